@@ -1,0 +1,1 @@
+"""Recognise and count repeating motion: everything that runs on the device."""

@@ -1,0 +1,50 @@
+"""The `repcam` command: finds its subcommands among the entry points and turns faults into one line."""
+
+import os
+import sys
+from importlib.metadata import entry_points
+
+import click
+
+from repcam.errors import InputError, RepcamError
+
+_COMMANDS = "repcam.commands"
+_TOOLS_EXTRA = {"jinja2", "matplotlib", "scipy", "sklearn", "threadpoolctl", "tqdm"}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(entry_points(group=_COMMANDS).names)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return next((entry.load() for entry in entry_points(group=_COMMANDS, name=cmd_name)), None)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except ModuleNotFoundError as error:
+            if (error.name or "").partition(".")[0] not in _TOOLS_EXTRA:
+                raise
+            raise InputError(
+                f"`repcam {ctx.invoked_subcommand}` needs the workstation's libraries: "
+                'run `pip install ".[tools]"` in the repcam checkout'
+            ) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="repcam")
+def repcam() -> None:
+    """Recognise and count repeating motion with a fixed camera."""
+
+
+def main() -> None:
+    # Our matrices are small: BLAS threads would only spin, and make sums depend on the core count.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        repcam(prog_name="repcam")
+    except RepcamError as error:
+        click.echo(f"repcam: {error}", err=True)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        click.echo(f"repcam: {error}", err=True)
+        sys.exit(RepcamError.exit_status)

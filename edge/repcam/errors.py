@@ -1,0 +1,13 @@
+"""The faults that a user sees as one line, and the exit status of each."""
+
+
+class RepcamError(Exception):
+    """Something failed at run time."""
+
+    exit_status = 1
+
+
+class InputError(RepcamError, ValueError):
+    """The user's files, arguments or configuration are wrong."""
+
+    exit_status = 2

@@ -1,0 +1,48 @@
+"""What the recogniser tells the outputs."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+IDLE = "idle"
+UNKNOWN = "unknown"
+REPEATING = "repeating"
+"""The one activity known without a bundle."""
+
+Reason = Literal["ended", "changed", "camera_lost", "shutdown"]
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    """A bout has begun. `t` is when that was decided, on the frames' clock."""
+
+    activity: str
+    zone: str
+    t: float
+    confidence: float
+    cadence_hz: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    """A bout is over. `duration_s` and `count` include the cycles before its `Start`."""
+
+    reason: Reason
+    activity: str
+    zone: str
+    t: float
+    duration_s: float
+    count: int
+    cadence_hz: float | None
+
+
+Event = Start | Stop
+
+
+class Status(NamedTuple):
+    """A zone at this moment. Within a bout `count` never falls, and never passes the `Stop`'s."""
+
+    activity: str = IDLE
+    running: bool = False
+    count: int = 0
+    cadence_hz: float | None = None
+    confidence: float = 0.0

@@ -1,0 +1,1 @@
+"""The workstation: builds, evaluates and explains bundles."""
