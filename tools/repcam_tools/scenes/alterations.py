@@ -11,7 +11,8 @@ import numpy as np
 from repcam.frame import Frame
 from repcam_tools.scenes.camera import warp
 
-_CHANGE_LEVELS = 12  # clear of sensor and codec noise
+_SEARCH_SIDE_PX = 120
+_CHANGE_LEVELS = 15  # clear of sensor and codec noise
 _STRAY_SHARE = 0.025  # of the motion, left out at each end of its extent
 
 
@@ -19,7 +20,7 @@ class MotionExtent(NamedTuple):
     centre: tuple[float, float]
     size: tuple[float, float]
     horizontal: bool
-    """Whether the motion's centroid travels further across than up and down."""
+    """Whether what moves goes further across than up and down."""
 
 
 def peek(frames: Iterable[Frame]) -> tuple[Frame | None, Iterator[Frame]]:
@@ -112,23 +113,21 @@ def resample(frames: Iterable[Frame], fps: float) -> Iterator[Frame]:
 
 def find_motion(frames: Iterable[Frame]) -> MotionExtent:
     """Where a clip's motion lies. A clip with none gives the whole frame."""
-    before, heat, sums = None, None, np.zeros((3, 2))
+    before, heat, travel_px = None, None, np.zeros(2)
+    flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     for frame in frames:
-        luma = cv2.blur(frame.luma, (3, 3))
+        scale = _SEARCH_SIDE_PX / min(frame.luma.shape)
+        luma = cv2.resize(frame.luma, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         if before is not None:
-            changed = (cv2.absdiff(luma, before) > _CHANGE_LEVELS).astype(np.uint8)
+            changed = cv2.absdiff(luma, before) > _CHANGE_LEVELS
             heat = changed.astype(np.int32) if heat is None else heat + changed
-            moments = cv2.moments(changed)
-            if area := moments["m00"]:
-                centroid = np.array([moments["m10"], moments["m01"]]) / area
-                sums += area * centroid ** np.arange(3)[:, None]
+            travel_px += abs(flow.calc(before, luma, np.empty(0, np.float32))[changed]).sum(axis=0)
         before = luma
     if heat is None or not heat.any():
         return MotionExtent((0.5, 0.5), (1.0, 1.0), True)
     (left, right), (top, bottom) = _span(heat.sum(axis=0)), _span(heat.sum(axis=1))
-    across, upright = sums[2] / sums[0] - (sums[1] / sums[0]) ** 2
     centre = (left + right) / 2, (top + bottom) / 2
-    return MotionExtent(centre, (right - left, bottom - top), bool(across >= upright))
+    return MotionExtent(centre, (right - left, bottom - top), bool(travel_px[0] >= travel_px[1]))
 
 
 def occlude(frames: Iterable[Frame], motion: MotionExtent, width: float = 0.2) -> Iterator[Frame]:

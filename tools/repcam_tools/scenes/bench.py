@@ -41,7 +41,7 @@ class Stand:
 
 @dataclass(frozen=True)
 class Work:
-    """`cadence_hz` is the mean, by default the worker's own. A `drift` of 0.3 goes from 15% below to above."""
+    """`cadence_hz` is the mean, by default the worker's own. A `drift` of 0.3 runs from -15% to +15%."""
 
     activity: str
     cycles: int

@@ -95,7 +95,7 @@ def warp(
     """The picture turned and scaled about its centre, then moved. Edge pixels fill what is uncovered."""
     height, width = pixels.shape[:2]
     matrix = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), roll_deg, scale)
-    matrix[:, 2] += right_px, down_px
+    matrix[:, 2] += np.array((right_px, down_px))
     return cv2.warpAffine(pixels, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
 
 

@@ -83,7 +83,7 @@ class Figure:
         left, ahead = pose.lean[0] + 0.004 * self._sways[0](t), pose.lean[1] + 0.004 * self._sways[1](t)
         spine = left, math.sqrt(max((0.47 * size) ** 2 - left**2 - ahead**2, 0.01)), ahead
         neck = moved(hips, spine)
-        head = moved(moved(neck, spine, 0.36), (0, 0, 0.03))
+        head = moved(moved(neck, spine, 0.32), (0, 0, 0.03))
 
         def rod(sprite: Sprite, origin: Point, start: Point, end: Point, radius_m: float) -> Limb:
             return Limb(sprite, place(moved(origin, start)), place(moved(origin, end)), radius_m)

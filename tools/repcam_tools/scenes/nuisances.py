@@ -80,7 +80,7 @@ def infrared(frames: Frames, seed: int, *, at_s: float | None = None) -> Iterato
     height, width = first.luma.shape
     beam = 1.1 - 0.25 * (np.linspace(-1, 1, height)[:, None] ** 2 + np.linspace(-1, 1, width) ** 2)
     beam = np.rint(128 * beam).astype(np.uint8)
-    tones = np.rint(35 + 185 * np.linspace(0, 1, 256) ** 0.7).astype(np.uint8)
+    tones = np.rint(20 + 185 * np.linspace(0, 1, 256) ** 0.75).astype(np.uint8)
     for frame in frames:
         since_s = frame.t - first.t - switch_s
         if since_s < 0:

@@ -30,13 +30,13 @@ class Room:
         builder.bench()
         size = lens.width, lens.height
         picture = cv2.resize(builder.picture, size, interpolation=cv2.INTER_AREA)
-        light = rng.uniform(0.85, 1.08) * (1 + 0.05 * mottle(rng, lens.height, lens.width, 3, 3))
+        light = rng.uniform(0.78, 0.98) * (1 + 0.05 * mottle(rng, lens.height, lens.width, 3, 3))
         picture = np.clip(picture * light[..., None], 0, 255).astype(np.uint8)
         self.picture = picture if colour else cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         self._bench = (cv2.resize(builder.covered, size, interpolation=cv2.INTER_AREA) > 127).astype(np.uint8)
         self._lens = lens
-        self._legs: list[Limb] = []
-        self._with_legs = self.picture
+        self._hidden: list[Limb] = []
+        self._with_hidden = self.picture
 
     def draw(self, bodies: Sequence[Body]) -> np.ndarray:
         """A new picture of the room with these people in it."""
@@ -45,12 +45,13 @@ class Room:
         for body in bodies:
             behind_bench = (body.pose.z > BENCH_BACK_M) != (self._lens.eye[2] > BENCH_BACK_M)
             (hidden if behind_bench else limbs).extend(body.legs)
-            limbs += body.upper
-        if hidden != self._legs:  # a worker's legs stay put, and need drawing only once
-            self._legs, self._with_legs = hidden, self.picture.copy()
-            draw_limbs(self._with_legs, self._lens, hidden)
-            cv2.copyTo(self.picture, self._bench, self._with_legs)
-        canvas = self._with_legs.copy()
+            clear_of_bench = all(z < BENCH_BACK_M for _, _, z in body.hands)
+            (hidden if behind_bench and clear_of_bench else limbs).extend(body.upper)
+        if hidden != self._hidden:  # a worker's legs stay put, and need drawing only once
+            self._hidden, self._with_hidden = hidden, self.picture.copy()
+            draw_limbs(self._with_hidden, self._lens, hidden)
+            cv2.copyTo(self.picture, self._bench, self._with_hidden)
+        canvas = self._with_hidden.copy()
         draw_limbs(canvas, self._lens, limbs)
         return canvas
 
@@ -125,7 +126,7 @@ class _Builder:
                 self._box((x - head / 2, y - 0.04, WALL_M + 0.02), (head, 0.045, 0.03), _IRON)
 
     def _tint(self, choices: Sequence[Colour]) -> Colour:
-        return choices[self._rng.integers(len(choices))]
+        return choices[int(self._rng.integers(len(choices)))]
 
     def _box(self, corner: Point, size: Point, tint: Colour, light: float = 1.0) -> None:
         x, y, z = (size[0], 0, 0), (0, size[1], 0), (0, 0, size[2])

@@ -84,7 +84,11 @@ def starve(frames: Iterable[Frame], *, key_interval: int, bits_per_pixel: float)
         for packet in encoder.encode(picture):  # with zero latency, each frame comes straight back
             for decoded in decoder.decode(packet):
                 plane = decoded.planes[0]
-                luma = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[:height, :width].copy()
+                luma = (
+                    np.frombuffer(memoryview(plane), np.uint8)
+                    .reshape(-1, plane.line_size)[:height, :width]
+                    .copy()
+                )
                 colour = None
                 if frame.colour is not None:
                     colour = decoded.to_ndarray(format="bgr24")[:height, :width].copy()
