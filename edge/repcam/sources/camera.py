@@ -1,0 +1,33 @@
+"""What every live camera offers, and how it fails."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+
+from repcam.errors import RepcamError
+from repcam.frame import Frame
+
+STALL_S = 2.0
+"""A camera that gives no frame for this long is lost."""
+
+Frames = Generator[Frame, None, None]
+"""Opens the camera at the first `next`, and closes it with the generator. It ends only by raising
+`CameraError`. A frame is lent until the following `next`."""
+
+
+class CameraError(RepcamError):
+    """The camera gives no frames. The message says why and what to do, and never holds its password."""
+
+
+class CameraBusyError(CameraError):
+    """Another program has the camera."""
+
+
+@dataclass(slots=True)
+class Drops:
+    """Counts the frames that were thrown away because this device was too slow for them."""
+
+    count: int = 0
+
+    def add_gap(self, gap_s: float, interval_s: float) -> None:
+        if gap_s > 1.5 * interval_s:
+            self.count += round(gap_s / interval_s) - 1

@@ -1,0 +1,66 @@
+"""Frames from a network camera."""
+
+import time
+
+import av
+from av.container import InputContainer
+
+from repcam.sources.camera import STALL_S, CameraError, Drops, Frames
+from repcam.sources.pace import Lag
+from repcam.sources.picture import to_frame
+
+_OPEN_S = 5.0
+_MAX_DECODING_LAG_S = 1.5
+_OPTIONS = {
+    "rtsp_transport": "tcp",  # over UDP we would listen on ports, and lost packets smear into motion
+    "allowed_media_types": "video",
+    "fpsprobesize": "0",
+    "analyzeduration": "500000",
+}
+
+
+def read_rtsp(url: str, drops: Drops, *, colour: bool) -> Frames:
+    try:
+        with av.open(url, options=_OPTIONS, timeout=(_OPEN_S, STALL_S), metadata_errors="replace") as session:
+            yield from _decode(session, drops, colour)
+        cause = "ended its stream; check the camera"
+    except av.FFmpegError as error:
+        cause = _explain(error)
+    # Raised out here because PyAV's error, which would be chained to it, holds the URL.
+    raise CameraError(f"the RTSP camera {cause}")
+
+
+def _decode(session: InputContainer, drops: Drops, colour: bool) -> Frames:
+    if not session.streams.video or session.streams.video[0].codec_context is None:
+        raise CameraError("the RTSP camera sends no video that can be decoded; set it to H.264")
+    stream = session.streams.video[0]
+    stream.codec_context.thread_count = 1  # each further thread holds a frame back
+    lag, skipping, t = Lag(_MAX_DECODING_LAG_S), False, 0.0
+    for packet in session.demux(stream):
+        stamp = packet.dts if packet.dts is not None else packet.pts
+        late = stamp is not None and lag.is_late(float(stamp * packet.time_base), time.monotonic())
+        # Once a packet is left out, those up to the next key frame cannot be decoded.
+        skipping = late or (skipping and not packet.is_keyframe)
+        if skipping:
+            drops.count += 1
+            continue
+        try:
+            pictures = stream.decode(packet)
+        except av.InvalidDataError:
+            continue
+        for picture in pictures:
+            t = picture.time if picture.time is not None else t
+            if not picture.is_corrupt:
+                yield to_frame(picture, t, colour=colour, aspect=stream.sample_aspect_ratio)
+
+
+def _explain(error: av.FFmpegError) -> str:
+    if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
+        return "refuses the user name or password; correct them in `source`"
+    if isinstance(error, av.HTTPNotFoundError | av.HTTPBadRequestError):
+        return "has no stream at that path; look the path up in the camera's manual"
+    if isinstance(
+        error, av.ExitError | TimeoutError | av.InvalidDataError
+    ):  # a silent server gives any of them
+        return "does not answer; check its power, its port and the network"
+    return f"cannot be read ({error.strerror}); check its address, its power and the network"

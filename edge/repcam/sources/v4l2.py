@@ -1,0 +1,55 @@
+"""Frames from a USB or other V4L2 camera."""
+
+import os
+import time
+
+os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # it would write a warning at each retry
+os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "5")
+
+import cv2
+
+from repcam.config import CameraConfig
+from repcam.frame import Frame
+from repcam.sources.camera import CameraBusyError, CameraError, Drops, Frames
+
+
+def read_v4l2(device: str, settings: CameraConfig, drops: Drops, *, colour: bool) -> Frames:
+    _check_access(device)
+    cv2.setNumThreads(1)  # waking a pool costs more than converting a small picture
+    capture = cv2.VideoCapture(device, cv2.CAP_V4L2)
+    try:
+        if not capture.isOpened():
+            raise CameraBusyError(
+                f"{device} is in use by another program, or is no camera; see `v4l2-ctl --list-devices`"
+            )
+        capture.set(cv2.CAP_PROP_FRAME_WIDTH, settings.width)
+        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, settings.width * 3 // 4)
+        capture.set(cv2.CAP_PROP_FPS, settings.fps)
+        capture.set(cv2.CAP_PROP_BUFFERSIZE, 2)
+        interval_s = 1 / max(capture.get(cv2.CAP_PROP_FPS), 1)
+        previous, behind = None, 0
+        while True:
+            received, bgr = capture.read()
+            if not received:
+                raise CameraError(f"{device} sends no frames; check its cable and its power")
+            t = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            # Webcams slow down in dim light, so a gap is ours only if we lately kept the camera waiting.
+            if previous is not None and behind:
+                drops.add_gap(t - previous, interval_s)
+            previous, lent = t, time.monotonic()
+            yield Frame(t, cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY), True, bgr if colour else None)
+            behind = 3 if time.monotonic() - lent > interval_s else max(behind - 1, 0)
+    finally:
+        capture.release()
+
+
+def _check_access(device: str) -> None:
+    """OpenCV gives no reason when it cannot open a device."""
+    try:
+        os.close(os.open(device, os.O_RDWR | os.O_NONBLOCK))
+    except PermissionError:
+        raise CameraError(f"{device} may not be opened; add this user to the group `video`") from None
+    except OSError as error:
+        raise CameraError(
+            f"{device}: {error.strerror}; plug it in, or see `v4l2-ctl --list-devices`"
+        ) from None

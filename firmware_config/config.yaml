@@ -1,0 +1,39 @@
+# repcam's settings. To use a line, remove the # at its start. Every key is described in docs/config.md.
+# After a change: sudo repcam check && sudo systemctl reload repcam
+
+# From `repcam build`, copied into this folder. With no bundle, the only activity is `repeating`.
+#bundle: workshop.bundle
+
+# picamera, /dev/video0 or rtsp://USER:PASSWORD@HOST/PATH
+source: picamera
+
+#camera:
+#  rotate: 180            # degrees clockwise
+#  mains_hz: 60           # against flicker from the lamps
+
+# Each zone is recognised on its own. Edges are fractions of the picture: `repcam snapshot` shows them.
+#zones:
+#  - {name: bench, left: 0, top: 0, right: 0.6, bottom: 1}
+#  - {name: press, left: 0.6, top: 0.2, right: 1, bottom: 1}
+
+#ignore:
+#  - {left: 0.45, top: 0, right: 0.6, bottom: 0.2}   # a fan
+
+# Pins go by BCM number. After changing a pin or its active_low, run install.sh again.
+#gpio:
+#  - pin: 17              # the dust extractor's relay
+#    activities: [sawing, sanding]
+#    zones: [bench]
+#    active_low: true     # most relay boards switch on when their input is low
+#    off_delay_s: 10
+#  - pin: 27              # one pulse a stroke, for a counter
+#    mode: pulse
+#    zones: [press]
+#  - pin: 22              # on while repcam runs and the camera sees
+#    mode: health
+
+#mqtt:
+#  host: homeassistant.local
+#  topic: repcam/workshop
+#  username: repcam
+#  password: 'change-me'

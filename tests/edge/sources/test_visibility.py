@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+
+from repcam.frame import Frame
+from repcam.sources.visibility import blindness
+from tests.rig.footage import machine_cycle
+
+
+def frame(picture, noise=4, full_range=True):
+    noisy = picture + np.random.default_rng(0).normal(0, noise, picture.shape)
+    return Frame(0, noisy.clip(0, 255).astype(np.uint8), full_range)
+
+
+@pytest.mark.parametrize("shape", [(240, 320), (1080, 1920), (640, 360)])
+def test_dark_and_covered(shape):
+    assert blindness(frame(np.full(shape, 5))) == "dark"
+    assert blindness(frame(np.full(shape, 24), full_range=False)) == "dark"
+    assert blindness(frame(np.full(shape, 255))) == "covered"
+    assert blindness(frame(np.full(shape, 60), noise=8)) == "covered"
+    assert blindness(frame(np.linspace(40, 200, shape[1]) * np.ones(shape))) == "covered"
+
+
+def test_a_cameras_clock_does_not_hide_the_dark():
+    picture = np.full((240, 320), 5)
+    picture[4:16, 10:150:2] = 255
+    assert blindness(frame(picture)) == "dark"
+
+
+def test_a_dim_room_and_one_lit_machine_are_seen():
+    assert blindness(frame(machine_cycle()[0] * 0.25)) is None
+    hall = np.full((240, 320), 5)
+    hall[110:130, 150:170] = 150
+    assert blindness(frame(hall)) is None

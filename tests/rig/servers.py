@@ -1,0 +1,151 @@
+"""A real MQTT broker and a real RTSP camera, on loopback."""
+
+import getpass
+import json
+import os
+import signal
+import socket
+import subprocess
+from contextlib import AbstractContextManager
+
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion
+
+from repcam_tools.scenes import write_video
+from tests.rig import wait_for
+from tests.rig.footage import FPS, machine_cycle, timed
+
+PASSWORD = "hunter2"
+
+
+class Server(AbstractContextManager):
+    def __init__(self, folder):
+        self.folder, self.process = folder, None
+        folder.mkdir()
+        with socket.create_server(("127.0.0.1", 0)) as placeholder:
+            self.port = placeholder.getsockname()[1]
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def launch(self, *command):
+        self.process = subprocess.Popen(command, cwd=self.folder)
+        wait_for(self._accepts)
+
+    def kill(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+    def freeze(self):
+        self.process.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self.process.send_signal(signal.SIGCONT)
+
+    def _accepts(self):
+        assert self.process.poll() is None, "the server has ended"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+class Broker(Server):
+    """Mosquitto, with a password. It keeps sessions and retained messages through a kill."""
+
+    def __init__(self, folder, *, tls=False):
+        super().__init__(folder)
+        self.settings = {"host": "127.0.0.1", "port": self.port, "topic": "repcam/test"}
+        self.settings |= {"username": "repcam", "password": PASSWORD}
+        subprocess.run(["mosquitto_passwd", "-b", "-c", folder / "users", "repcam", PASSWORD], check=True)
+        lines = [
+            f"user {getpass.getuser()}",
+            "password_file users",
+            "log_type error",
+            "max_queued_messages 0",
+        ]
+        lines += [
+            "persistence true",
+            "autosave_on_changes true",
+            "autosave_interval 1",
+            "set_tcp_nodelay true",
+        ]
+        lines += [f"listener {self.port} 127.0.0.1"]
+        if tls:
+            request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem -subj /CN=test"
+            names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+            subprocess.run([*request.split(), *names], cwd=folder, check=True, capture_output=True)
+            lines += ["certfile ca.pem", "keyfile key.pem"]
+            self.settings |= {"tls": True, "ca_file": str(folder / "ca.pem")}
+        (folder / "mosquitto.conf").write_text("\n".join(lines) + "\n")
+
+    def start(self):
+        self.launch("mosquitto", "-c", "mosquitto.conf")
+
+
+class Listener(AbstractContextManager):
+    """Hears every topic, and after a break what it has missed."""
+
+    def __init__(self, broker, name="listener"):
+        self.messages, subscribed = [], []
+        self.client = client = Client(CallbackAPIVersion.VERSION2, name, clean_session=False)
+        client.username_pw_set("repcam", PASSWORD)
+        if "ca_file" in broker.settings:
+            client.tls_set(broker.settings["ca_file"])
+        client.reconnect_delay_set(1, 1)
+        client.on_connect = lambda *_: client.subscribe("#", qos=1)
+        client.on_subscribe = lambda *_: subscribed.append(True)
+        client.on_message = lambda _client, _data, message: self.messages.append(message)
+        client.connect("127.0.0.1", broker.port)
+        client.loop_start()
+        wait_for(lambda: subscribed)
+
+    def __exit__(self, *_):
+        self.client.disconnect()
+        self.client.loop_stop()
+
+    def payloads(self, name):
+        return [one.payload.decode() for one in list(self.messages) if one.topic == f"repcam/test/{name}"]
+
+    @property
+    def events(self):
+        """Without repeated deliveries."""
+        return [json.loads(line) for line in dict.fromkeys(self.payloads("event"))]
+
+    @property
+    def state(self):
+        return json.loads(["{}", *self.payloads("state")][-1])
+
+    @property
+    def availability(self):
+        return [None, *self.payloads("availability")][-1]
+
+
+class RtspCamera(Server):
+    """MediaMTX, to which FFmpeg sends a machine at work, in real time and without end."""
+
+    def __init__(self, folder, pictures=None):
+        super().__init__(folder)
+        self.url, self._sender = f"rtsp://viewer:{PASSWORD}@127.0.0.1:{self.port}/cam", None
+        write_video(folder / "rendered.mp4", timed(pictures or machine_cycle() * 2), FPS)
+        like_a_camera = f"-v error -i rendered.mp4 -c:v libx264 -profile:v main -bf 0 -g {FPS} loop.mp4"
+        subprocess.run(["ffmpeg", "-nostdin", *like_a_camera.split()], cwd=folder, check=True)
+        user = {
+            "user": "viewer",
+            "pass": PASSWORD,
+            "permissions": [{"action": "publish"}, {"action": "read"}],
+        }
+        settings = {"logLevel": "error", "rtspAddress": f"127.0.0.1:{self.port}", "rtspTransports": ["tcp"]}
+        settings |= dict.fromkeys(["rtmp", "hls", "webrtc", "srt"], False)
+        settings |= {"authInternalUsers": [user], "paths": {"cam": {}}, "readTimeout": "10m"}
+        (folder / "mediamtx.yml").write_text(json.dumps(settings))
+
+    def start(self):
+        self.launch(os.environ.get("MEDIAMTX", "mediamtx"), "mediamtx.yml")
+        sending = "-v fatal -re -stream_loop -1 -i loop.mp4 -c copy -f rtsp -rtsp_transport tcp"
+        self._sender = subprocess.Popen(["ffmpeg", "-nostdin", *sending.split(), self.url], cwd=self.folder)
+
+    def kill(self):
+        super().kill()
+        if self._sender:
+            self._sender.kill()
+            self._sender.wait()
