@@ -1,0 +1,27 @@
+"""`repcam check`"""
+
+from pathlib import Path
+
+import click
+
+from repcam.commands import options
+
+
+@click.command()
+@options.installed_config
+@options.bundle
+@options.source
+def check(config: Path | None, bundle: Path | None, source: str | None) -> None:
+    """Try the config, bundle, camera, pins and broker.
+
+    Switches no pin and publishes nothing, so it is safe beside the running service.
+    """
+    from repcam.service.checkup import check_all
+    from repcam.service.setup import Arguments
+
+    status = 0
+    for finding in check_all(Arguments(config, bundle, source)):
+        failed = bool(finding.exit_status)
+        click.echo(f"{'FAIL' if failed else 'ok  '} {finding.part}: {finding.text}", err=failed)
+        status = max(status, finding.exit_status)
+    raise SystemExit(status)

@@ -1,0 +1,48 @@
+"""`repcam run`"""
+
+import os
+import queue
+import signal
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import click
+
+from repcam.commands import options
+from repcam.errors import RepcamError
+
+
+@click.command()
+@options.config
+@options.bundle
+@options.source
+def run(config: Path | None, bundle: Path | None, source: str | None) -> None:
+    """Watch a camera and report what happens.
+
+    Events are JSON lines on standard output, and go to the pins and the broker that the config names.
+    A file is read as fast as possible, to its end. SIGHUP loads the config and the bundle again.
+    """
+    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()  # the one queue that is safe in a signal handler
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, lambda *_: requests.put("reload"))
+
+    from repcam.outputs.log import diagnostics
+    from repcam.service.daemon import Daemon
+    from repcam.service.setup import Arguments
+
+    daemon, status = None, 0
+    with diagnostics() as log:
+        try:
+            with closing(daemon := Daemon(Arguments(config, bundle, source), requests)):
+                # Until here a signal may end the process at once: no pin is on and no bout runs.
+                daemon.prepare()
+                for stop in (signal.SIGINT, signal.SIGTERM):
+                    signal.signal(stop, lambda *_: requests.put("stop"))
+                daemon.run()
+        except (RepcamError, OSError) as error:
+            log.error("%s", error)
+            status = getattr(error, "exit_status", RepcamError.exit_status)
+    if daemon and not daemon.camera_released:
+        os._exit(status)  # picamera2's exit hook would wait for the stuck camera
+    raise SystemExit(status)

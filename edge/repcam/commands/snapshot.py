@@ -1,0 +1,69 @@
+"""`repcam snapshot`"""
+
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from repcam.commands import options
+from repcam.errors import InputError
+
+_SETTLE_S = 1.0  # automatic exposure would show as motion everywhere
+
+
+@click.command()
+@options.installed_config
+@options.bundle
+@options.source
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    default="snapshot.jpg",
+    show_default=True,
+    metavar="FILE",
+)
+@click.option(
+    "--seconds", type=click.FloatRange(0.1, 600), default=2, show_default=True, help="Time to watch."
+)
+def snapshot(
+    config: Path | None, bundle: Path | None, source: str | None, output: Path, seconds: float
+) -> None:
+    """Save a picture with the zones and the motion drawn in.
+
+    Zones are green, ignored areas blue, and whatever moved while it watched is red.
+    """
+    if output.suffix.lower() not in (".jpg", ".jpeg", ".png"):
+        raise InputError(f"{output}: a snapshot's name must end in .jpg or .png")
+    if not output.parent.is_dir():
+        raise InputError(f"{output.parent}: no such folder")
+
+    import cv2
+    import numpy as np
+
+    from repcam.config import ZoneConfig
+    from repcam.outputs.snapshot import draw
+    from repcam.recogniser import warm_up
+    from repcam.service.borrow import borrow_frames
+    from repcam.service.setup import Arguments, load_setup
+    from repcam.service.zones import Zones
+
+    setup = load_setup(Arguments(config, bundle, source))
+    warm_up(setup.model)
+    zones = Zones()
+    zones.configure(setup.config, setup.model)
+    settle_s = 0 if setup.source.kind == "file" else _SETTLE_S
+    motion: dict[ZoneConfig, np.ndarray] = {}
+    with closing(borrow_frames(setup.source, setup.config.camera, colour=True)) as frames:
+        for frame in frames:
+            zones.feed(frame)
+            for area, zone in zip(setup.config.zones, zones, strict=True):
+                mask = zone.recogniser.motion_mask()
+                keep = frame.t > settle_s and area in motion and motion[area].shape == mask.shape
+                motion[area] = mask | motion[area] if keep else mask.copy()
+            picture = frame.colour
+            if frame.t >= settle_s + seconds:
+                break
+    assert picture is not None
+    output.write_bytes(cv2.imencode(output.suffix, draw(picture, motion, setup.config.ignore))[1].tobytes())
+    click.echo(output)

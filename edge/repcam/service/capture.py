@@ -1,0 +1,103 @@
+"""The thread that reads the source, and opens a lost camera again until it returns."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from repcam.config import CameraConfig
+from repcam.frame import Frame
+from repcam.sources.address import Source
+from repcam.sources.camera import CameraError, Drops, Frames
+from repcam.sources.live import read_camera
+from repcam.sources.pace import Timeline
+
+FIRST_RETRY_S, LAST_RETRY_S = 0.5, 10.0
+STUCK_S = 60.0
+_CLOSE_S = 3.0
+
+
+class Feed(NamedTuple):
+    """What to read, and how."""
+
+    source: Source
+    settings: CameraConfig
+    colour: bool
+
+
+class Receiver(Protocol):
+    """Called from the capture thread, so that a frame is neither copied nor queued."""
+
+    def on_frame(self, feed: Feed, frame: Frame) -> None: ...
+    def on_camera_error(self, feed: Feed, error: CameraError) -> None: ...
+    def on_end(self, error: Exception | None) -> None: ...
+
+
+class Capture:
+    def __init__(self, feed: Feed, receiver: Receiver, drops: Drops) -> None:
+        self._feed: Feed | None = feed
+        self._receiver, self._drops, self._timeline = receiver, drops, Timeline()
+        self._interrupt = threading.Event()
+        self._progress_at = time.monotonic()
+        self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
+        self._thread.start()
+
+    def switch(self, feed: Feed | None) -> None:
+        self._feed = feed
+        self._interrupt.set()
+
+    def is_stuck(self, now: float) -> bool:
+        """A driver can block for good inside the kernel, and only the end of the process frees it."""
+        return now - self._progress_at > STUCK_S
+
+    def close(self) -> bool:
+        """Whether the camera let go in time."""
+        self.switch(None)
+        self._thread.join(_CLOSE_S)
+        return not self._thread.is_alive()
+
+    def _run(self) -> None:
+        try:
+            if self._feed and self._feed.source.kind == "file":
+                self._pump(self._feed, _read_file)
+            else:
+                self._keep_reading()
+        except Exception as error:
+            self._receiver.on_end(error)
+        else:
+            self._receiver.on_end(None)
+
+    def _keep_reading(self) -> None:
+        wait_s = FIRST_RETRY_S
+        while feed := self._feed:
+            opened_at = self._progress_at = time.monotonic()
+            try:
+                self._pump(feed, self._read_camera)
+            except CameraError as error:
+                self._receiver.on_camera_error(feed, error)
+                if self._progress_at - opened_at > LAST_RETRY_S:  # it had been working
+                    wait_s = FIRST_RETRY_S
+                self._interrupt.wait(wait_s)
+                wait_s = min(2 * wait_s, LAST_RETRY_S)
+            self._interrupt.clear()
+
+    def _pump(self, feed: Feed, read: Callable[[Feed], Frames]) -> None:
+        with closing(read(feed)) as frames:
+            for frame in frames:
+                if self._feed is not feed:
+                    return
+                self._progress_at = time.monotonic()
+                self._receiver.on_frame(feed, frame)
+
+    def _read_camera(self, feed: Feed) -> Frames:
+        return read_camera(
+            feed.source, feed.settings, colour=feed.colour, drops=self._drops, timeline=self._timeline
+        )
+
+
+def _read_file(feed: Feed) -> Frames:
+    from repcam.sources.file import read_video
+
+    yield from read_video(Path(feed.source.address), colour=feed.colour)

@@ -1,0 +1,110 @@
+"""Tries each part that the daemon will need, without switching a pin or publishing a message."""
+
+import os
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from repcam.config import INSTALLED, Config, MqttConfig, PinConfig, load_config
+from repcam.errors import InputError, RepcamError
+from repcam.outputs import boot_levels, gpio_lines
+from repcam.service.borrow import HeldByServiceError, borrow_frames
+from repcam.service.setup import Arguments, find_source, load_bundle
+from repcam.sources.visibility import blindness
+
+_WATCH_S = 2.0  # long enough for automatic exposure to settle
+
+
+class Finding(NamedTuple):
+    part: str
+    text: str
+    exit_status: int = 0
+
+
+def check_all(arguments: Arguments) -> Iterator[Finding]:
+    try:
+        config = load_config(arguments.config)
+    except InputError as error:
+        yield Finding("config", str(error), error.exit_status)
+        return
+    zones = ", ".join(zone.name for zone in config.zones)
+    yield Finding("config", f"{arguments.config or 'none given, so the defaults'}; zones: {zones}")
+    yield _try("bundle", partial(_bundle, arguments, config))
+    if arguments.config and arguments.config.absolute() == INSTALLED and os.geteuid() == 0:
+        for path in (str(INSTALLED), config.bundle, config.mqtt.ca_file if config.mqtt else None):
+            if path and Path(path).exists():
+                yield _try("access", partial(_service_access, Path(path)))
+    yield _try("camera", partial(_camera, arguments, config))
+    for pin in config.gpio:
+        yield _try(f"pin {pin.pin}", partial(_pin, pin))
+        if pin.bcm is not None and boot_levels.BOOT_CONFIG.exists():
+            yield _try(f"pin {pin.pin}", partial(_boot_level, pin, boot_levels.BOOT_CONFIG))
+    if config.mqtt:
+        yield _try("mqtt", partial(_broker, config.mqtt))
+
+
+def _try(part: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(part, check())
+    except (RepcamError, OSError) as error:
+        text = str(error).removeprefix(f"{part}: ")
+        return Finding(part, text, getattr(error, "exit_status", RepcamError.exit_status))
+
+
+def _bundle(arguments: Arguments, config: Config) -> str:
+    config, model = load_bundle(arguments, config)
+    return f"{config.bundle}: {', '.join(model.classes)}" if model else "none, so any repeating motion counts"
+
+
+def _service_access(path: Path) -> str:
+    """Root, who runs this check, can read files that the service cannot."""
+    if path.resolve().parts[1] in ("home", "root", "tmp"):
+        raise InputError(f"{path} is in a folder hidden from the service; move it to {INSTALLED.parent}")
+    if subprocess.run(["runuser", "-u", "repcam", "--", "test", "-r", path], check=False).returncode:
+        raise InputError(f"the service may not read {path}; run `sudo chmod a+r` on it")
+    return f"the service can read {path}"
+
+
+def _camera(arguments: Arguments, config: Config) -> str:
+    source = find_source(arguments, config)
+    try:
+        with closing(borrow_frames(source, config.camera, colour=False)) as frames:
+            for intervals, frame in enumerate(frames):  # noqa: B007
+                t, (height, width), blind = frame.t, frame.luma.shape, blindness(frame)
+                if t >= _WATCH_S:
+                    break
+    except HeldByServiceError:
+        return "held by the running service, so not tried; `systemctl status repcam` shows its health"
+    if blind:
+        raise RepcamError(
+            f"{source} is {blind}; uncover the lens, light the scene, and try `repcam snapshot`"
+        )
+    return f"{source}: {width}x{height} at {intervals / t if t else 0:.0f} frames a second"
+
+
+def _pin(pin: PinConfig) -> str:
+    line = gpio_lines.find_line(pin.pin)
+    holder = gpio_lines.holder(line)
+    if holder not in (None, gpio_lines.CONSUMER):
+        raise RepcamError(f"held by {holder}; free it or choose another pin")
+    return f"{line.chip} line {line.offset}, {'held by a running repcam' if holder else 'free'}"
+
+
+def _boot_level(pin: PinConfig, boot_config: Path) -> str:
+    if not boot_levels.boots_off(pin, boot_config):
+        raise InputError(
+            f"would be on while the Pi boots; run install.sh again, "
+            f"or end {boot_config} with the lines `[all]` and `{boot_levels.boot_line(pin)}`"
+        )
+    return "off while the Pi boots"
+
+
+def _broker(config: MqttConfig) -> str:
+    from repcam.outputs.broker import Connection
+
+    # An id of its own, or the broker would drop the running service.
+    Connection(config, f"repcam-check-{os.getpid()}").leave()
+    return "connected to {}:{}{}".format(*config.address, " with TLS" if config.tls else "")

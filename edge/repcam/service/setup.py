@@ -1,0 +1,63 @@
+"""Everything that the daemon reads from the user's files, loaded and checked as a whole."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from repcam.bundle import Model, load_model
+from repcam.config import Config, load_config, match_activities
+from repcam.errors import InputError
+from repcam.events import REPEATING
+from repcam.sources.address import Source, parse_source
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """The command line. `bundle` and `source` override the config."""
+
+    config: Path | None = None
+    bundle: Path | None = None
+    source: str | None = None
+
+
+@dataclass(frozen=True)
+class Setup:
+    config: Config
+    source: Source
+    model: Model | None
+
+    @property
+    def activities(self) -> tuple[str, ...]:
+        return self.model.classes if self.model else (REPEATING,)
+
+    @property
+    def needs_colour(self) -> bool:
+        return bool(self.model and self.model.needs_colour)
+
+
+def load_setup(arguments: Arguments) -> Setup:
+    config = load_config(arguments.config)
+    source = find_source(arguments, config)
+    config, model = load_bundle(arguments, config)
+    if config.mqtt and config.mqtt.ca_file:
+        from repcam.outputs.broker import tls_context
+
+        tls_context(config.mqtt)
+    return Setup(config, source, model)
+
+
+def find_source(arguments: Arguments, config: Config) -> Source:
+    if arguments.source is not None or arguments.config is None:
+        return parse_source(config.source if arguments.source is None else arguments.source, Path())
+    try:
+        return parse_source(config.source, arguments.config.parent)
+    except InputError as error:
+        raise InputError(f"{arguments.config}: {error}") from None
+
+
+def load_bundle(arguments: Arguments, config: Config) -> tuple[Config, Model | None]:
+    if arguments.bundle:
+        config = replace(config, bundle=str(arguments.bundle))
+    model = load_model(Path(config.bundle)) if config.bundle else None
+    return match_activities(config, model.classes if model else (REPEATING,), arguments.config), model
