@@ -1,0 +1,101 @@
+#!/bin/bash
+# Installs or updates repcam as a service on 64-bit Raspberry Pi OS or Debian, Bookworm or Trixie.
+# Run it again at any time: it keeps the config, the bundle and the totals.
+set -euo pipefail
+umask 022
+
+here=$(cd "$(dirname "$0")" && pwd)
+checkout=$(dirname "$here")
+venv=/opt/repcam
+settings=/etc/repcam
+boot_config=/boot/firmware/config.txt
+
+fail() {
+    echo "install.sh: $1" >&2
+    exit 1
+}
+
+check_machine() {
+    [ "$(id -u)" = 0 ] || fail "run this with sudo"
+    [ "$(getconf LONG_BIT)" = 64 ] || fail "Numba needs a 64-bit system; install Raspberry Pi OS (64-bit)"
+    # shellcheck source=/dev/null
+    case $(. /etc/os-release && echo "${VERSION_CODENAME:-}") in
+    buster | bullseye) fail "this system's Python is too old; install Bookworm or Trixie" ;;
+    esac
+}
+
+install_packages() {
+    local packages=(python3-venv python3-numpy)
+    apt-get update -qq
+    # Only apt's picamera2 matches the system's libcamera. Other boards have none, and use V4L2 or RTSP.
+    if apt-cache show python3-picamera2 >/dev/null 2>&1; then
+        packages+=(python3-picamera2)
+    fi
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
+}
+
+install_program() {
+    /usr/bin/python3 -m venv --system-site-packages "$venv"
+    # apt's camera libraries are built for apt's numpy, and break under a newer one.
+    /usr/bin/python3 -I -c 'import numpy; print(f"numpy=={numpy.__version__}")' >"$venv/constraints.txt"
+    # /tmp may be in memory, of which a Zero 2 W has too little for the wheels.
+    TMPDIR=/var/tmp "$venv/bin/pip" install --no-cache-dir --prefer-binary -c "$venv/constraints.txt" "$checkout"
+    ln -sfn "$venv/bin/repcam" /usr/local/bin/repcam
+}
+
+install_user() {
+    groupadd --system --force gpio
+    id repcam >/dev/null 2>&1 ||
+        useradd --system --user-group --home-dir /var/lib/repcam --shell /usr/sbin/nologin repcam
+    install -D -m 644 "$here/60-repcam.rules" /etc/udev/rules.d/60-repcam.rules
+    udevadm control --reload
+    udevadm trigger --settle --subsystem-match=gpio --subsystem-match=dma_heap
+}
+
+install_config() {
+    # The folder guards the passwords, whatever mode an editor gives the file.
+    install -d -m 2750 -g repcam "$settings"
+    [ -e "$settings/config.yaml" ] || install -m 640 -g repcam "$here/config.yaml" "$settings/config.yaml"
+}
+
+install_boot_lines() {
+    [ -e "$boot_config" ] || return 0
+    local first="# repcam: pins off while booting (install.sh rewrites these lines)" last="# repcam: end"
+    local lines kept
+    lines=$("$venv/bin/repcam" boot-lines) || fail "correct the config, then run this again"
+    [ -n "$lines" ] || grep -q "^$first" "$boot_config" || return 0
+    # Only our own kind of line goes, so that a lost end mark cannot take the user's lines with it.
+    kept=$(sed "/^$first/,/^$last/{/^# repcam: /d; /^gpio=[0-9]*=op,d[hl],p[ud]/d}" "$boot_config")
+    {
+        printf '%s\n' "$kept"
+        if [ -n "$lines" ]; then
+            [ "$(grep '^\[' <<<"$kept" | tail -n 1 | tr -d '\r')" = "[all]" ] || echo "[all]"
+            printf '%s\n' "$first" "$lines" "$last"
+        fi
+    } >"$boot_config.new"
+    if cmp -s "$boot_config" "$boot_config.new"; then
+        rm "$boot_config.new"
+        return
+    fi
+    [ -e "$boot_config.before-repcam" ] || cp "$boot_config" "$boot_config.before-repcam"
+    sync "$boot_config.new"
+    mv "$boot_config.new" "$boot_config"
+    echo "Wrote the pins' boot levels to $boot_config."
+}
+
+start_service() {
+    install -m 644 "$checkout/systemd/repcam.service" /etc/systemd/system/repcam.service
+    systemctl daemon-reload
+    systemctl enable --quiet repcam
+    echo "Starting repcam. The first start compiles its kernels, which takes minutes on a Pi."
+    systemctl restart repcam || fail "repcam did not start; \`sudo repcam check\` says why"
+    echo "repcam runs. Its settings are in $settings/config.yaml; try them with \`sudo repcam check\`."
+}
+
+check_machine
+install_packages
+install_program
+install_user
+install_config
+install_boot_lines
+start_service
