@@ -34,5 +34,12 @@ class Rect(NamedTuple):
             slice(left, max(round(self.right * width), left + 1)),
         )
 
+    def within(self, outer: "Rect") -> "Rect | None":
+        """The part of it that lies in `outer`, in fractions of `outer`."""
+        width, height = outer.right - outer.left, outer.bottom - outer.top
+        left, right = max((self.left - outer.left) / width, 0), min((self.right - outer.left) / width, 1)
+        top, bottom = max((self.top - outer.top) / height, 0), min((self.bottom - outer.top) / height, 1)
+        return Rect(left, top, right, bottom) if left < right and top < bottom else None
+
 
 WHOLE_FRAME = Rect()

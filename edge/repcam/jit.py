@@ -10,14 +10,14 @@ from typing import Any, TypeVar
 import numba
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_STAGES = ("motion", "features", "rhythm")
+_SOURCES = ("jit.py", "trace.py", "motion/*.py", "features/*.py", "rhythm/*.py")
 
 
 def _cache_folder() -> Path:
     """Numba misses edits to a callee in another file, so the folder's name hashes every stage."""
     digest = hashlib.sha256(numba.__version__.encode())
-    here = Path(__file__)
-    for source in [here, *sorted(path for stage in _STAGES for path in (here.parent / stage).glob("*.py"))]:
+    package = Path(__file__).parent
+    for source in sorted(path for pattern in _SOURCES for path in package.glob(pattern)):
         digest.update(source.read_bytes())
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     root = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("CACHE_DIRECTORY") or Path(home, "repcam")
@@ -38,12 +38,23 @@ _cached = _is_writable(CACHE)
 numba.config.CACHE_DIR = str(CACHE)
 
 
+# Sums may be reordered so that they vectorise; NaN keeps its meaning.
+_OPTIONS = {"cache": _cached, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "nsz", "contract"}}
+
+
 def kernel(function: _Function) -> _Function:
-    """`njit` with our settings. Sums may be reordered so that they vectorise; NaN keeps its meaning."""
-    compiled = numba.njit(
-        function, cache=_cached, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz", "contract"}
-    )
-    return compiled
+    """`njit` with our settings."""
+    return numba.njit(function, **_OPTIONS)
+
+
+def frame_kernel(function: _Function) -> _Function:
+    """A kernel that runs on every frame. It has no allocator, so an allocation fails to compile."""
+    return numba.njit(function, _nrt=False, **_OPTIONS)
+
+
+def inlined(function: _Function) -> _Function:
+    """A helper that is pasted into its callers, which lets it return a view without an allocator."""
+    return numba.njit(function, inline="always")
 
 
 def compile_healing(exercise: Callable[[], object]) -> None:

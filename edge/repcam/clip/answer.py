@@ -1,0 +1,52 @@
+"""What a clip shows, as `classify` tells it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from repcam.clip.bouts import find_bouts
+from repcam.clip.count import Count, count_cycles
+from repcam.clip.spans import SHORTEST_S, find_work
+from repcam.events import IDLE
+from repcam.features.describe import Describer
+from repcam.model import IGNORE, Look, Model
+from repcam.motion.moments import MaskSetting
+from repcam.motion.tracer import trace_frames
+from repcam.sources.file import VideoError, read_video
+from repcam.trace import Trace
+
+
+class Answer(NamedTuple):
+    activity: str
+    confidence: float
+    count: Count
+
+
+def trace_video(path: Path, masks: list[MaskSetting], colour: bool) -> Trace:
+    trace = trace_frames(read_video(path, colour=colour), masks, colour)
+    if trace.duration_s < SHORTEST_S:
+        raise VideoError(path, f"too short ({trace.duration_s:.2f} s; at least {SHORTEST_S} s); film it for longer")
+    return trace
+
+
+def describe_looks(describe: Describer, trace: Trace, looks: list[Look]) -> np.ndarray:
+    """(look, feature)."""
+    rows = [describe(trace.between(look.start_s, look.end_s), look.box) for look in looks]
+    return np.array(rows, np.float32).reshape(len(looks), describe.size)
+
+
+def classify_trace(model: Model, trace: Trace, *, closed_set: bool = False) -> Answer:
+    """With `closed_set` it names the nearest activity however far that is, and even if nothing moves."""
+    bouts = find_bouts(trace, model.rest_s)
+    work = find_work(trace, bouts, model.recipe)
+    if not work.wholes and not closed_set:
+        return Answer(IDLE, 1.0, Count())
+    looks = work.wholes or [Look(trace.times[0], trace.times[-1])]
+    distances = model.classifier.distances(describe_looks(model.describe, trace, looks).mean(axis=0))
+    if closed_set:
+        distances[[activity.name == IGNORE for activity in model.activities]] = np.inf
+    verdict = model.classifier.decide(distances)
+    name = model.activities[verdict.label].name if closed_set else model.name(verdict)
+    confidence = verdict.confidence if name in model.classes else model.doubt(verdict)
+    return Answer(name, confidence, count_cycles(trace, bouts))

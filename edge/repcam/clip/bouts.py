@@ -1,0 +1,40 @@
+"""The bouts in a recorded trace, found by the very tracker that runs live."""
+
+from typing import NamedTuple
+
+from repcam.model import Look
+from repcam.trace import Trace
+from repcam.tracker import Bout, Tracker
+
+_LOOK_EVERY_S = 1.0
+
+
+class FoundBout(NamedTuple):
+    start_s: float
+    end_s: float
+    cycles: int
+    cadence_hz: float | None
+    rest_s: float
+    """The longest, if the bout is of single strokes; else 0."""
+    looks: list[Look]
+    """What `run` would classify along the way."""
+
+
+def find_bouts(trace: Trace, rest_s: float = 0.0) -> list[FoundBout]:
+    """With `rest_s`, single strokes up to that far apart make a bout too."""
+    tracker = None
+    seen: list[tuple[Bout, list[Look]]] = []
+    for sample in trace.samples():
+        tracker = tracker or Tracker(sample, rest_s=rest_s)
+        if tracker.feed(sample) and tracker.bout:
+            seen.append((tracker.bout, []))
+        if tracker.bout and (not (looks := seen[-1][1]) or sample.t >= looks[-1].end_s + _LOOK_EVERY_S):
+            look = tracker.look()
+            if look and (not looks or look.end_s > looks[-1].end_s + _LOOK_EVERY_S / 2):
+                looks.append(look)
+    if tracker:
+        tracker.finish("ended")
+    return [
+        FoundBout(bout.start_s, bout.end_s, bout.tally.cycles, bout.tally.cadence_hz, bout.tally.rest_s, looks)
+        for bout, looks in seen
+    ]

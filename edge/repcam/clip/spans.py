@@ -1,0 +1,100 @@
+"""Finds the part of a clip that shows its activity, leaving out idling, and walking in and out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from repcam.clip.bouts import FoundBout
+from repcam.features import travel
+from repcam.model import Look
+from repcam.recipe import Recipe
+from repcam.trace import EVERYWHERE, Trace
+from repcam.tracker import GLANCE_S, LOOK_S
+
+SHORTEST_S = 0.8
+"""Less motion than this says nothing about an activity."""
+_LONGEST_S = 10.0  # of one look
+_STEP_S = 0.2
+_IDLE_S = 1.0  # stillness that splits a clip
+_STILL_PIXELS, _STILL_SHARE = 8, 0.03  # in one step; the share is of the clip's busier steps
+_CROSSING = 3.0  # sizes that a subject must cover to be walking rather than reaching
+
+Span = tuple[float, float]
+
+
+class Work(NamedTuple):
+    wholes: list[Look]
+    """The activity from end to end, in pieces if it is long. None if nothing moves."""
+    windows: list[Look]
+    """Shorter looks, like those of `run`."""
+    travels: bool
+
+
+def find_work(trace: Trace, bouts: list[FoundBout], recipe: Recipe) -> Work:
+    staying, crossing = moving_spans(trace)
+    travels = not bouts and _length(staying) < max(1.5, 0.3 * _length(crossing)) and _length(crossing) > 0
+    spans = crossing if travels else staying
+    longest_s = _LONGEST_S
+    if recipe.reads_moments:
+        longest_s = recipe.window_frames * trace.duration_s / max(len(trace.moments), 1)
+    windows = [look for bout in bouts for look in bout.looks]
+    if any(bout.rest_s for bout in bouts):
+        return Work(windows, [], False)
+    if bouts and _length([(bout.start_s, bout.end_s) for bout in bouts]) > 0.5 * _length(spans):
+        wholes = [
+            Look(start_s, end_s, min(bout.looks, key=lambda look: abs(look.end_s - end_s)).box)
+            for bout in bouts
+            for start_s, end_s in _pieces((bout.start_s, bout.end_s), max(longest_s, 3 / (bout.cadence_hz or 1)), 1)
+        ]
+        return Work(wholes, windows, False)
+    wholes = [Look(*piece, EVERYWHERE) for span in spans for piece in _pieces(span, longest_s, 1)]
+    for start_s, end_s in spans:
+        length_s = GLANCE_S if travels or end_s - start_s < 1.3 * LOOK_S else LOOK_S
+        if end_s - start_s > 1.15 * length_s:
+            windows += [Look(*piece) for piece in _pieces((start_s, end_s), length_s, 0.5)]
+    return Work(wholes, windows, travels)
+
+
+def moving_spans(trace: Trace) -> tuple[list[Span], list[Span]]:
+    """When something moves on the spot, and when it crosses the picture."""
+    times, moments = trace.times, travel.sample_moments(trace)
+    edges = np.append(np.arange(times[0], times[-1] - _STEP_S / 2, _STEP_S), times[-1])
+    areas = np.diff(np.interp(edges, times, np.append(0, moments[:, 0].cumsum())))
+    if not len(areas):
+        return [], []
+    moving = areas > max(_STILL_PIXELS, _STILL_SHARE * np.quantile(areas, 0.9))
+    steps = round(travel.WINDOW_S / _STEP_S)
+    speeds = np.zeros(len(areas))
+    for i in range(max(len(areas) - steps + 1, 1)):
+        first, last = times[1:].searchsorted((edges[i], edges[min(i + steps, len(areas))]), "right")
+        if speed := travel.travel_speed(times[1:][first:last], moments[first:last]):
+            speeds[i : i + steps] = speed
+    crossing = np.zeros(len(areas), bool)
+    for way in (speeds > 0, speeds < 0):
+        for first, last in _runs(way & moving, 1):
+            crossing[first:last] = abs(speeds[first:last].sum()) * _STEP_S > _CROSSING
+    staying, crossed = (
+        [(float(edges[a]), float(edges[b])) for a, b in _runs(steps_on, gap) if edges[b] - edges[a] >= SHORTEST_S - 1e-6]
+        for steps_on, gap in ((moving & ~crossing, round(_IDLE_S / _STEP_S)), (crossing, 1))
+    )
+    return staying, crossed
+
+
+def _runs(flags: np.ndarray, gap: int) -> list[tuple[int, int]]:
+    """(first, after last) of each run of true flags, where a run ends at `gap` false ones."""
+    places = np.flatnonzero(flags)
+    runs = np.split(places, np.flatnonzero(np.diff(places) > gap) + 1)
+    return [(int(run[0]), int(run[-1]) + 1) for run in runs if len(run)]
+
+
+def _pieces(span: Span, length_s: float, hop: float) -> list[Span]:
+    """Pieces of `length_s` that cover the span evenly, at most `hop` lengths apart."""
+    start_s, end_s = span
+    if end_s - start_s <= length_s:
+        return [span]
+    count = int(np.ceil((end_s - start_s - length_s) / (hop * length_s))) + 1
+    return [(float(t), float(t + length_s)) for t in np.linspace(start_s, end_s - length_s, count)]
+
+
+def _length(spans: list[Span]) -> float:
+    return sum(end_s - start_s for start_s, end_s in spans)

@@ -1,0 +1,1 @@
+"""A window of trace in, a feature vector out."""

@@ -1,0 +1,130 @@
+"""The trace's `moments` channel: the papers' motion mask, with its centroid and variances."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from repcam.frame import Frame, Rect
+from repcam.jit import frame_kernel
+from repcam.motion.lanes import distance, span, u8, u16
+from repcam.motion.shrink import shrink, shrink_factor, stretch
+from repcam.trace import AREA, CENTROID_X, CENTROID_Y, MOMENT_COLUMNS, VARIANCE_X, VARIANCE_Y
+
+PAPER_PIXELS = 320 * 240
+
+
+class MaskSetting(NamedTuple):
+    threshold: int
+    """A pixel has changed if it differs by more than this, in any one colour."""
+    neighbours: int
+    """It has moved if at least this many of the eight around it have changed too."""
+
+
+class MomentMeter:
+    """Measures pictures of one size under one or more mask settings."""
+
+    def __init__(
+        self, height: int, width: int, settings: Sequence[MaskSetting], colour: bool, ignore: Sequence[Rect] = ()
+    ) -> None:
+        self._factor = shrink_factor(height, width, PAPER_PIXELS)
+        shape = (height // self._factor, width // self._factor)
+        self._settings, self._colour = settings, colour
+        self._now, self._before = np.zeros((2, 3 if colour else 1, *shape), np.uint8)
+        self._ignored = [area.slices(*shape) for area in ignore]
+        self._sums = np.zeros(width, np.uint16)
+        self._changed, self._columns = moment_buffers(*shape)
+        self._moments = np.zeros((len(settings), MOMENT_COLUMNS), np.float32)
+
+    def measure(self, frame: Frame) -> np.ndarray:
+        """(setting, MOMENT_COLUMNS) against the last frame, lent until the next call."""
+        self._now, self._before = self._before, self._now
+        if self._colour:
+            if frame.colour is None:
+                raise ValueError("this recipe needs frames in colour")
+            planes = np.ascontiguousarray(frame.colour.transpose(2, 0, 1))
+            for plane, small in zip(planes, self._now, strict=True):
+                shrink(plane, self._factor, self._sums, small)
+        else:
+            shrink(frame.luma, self._factor, self._sums, self._now[0])
+            if not frame.full_range:
+                stretch(self._now[0])
+        for down, across in self._ignored:
+            self._now[:, down, across] = 0
+        for (threshold, neighbours), out in zip(self._settings, self._moments, strict=True):
+            mask_moments(self._now, self._before, threshold, neighbours, self._changed, self._columns, out)
+        return self._moments
+
+
+def moment_buffers(height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """The `changed` and `columns` that `mask_moments` works in."""
+    return np.zeros((5, width + 128), np.uint8), np.zeros(width, np.uint16)
+
+
+@frame_kernel
+def mask_moments(
+    now: np.ndarray,
+    before: np.ndarray,
+    threshold: int,
+    neighbours: int,
+    changed: np.ndarray,
+    columns: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Mask and moments of two uint8 (colour, row, column) pictures, whose rows may be padded.
+
+    The mask is never stored: it is summed along rows and columns as it is found, which leaves two short dot
+    products for the moments. Beyond the picture nothing changes. With no moving pixel `out` is all zero.
+    """
+    _, height, width = now.shape
+    columns[:] = 0
+    span(changed, 3, 0, width + 65)[:] = 0
+    area = first_y = second_y = 0
+    busy = False
+    for y in range(height + 1):
+        below = span(changed, y & 3, 64, width)
+        was_busy, busy = busy, False
+        if y < height:
+            for colour in range(len(now)):
+                a, b = span(now[colour], y, 0, width), span(before[colour], y, 0, width)
+                busy = _compare(a, b, u8(threshold), colour == 0, below)
+        else:
+            below[:] = 0
+        if was_busy:
+            count = _sum_mask(changed, y - 1, u8(neighbours), columns)
+            area, first_y, second_y = area + count, first_y + count * (y - 1), second_y + count * (y - 1) ** 2
+    first_x = second_x = 0
+    for x in range(width):
+        first_x, second_x = first_x + np.int64(columns[x]) * x, second_x + np.int64(columns[x]) * x * x
+    out[:] = 0
+    if area:
+        pixels, mean_x, mean_y = height * width, first_x / area, first_y / area
+        out[AREA] = area / pixels
+        out[CENTROID_X], out[CENTROID_Y] = mean_x / np.sqrt(pixels), mean_y / np.sqrt(pixels)
+        out[VARIANCE_X] = (second_x / area - mean_x * mean_x) / pixels
+        out[VARIANCE_Y] = (second_y / area - mean_y * mean_y) / pixels
+
+
+@frame_kernel
+def _compare(a: np.ndarray, b: np.ndarray, threshold: int, first: bool, changed: np.ndarray) -> bool:
+    seen = u8(0)
+    for x in range(len(changed)):
+        changed[x] = u8(distance(a[x], b[x]) > threshold) | (u8(0) if first else changed[x])
+        seen = u8(seen | changed[x])
+    return seen != 0
+
+
+@frame_kernel
+def _sum_mask(changed: np.ndarray, y: int, neighbours: int, columns: np.ndarray) -> int:
+    width = len(columns)
+    up, here = span(changed, y - 1 & 3, 63, width + 2), span(changed, y & 3, 63, width + 2)
+    down = span(changed, y + 1 & 3, 63, width + 2)
+    count = u16(0)
+    for x in range(width):
+        around = u8(0)
+        for i in range(3):
+            around = u8(around + up[x + i] + here[x + i] + down[x + i])
+        moved = u8(here[x + 1] & u8(around > neighbours))
+        columns[x] = u16(columns[x] + moved)
+        count = u16(count + moved)
+    return np.int64(count)

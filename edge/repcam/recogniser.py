@@ -1,0 +1,78 @@
+"""Frames in, events out, for one zone: the whole live path."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from repcam.events import Event, Reason, Status
+from repcam.features.travel import is_travelling
+from repcam.frame import WHOLE_FRAME, Frame, Rect
+from repcam.jit import compile_healing
+from repcam.model import Look, Model
+from repcam.motion.tracer import Tracer
+from repcam.trace import collect
+from repcam.tracker import Tracker
+
+
+class Recogniser:
+    def __init__(
+        self, model: Model | None, *, zone: str = "all", region: Rect = WHOLE_FRAME, ignore: Sequence[Rect] = ()
+    ) -> None:
+        """`region` and `ignore` are in fractions of the whole frame."""
+        self._model, self._zone = model, zone
+        self._tracer = Tracer(model.masks if model else (), bool(model and model.needs_colour), region, ignore)
+        self._tracker: Tracker | None = None
+        self._grid, self._t = (0, 0), 0.0
+
+    def feed(self, frame: Frame) -> Sequence[Event]:
+        sample = self._tracer.feed(frame)
+        if sample is None:
+            return ()
+        ended: Sequence[Event] = ()
+        if sample.grid != self._grid or sample.t < self._t:  # another picture, or another clock
+            ended = self.finish("camera_lost")
+        if self._tracker is None:
+            self._tracker = Tracker(sample, self._model, self._zone)
+        self._grid, self._t = sample.grid, sample.t
+        return self._tracker.feed(sample) or ended
+
+    def finish(self, reason: Reason) -> Sequence[Event]:
+        """Ends a running bout and forgets the past. Feeding may go on."""
+        tracker, self._tracker = self._tracker, None
+        return tracker.finish(reason) if tracker else ()
+
+    @property
+    def status(self) -> Status:
+        return self._tracker.status if self._tracker else Status()
+
+    def motion_mask(self) -> np.ndarray:
+        """The last frame's moving pixels in the zone, at the size at which they are measured."""
+        return self._tracer.mask
+
+
+def warm_up(model: Model | None) -> None:
+    """Compiles or loads every kernel that this model can need, so that no frame waits for one."""
+    compile_healing(lambda: _rehearse(model))
+
+
+def _rehearse(model: Model | None) -> None:
+    tracer = Tracer(model.masks if model else (), bool(model and model.needs_colour))
+    trace = collect(filter(None, map(tracer.feed, _rehearsal())))
+    samples = list(trace.samples())
+    tracker = Tracker(samples[0], rest_s=model.rest_s if model else 0.0)
+    for sample in samples:
+        tracker.feed(sample)
+    if model:
+        is_travelling(trace)
+        model.distances(trace, Look(0.0, trace.duration_s))
+
+
+def _rehearsal() -> Iterator[Frame]:
+    """A jolt of the camera, then a block that goes to and fro: between them they reach every stage."""
+    wall = np.kron(np.random.default_rng(0).integers(40, 120, (17, 21), np.uint8), np.ones((4, 4), np.uint8))
+    for i in range(60):
+        jolt = 2 * (i == 0)
+        luma = wall[jolt : jolt + 64, jolt : jolt + 80].copy()
+        left = 16 + 5 * abs(i % 10 - 5)
+        luma[24:40, left : left + 16] = 230
+        yield Frame(i / 15, luma, False, np.dstack([luma] * 3))

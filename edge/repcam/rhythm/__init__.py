@@ -1,0 +1,1 @@
+"""Finds what repeats in a trace, and counts its cycles."""

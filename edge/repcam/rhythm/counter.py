@@ -1,0 +1,235 @@
+"""Counts the swings of one pattern as they happen, and weighs whether they amount to a rhythm."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from repcam.rhythm.history import AREA, CHANNELS, PIXEL, SPACING, TICK_HZ, TICKS, History
+from repcam.rhythm.period import Pattern
+from repcam.rhythm.swings import agree, alternation, close_swing, extent, next_swing
+from repcam.trace import Box
+
+P=dict(CH=.45,TIM=1.5,GOOD=.55,CR=.8,WEAK=.45,BUSY=.7,REF=.55,C0=.08,C1=2.5,Q=.45,ONE=.65,AREA=10,EV=1.0,SW=6,SPAN=1.8,SEV=1.2)
+_PATIENCE_S, _PATIENCE_CYCLES = 1.7, 1.6  # a longer rest ends the bout...
+_HIDDEN_S = 3.5  # ...unless something has passed in front
+_LOOK_BACK_S, _LOOK_BACK_CYCLES = 4.0, 5
+PAUSE = 1.6  # a cycle this many periods long holds a pause
+
+
+@dataclass(slots=True)
+class Swing:
+    """Half a cycle. Times are in ticks. Its whole shape is known only once it is closed."""
+
+    number: int
+    side: int
+    begin: int
+    half_way: float
+    seen: int
+    end: int
+    closed: bool = False
+    clean: bool = False
+    """Whether it was as like the usual swing as the others are. Only these open or close a count."""
+    likeness: float = 0.0
+    """To the last swing to the same side."""
+    alternation: float | None = None
+    right: float = 0.0
+    down: float = 0.0
+    area: float = 0.0
+
+
+class Counter:
+    def __init__(self, history: History, pattern: Pattern, *, after: int = 0, rest_s: float | None = None, spread: float = 0.3, since: int | None = None) -> None:
+        """Begins with the swings that the history already holds, none earlier than the tick `after`.
+
+        With `rest_s`, the pattern is a single stroke, and strokes may be up to that far apart.
+        """
+        self._history, self._rest_s = history, rest_s
+        self.period, self._usual, self._focus = pattern
+        self._stroke = pattern.period
+        self.near = np.zeros(history.nodes, bool)
+        self._agreement = np.zeros((2, history.nodes), np.float32)
+        energy = np.square(self._usual).reshape(2, -1, CHANNELS)[..., :AREA].sum(axis=(0, 2))
+        self._agreement[:] = energy * (0.15 + 0.6 * self._focus) * (self._focus > 0), energy
+        self._last = np.zeros((2, *self._usual.shape), np.float32)
+        self._box = extent(self._usual, self._focus, history.shape[1], self.near)
+        self.swings: deque[Swing] = deque(maxlen=256)
+        self._spreads = deque([spread], maxlen=9)
+        self._spread = spread
+        self._after = after
+
+        back = 3.5 * rest_s * TICK_HZ if rest_s else max(_LOOK_BACK_S * TICK_HZ, _LOOK_BACK_CYCLES * self.period)
+        if since is not None: back=max(back,min(history.tick-since,24*self.period))
+        self._restart()
+        self._since, self._side = max(history.tick - min(int(back), TICKS - 2), after, 0), 0
+        self._follow(learning=False)
+
+    def refined(self) -> "Counter":
+        """A counter that reads the past again, with the pattern of this one's last two cycles.
+
+        The first guess is made early, often from a corner of the motion or from someone still arriving.
+        """
+        last = [swing for swing in self.swings if swing.closed][-4:]
+        if len(last) < 4:
+            return self
+        totals = self._history.totals
+        moved = np.array([totals[swing.end % TICKS] - totals[swing.begin % TICKS] for swing in last], np.float32)
+        usual, focus = np.zeros_like(self._usual), np.zeros_like(self._focus)
+        agree(moved, last[0].side, usual, focus)
+        pattern = Pattern(self.length, usual, focus)
+        spread = median(1 - swing.likeness for swing in last[2:])
+        return Counter(self._history, pattern, after=self._after, rest_s=self._rest_s, spread=spread, since=int(self.swings[0].begin-2*self.period))
+
+    def advance(self) -> None:
+        self._follow(learning=True)
+
+    @property
+    def is_strokes(self) -> bool:
+        return self._rest_s is not None
+
+    @property
+    def cadence_hz(self) -> float:
+        """Of the last few cycles."""
+        return TICK_HZ / (sum(self.periods) / len(self.periods) if self.periods else self.period)
+
+    @property
+    def sureness(self) -> float:
+        """From 0 to 1: how alike its cycles are."""
+        return min(max(1 - self._spread, 0.0), 1.0)
+
+    @property
+    def box(self) -> Box:
+        top, left, bottom, right = self._box
+        return (top - 1) * SPACING, (left - 1) * SPACING, (bottom + 1) * SPACING, (right + 1) * SPACING
+
+    @property
+    def length(self) -> float:
+        """Ticks that the two swings of a cycle take."""
+        return self._stroke if self.is_strokes else self.period
+
+    @property
+    def patience(self) -> float:
+        """Ticks after `end` at which the bout is over."""
+        if self._rest_s is not None:
+            return self._rest_s * TICK_HZ
+        return max(_PATIENCE_S * TICK_HZ, _PATIENCE_CYCLES * self.period)
+
+    @property
+    def is_over(self) -> bool:
+        return not self.swings or (self.end > 0 and self._is_broken_off(self._history.tick))
+
+    @property
+    def is_late(self) -> bool:
+        return self._history.tick - self.end > (self.patience if self.is_strokes else self.period + 4)
+
+    def is_crowded(self, since: int) -> bool:
+        """Whether much more than the pattern has moved in its box since that tick."""
+        until = self._history.tick
+        return self._history.area(since, until)[self.near].sum() > 1.5 * self._usual_area * (until - since)
+
+    @property
+    def _usual_area(self) -> float:
+        """Moving pixels a tick."""
+        return float(self._usual[:, AREA::CHANNELS][:, self.near].sum()) / PIXEL / self.length
+
+    def _is_broken_off(self, tick: int) -> bool:
+        rest = tick - self.end
+        return rest > self.patience and (rest > _HIDDEN_S * TICK_HZ or not self._was_hidden(tick))
+
+    def _went_on(self, since: int, until: int) -> bool:
+        """Whether each period between two ticks was as busy as a cycle: swings were then missed, not left out."""
+        edges = np.linspace(since, until, max(round((until - since) / self.period), 1) + 1)
+        busy = [self._history.area(a, b)[self.near].sum() / max(b - a, 1) for a, b in pairwise(edges)]
+        return not self.is_strokes and (min(busy) > P['BUSY'] * self._usual_area or self._was_hidden(until))
+
+    def _was_hidden(self, until: int) -> bool:
+        """Whether the swings were lost to something that came in from outside the box and then filled it."""
+        if self.is_strokes:
+            return False
+        lost, usual = min(self.end, until - 1), self._usual_area
+        outside = float(self._usual[:, AREA::CHANNELS].sum()) / PIXEL / self.length - usual
+        approach = self._history.area(lost - TICK_HZ, lost)[~self.near].sum() / TICK_HZ
+        inside = self._history.area(lost, until)[self.near].sum() / (until - lost)
+        return approach > 0.5 * usual + outside and inside > 0.7 * usual
+
+    def _restart(self) -> None:
+        self.swings.clear()
+        self.periods: deque[float] = deque(maxlen=8)
+        self.evidence = 0.0
+        self._doubtful = 0
+        self._last[:] = 0
+        self.end = 0
+        """The tick at which the last sound swing was over."""
+
+    def _follow(self, learning: bool) -> None:
+        totals, now = self._history.totals, self._history.tick
+        while True:
+            stride, reach = max(1, int(self.length / 16)), max(int(self.length), 4)
+            sides = (self._side,) if self.swings else (0,) if self.is_strokes else (0, 1)
+            seen, begin, half_way, side = min(
+                (*next_swing(totals, self._since, now, stride, reach, side, self._usual, self._focus), side)
+                for side in sides
+            )
+            last = self.swings[-1] if self.swings else None
+            if last and not last.closed:
+                limit = max(int(last.half_way + 0.45 * self.length), last.seen)
+                if seen <= now or limit <= now:
+                    self._close(last, min(begin, limit), learning)
+                    continue
+            if last and not learning and self._is_broken_off(min(begin, now)) and last.closed:
+                self._restart()
+            elif seen > now:
+                self._since = max(self._since, now - reach - stride)
+                return
+            elif len(self.swings) > 1 and half_way - self.swings[-2].half_way < P['REF'] * self.length:
+                self._since = seen  # a wobble within the cycle
+            else:
+                self._add(side, begin, half_way, seen)
+                self._since, self._side = seen, 1 - side
+
+    def _add(self, side: int, begin: int, half_way: float, seen: int) -> None:
+        swings, number = self.swings, self.swings[-1].number + 1 if self.swings else 1
+        if len(swings) > 1:
+            ticks = half_way - swings[-2].half_way
+            if ticks > PAUSE * self.period and self.evidence > P['CR'] and self._went_on(swings[-2].end, begin):
+                number += 2 * (round(ticks / self.period) - 1)
+            else:
+                if self.periods and not self.is_strokes:
+                    self.evidence -= P['TIM'] * min(abs(math.log(ticks / self.periods[-1])), 0.4) * self._weight
+                    self.evidence = max(self.evidence, 0.0)
+                self.periods.append(ticks)
+                if len(self.periods) > 2:
+                    self.period = min(max(median(self.periods), 2.0), 15.0 * TICK_HZ)
+        swings.append(Swing(number, side, begin, half_way, seen, seen))
+
+    @property
+    def _weight(self) -> float:
+        """Quick cycles span few frames, so each says less."""
+        return 3.0 if self.is_strokes else math.sqrt(min(self.period / TICK_HZ / 0.6, 1.0))
+
+    def _close(self, swing: Swing, end: int, learning: bool) -> None:
+        side, fair = swing.side, P['GOOD'] * (1 - self._spread)
+        if len(self.swings) > 4:
+            swing.alternation = alternation(self._history.totals, swing.begin, end, self._last[side])
+        fit, swing.likeness, swing.right, swing.down, swing.area = close_swing(
+            self._history.totals, swing.begin, end, self._last[side], self._usual[side], self.near,
+            fair if learning else 2.0, self._agreement, self._focus,
+        )
+        swing.closed, swing.end = True, end
+        swing.clean = fit >= fair and 1 - fit <= P['C0'] + P['C1'] * self._spread
+        if len(self.swings) > 2:
+            self.evidence = min(max(self.evidence + (swing.likeness - (.8 if self.is_strokes else P['CH'])) * self._weight, 0.0), 4.0)
+        self._doubtful = 0 if swing.clean else self._doubtful + (fit >= fair)
+        # One or two doubtful swings are someone leaving; more are the same work done differently.
+        if swing.clean or (fit >= fair and self._doubtful > 2):
+            self.end = end
+        if not self.end:
+            self._restart()
+        elif learning and fit >= fair:
+            if len(self.swings) > 2:
+                self._spreads.append(min(1 - swing.likeness, 0.5))
+                self._spread = median(self._spreads)
+            self._box = extent(self._usual, self._focus, self._history.shape[1], self.near)

@@ -1,0 +1,217 @@
+"""Turns a stream of samples into starts and stops: one of each for a bout."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from repcam.events import IDLE, REPEATING, UNKNOWN, Event, Reason, Start, Status, Stop
+from repcam.features import travel
+from repcam.model import Activity, Look, Model
+from repcam.naming import Namer, Opinion
+from repcam.rhythm.counter import P, Counter
+from repcam.rhythm.finder import STEP_TICKS, Finder
+from repcam.rhythm.history import TICK_HZ, History
+from repcam.rhythm.tally import Tally
+from repcam.trace import EVERYWHERE, Box, RecentTrace, Sample
+
+LOOK_S, LOOK_CYCLES = 3.0, 2.5
+"""A look at a rhythm covers the longer of these."""
+GLANCE_S = 1.6
+"""A look at motion with no rhythm covers this."""
+_WAITING_S, _RUNNING_S = 0.5, 1.0  # from look to look
+_FAR = 1.25  # radii beyond which motion is surely something else
+_LOOKS_TO_CHANGE, _LOOKS_TO_DROP = 3, 5
+_HOLD_S = 8.0  # the longest that looks alone keep a bout going without its rhythm
+_HANDOVER_S = 3.0  # ...and that they keep it going while the next activity's rhythm is awaited
+_MOVING_PIXELS_PER_S = 60
+_UNNAMED = Activity(REPEATING, clips=0, radius=1.0)
+P.update(WR=.9)
+
+
+@dataclass
+class Bout:
+    activity: Activity
+    tally: Tally
+    start_s: float
+    end_s: float
+    confidence: float
+    box: Box = EVERYWHERE
+    lost_s: float | None = None
+    """When its rhythm was lost."""
+    doubts: int = 0
+
+
+class Tracker:
+    def __init__(self, first: Sample, model: Model | None = None, zone: str = "all", rest_s: float = 0.0) -> None:
+        """Without a model, `rest_s` makes it find single strokes up to that far apart."""
+        activities = model.activities if model else ()
+        self._model, self._zone = model, zone
+        self._namer = Namer(model) if model else None
+        self._any_travels = any(activity.travels for activity in activities)
+        self._history, self._recent = History(first), RecentTrace(first)
+        self._finder = Finder(self._history, model.rest_s if model else rest_s)
+        self._t, self._next_tick = first.t, STEP_TICKS
+        self._looked_s, self._looked_at = -np.inf, -1
+        self._counted_until = -1e9  # swings before this tick belong to an earlier bout, or to something else
+        self.bout: Bout | None = None
+        self.status = Status()
+
+    def feed(self, sample: Sample) -> Sequence[Event]:
+        self._history.add(sample)
+        self._recent.add(sample)
+        self._t = sample.t
+        if self._history.tick < self._next_tick:
+            return ()
+        self._next_tick = self._history.tick + STEP_TICKS
+        before = self._finder.counter
+        self._finder.step(self._recent.frame_hz)
+        counter = self._finder.counter
+        if self.bout is None:
+            events = self._wait(counter)
+        elif counter:
+            events = self._run(self.bout, counter, is_new=counter is not before)
+        else:
+            events = self._hold(self.bout)
+        self.status = self._status(counter)
+        return events
+
+    def finish(self, reason: Reason) -> Sequence[Event]:
+        """Ends the bout, if there is one, with the swing that is under way."""
+        if self.bout and self._finder.counter:
+            self._take(self.bout, self._finder.counter, final=True)
+        self.status = Status()
+        return self._stop(self.bout, reason) if self.bout else ()
+
+    def look(self) -> Look | None:
+        """What would be classified now, if a rhythm is going on."""
+        return self._look(self._finder.counter) if self._finder.counter else None
+
+    def _wait(self, counter: Counter | None) -> Sequence[Event]:
+        namer = self._namer
+        if namer is None:
+            return self._start(_UNNAMED, counter.sureness, counter) if counter else ()
+        if not self._is_due(_WAITING_S) and not (counter and self._looked_at < 0):
+            return ()
+        suspect = counter or self._finder.suspect(self._recent.frame_hz)
+        if suspect:
+            if self._looked_at < 0:
+                namer.forget()
+            look = self._look(suspect)
+            opinion = self._judge(namer, look, suspect.end if counter else 0)
+            if opinion.reach > _FAR:
+                self._counted_until = max(self._counted_until, self._history.ticks(look.start_s))
+            if opinion.name == UNKNOWN or (suspect.is_strokes and not opinion.nearest.rest_s):
+                return ()
+            if counter or (opinion.looks > 1 and opinion.reach < P['WR']):
+                self._finder.adopt(suspect)
+                return self._start(opinion.nearest, opinion.confidence, suspect)
+        elif self._any_travels and self._is_travelling():
+            opinion = self._judge(namer, self._glance(EVERYWHERE), -1)
+            if opinion.name != UNKNOWN and opinion.nearest.travels and opinion.looks > 1:
+                return self._start(opinion.nearest, opinion.confidence, None)
+        else:
+            namer.forget()
+            self._looked_at = -1
+        return ()
+
+    def _run(self, bout: Bout, counter: Counter, is_new: bool) -> Sequence[Event]:
+        namer, bout.lost_s = self._namer, None
+        if namer and (is_new or (self._is_due(_RUNNING_S) and counter.end != self._looked_at)):
+            look = self._look(counter)
+            if is_new:
+                namer.forget()
+            if is_new or not counter.is_crowded(int(self._history.ticks(look.start_s))):
+                opinion = self._judge(namer, look, counter.end)
+                is_far = namer.reach(bout.activity.name) > _FAR
+                bout.doubts = bout.doubts + 1 if is_far else 0
+                if opinion.name == bout.activity.name:
+                    bout.confidence = opinion.confidence
+                elif opinion.name != UNKNOWN and (opinion.looks >= _LOOKS_TO_CHANGE - is_far or (is_new and is_far)):
+                    stop = self._stop(bout, "changed")
+                    return [*stop, *self._start(opinion.nearest, opinion.confidence, counter)]
+                elif bout.doubts >= _LOOKS_TO_DROP:
+                    return self._stop(bout, "changed")
+        if not bout.doubts:  # swings in doubt wait, since they may be the next bout's
+            self._take(bout, counter)
+        return ()
+
+    def _hold(self, bout: Bout) -> Sequence[Event]:
+        """Without its rhythm, a bout goes on only while it still looks like work that the bundle knows."""
+        namer, activity = self._namer, bout.activity
+        if self._t - bout.end_s < activity.rest_s:
+            return ()
+        if namer is None:
+            return self._stop(bout, "ended")
+        if bout.lost_s is None:
+            bout.lost_s = self._t
+            namer.forget()
+        elif not self._is_due(_WAITING_S):
+            return ()
+        lost_for_s = self._t - bout.lost_s
+        if self._is_moving() and self._is_travelling() == activity.travels:
+            opinion = self._judge(namer, self._glance(bout.box), -1)
+            if namer.reach(activity.name) < (_FAR if activity.travels else 1):
+                bout.end_s = self._t
+                if activity.travels or lost_for_s < _HOLD_S:
+                    return ()
+            elif opinion.name != UNKNOWN and lost_for_s < _HANDOVER_S:
+                return ()
+        return self._stop(bout, "ended")
+
+    def _start(self, activity: Activity, confidence: float, counter: Counter | None) -> Sequence[Event]:
+        bout = self.bout = Bout(activity, Tally(self._counted_until), self._t - GLANCE_S, self._t, confidence)
+        bout.start_s = max(bout.start_s, self._history.seconds(0))
+        if counter:
+            self._take(bout, counter)
+            if bout.tally.begin is not None:
+                bout.start_s = self._history.seconds(bout.tally.begin)
+        return [Start(activity.name, self._zone, self._t, confidence, self._cadence_hz(bout, counter))]
+
+    def _stop(self, bout: Bout, reason: Reason) -> Sequence[Event]:
+        tally, self.bout, self._looked_at = bout.tally, None, -1
+        self._counted_until, self._finder.after = tally.last_half_way, tally.end
+        duration_s = max(bout.end_s - bout.start_s, 0.0)
+        return [Stop(reason, bout.activity.name, self._zone, self._t, duration_s, tally.cycles, tally.cadence_hz)]
+
+    def _take(self, bout: Bout, counter: Counter, final: bool = False) -> None:
+        bout.tally.take(counter, final=final)
+        bout.box = counter.box
+        if bout.tally.begin is not None:
+            bout.end_s = self._history.seconds(bout.tally.end)
+
+    def _status(self, counter: Counter | None) -> Status:
+        if bout := self.bout:
+            return Status(bout.activity.name, True, bout.tally.cycles, self._cadence_hz(bout, counter), bout.confidence)
+        return Status(UNKNOWN if self._is_moving() else IDLE)
+
+    @staticmethod
+    def _cadence_hz(bout: Bout, counter: Counter | None) -> float | None:
+        return counter.cadence_hz / bout.tally.beats if counter else bout.tally.cadence_hz
+
+    def _look(self, counter: Counter) -> Look:
+        seconds = self._history.seconds
+        if counter.is_strokes:
+            last = next(swing for swing in reversed(counter.swings) if swing.side == 0)
+            return Look(seconds(last.half_way - counter.length), seconds(last.half_way + 1.5 * counter.length), counter.box)
+        end = max(counter.end, counter.swings[-1].seen)
+        length_s = max(LOOK_S, LOOK_CYCLES * counter.period / TICK_HZ)
+        if self._model and self._model.recipe.reads_moments:
+            length_s = self._model.recipe.window_frames / self._recent.frame_hz
+        return Look(max(seconds(counter.swings[0].begin), seconds(end) - length_s), seconds(end), counter.box)
+
+    def _glance(self, box: Box) -> Look:
+        return Look(self._t - GLANCE_S, self._t, box)
+
+    def _judge(self, namer: Namer, look: Look, tick: int) -> Opinion:
+        self._looked_s, self._looked_at = self._t, tick
+        return namer.judge(self._recent.trace, look)
+
+    def _is_due(self, every_s: float) -> bool:
+        return self._t - self._looked_s >= every_s
+
+    def _is_moving(self) -> bool:
+        return self._history.moved(TICK_HZ // 2) > _MOVING_PIXELS_PER_S / 2
+
+    def _is_travelling(self) -> bool:
+        return self._is_moving() and travel.is_travelling(self._recent.trace.between(self._t - travel.WINDOW_S, self._t))
