@@ -172,6 +172,8 @@ def load_config(path: Path | None) -> Config:
         raise InputError(f"{path}: {error.strerror}; {advice}") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path}: is over {MAX_BYTES // 1024} kB, too large to be a config")
+    if not data.strip():  # a failed copy, which would otherwise drop the bundle and every output
+        raise InputError(f"{path}: is empty; copy it again, or start from firmware_config/config.yaml")
 
     config = load_yaml(data, Config, str(path))
     folder = path.absolute().parent

@@ -29,6 +29,8 @@ def load_yaml(data: bytes, schema: type[T], name: str) -> T:
         # PyYAML's own message quotes the line, which may hold a password.
         problem = re.sub(r"(alias|handle|tag) .*", r"\1", error.problem or "")
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if (place := data.find("\N{NO-BREAK SPACE}".encode())) >= 0:  # pasted from a web page, and invisible
+            problem += f"; line {len(data[: place + 1].splitlines())} has a no-break space"
         raise InputError(
             f"{name} line {line}: not valid YAML ({problem}); "
             "indent with spaces, put a space after each colon, and quote text that has punctuation"

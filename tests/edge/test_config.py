@@ -72,6 +72,7 @@ def test_the_manual_has_every_key(section):
         ("mqtt: {host: h, topic: 'a/#'}", "mqtt.topic is 'a/#'"),
         ("mqtt: {host: h, password: x}", "`password` needs a `username`"),
         ("mqtt: {host: h, port: 8883}", "port 8883 needs `tls: true`"),
+        ("", "is empty"),
         pytest.param("#" * 70_000, "too large", id="huge"),
     ],
 )

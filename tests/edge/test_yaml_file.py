@@ -66,6 +66,7 @@ def test_files_saved_on_windows(encoding):
         ("switch: maybe", "switch is 'maybe'; allowed: off, on"),
         ("names: a", "names is 'a'; allowed: a list"),
         ("parts:\n\t- 1", "line 2: not valid YAML"),
+        ("switch:\u00a0on\nnames: []", "line 1 has a no-break space"),
         ("names: !!python/object/apply:os.getcwd []", "YAML tag"),
         ("names: &a [*a]", "nested too deeply"),
     ],

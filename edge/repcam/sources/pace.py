@@ -4,7 +4,7 @@ import math
 
 _DRIFT = 0.002  # a camera's clock may run this much slower than ours and still be on time
 _TRIAL_S = 0.5
-_JUMP_S = 1.0
+_JUMP_S = 3.0  # more than any backlog that is skipped
 
 
 class Lag:

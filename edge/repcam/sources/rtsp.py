@@ -6,7 +6,7 @@ import av
 from av.container import InputContainer
 
 from repcam.sources.camera import STALL_S, CameraError, Drops, Frames
-from repcam.sources.pace import Lag
+from repcam.sources.pace import Lag, Timeline
 from repcam.sources.picture import to_frame
 
 _OPEN_S = 5.0
@@ -35,10 +35,12 @@ def _decode(session: InputContainer, drops: Drops, colour: bool) -> Frames:
         raise CameraError("the RTSP camera sends no video that can be decoded; set it to H.264")
     stream = session.streams.video[0]
     stream.codec_context.thread_count = 1  # each further thread holds a frame back
-    lag, skipping, t = Lag(_MAX_DECODING_LAG_S), False, 0.0
+    tick_s = float(stream.time_base or 0)
+    lag, timeline, skipping, t = Lag(_MAX_DECODING_LAG_S), Timeline(), False, 0.0
     for packet in session.demux(stream):
         stamp = packet.dts if packet.dts is not None else packet.pts
-        late = stamp is not None and lag.is_late(float(stamp * packet.time_base), time.monotonic())
+        now = time.monotonic()
+        late = stamp is not None and lag.is_late(timeline.time_of(stamp * tick_s, now), now)
         # Once a packet is left out, those up to the next key frame cannot be decoded.
         skipping = late or (skipping and not packet.is_keyframe)
         if skipping:
