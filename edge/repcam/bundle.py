@@ -58,10 +58,14 @@ def open_bundle(path: Path) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(path) as archive:
             _check_size(path, "in all", archive.infolist(), MAX_BYTES)
             for name, limit in MAX_PART_BYTES.items():
-                _check_size(path, f"for {name}", [part for part in archive.infolist() if part.filename == name], limit)
+                _check_size(
+                    path, f"for {name}", [part for part in archive.infolist() if part.filename == name], limit
+                )
             version = load_yaml(archive.read(MANIFEST), _Version, f"{path}: {MANIFEST}").format
             if version != FORMAT:
-                raise InputError(f"{path}: has format {version}, and this repcam reads {FORMAT}; upgrade repcam")
+                raise InputError(
+                    f"{path}: has format {version}, and this repcam reads {FORMAT}; upgrade repcam"
+                )
             if damaged := archive.testzip():
                 raise zipfile.BadZipFile(damaged)
             yield archive
@@ -69,7 +73,16 @@ def open_bundle(path: Path) -> Iterator[zipfile.ZipFile]:
         raise
     except PermissionError as error:
         raise InputError(f"{path}: {error.strerror}; let this user read it") from error
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError, RuntimeError, MemoryError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        OSError,
+        EOFError,
+        KeyError,
+        ValueError,
+        RuntimeError,
+        MemoryError,
+    ) as error:
         raise InputError(f"{path}: is damaged or not a bundle; copy it again, or build it again") from error
 
 
@@ -101,16 +114,26 @@ def _classifier(manifest: Manifest, arrays: dict[str, np.ndarray]) -> Classifier
     shapes = {"members": (labels.size, features)}
     if manifest.recipe.metric == "learned":
         dimensions = members.size // max(labels.size, 1)
-        shapes = {"members": (labels.size, dimensions), "centre": (features,), "projection": (features, dimensions)}
+        shapes = {
+            "members": (labels.size, dimensions),
+            "centre": (features,),
+            "projection": (features, dimensions),
+        }
     for name, shape in shapes.items():
-        if arrays[name].shape != shape or arrays[name].dtype != np.float32 or not np.isfinite(arrays[name]).all():
+        if (
+            arrays[name].shape != shape
+            or arrays[name].dtype != np.float32
+            or not np.isfinite(arrays[name]).all()
+        ):
             raise ValueError(name)
     if labels.dtype != np.int32 or labels.ndim != 1 or (np.diff(labels) < 0).any():
         raise ValueError("labels")
     if np.unique(labels).tolist() != list(range(len({activity.name for activity in manifest.classes}))):
         raise ValueError("labels")
     radii = np.array([activity.radius for activity in manifest.classes])
-    return Classifier(labels=labels, radii=radii, temperature=manifest.temperature, **{n: arrays[n] for n in shapes})
+    return Classifier(
+        labels=labels, radii=radii, temperature=manifest.temperature, **{n: arrays[n] for n in shapes}
+    )
 
 
 def _check_size(path: Path, what: str, parts: list[zipfile.ZipInfo], limit: int) -> None:

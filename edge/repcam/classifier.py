@@ -18,6 +18,16 @@ class Verdict(NamedTuple):
     confidence: float
 
 
+def radius_distances(apart: np.ndarray, firsts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The papers' equations 6 and 7: 1 less the share of each class's members that lie within the radius.
+
+    `apart` is (..., member) in radii, and `firsts` is where each class begins. The nearest member breaks
+    ties, and ranks the classes that have none within the radius.
+    """
+    within, nearest = np.add.reduceat(apart < 1, firsts, -1, int), np.minimum.reduceat(apart, firsts, -1)
+    return np.where(within > 0, (1 - within / sizes) + 1e-7 * nearest.astype(float), nearest)
+
+
 @dataclass(frozen=True)
 class Classifier:
     members: np.ndarray
@@ -39,15 +49,13 @@ class Classifier:
         return points / (np.sqrt(np.square(points).sum(axis=-1, keepdims=True)) + 1e-9)
 
     def distances(self, features: np.ndarray) -> np.ndarray:
-        """From one feature vector to each class."""
+        """From (..., feature) to (..., class)."""
         firsts, sizes = self._classes
         if self.projection is not None:
-            weights = np.exp((self.members @ self.place(features) - 1) * (2 / SOFTNESS))
-            return np.sqrt(np.maximum(-SOFTNESS * np.log(np.add.reduceat(weights, firsts) / sizes), 0))
-        # Equations 6 and 7. The nearest member breaks ties, and ranks the classes with none in the radius.
-        apart = np.linalg.norm(self.members - features, axis=1) / self.radii[self.labels]
-        within, nearest = np.add.reduceat(apart < 1, firsts, dtype=int), np.minimum.reduceat(apart, firsts)
-        return np.where(within > 0, 1 - within / sizes + 1e-7 * nearest, nearest)
+            weights = np.exp((self.place(features) @ self.members.T - 1) * (2 / SOFTNESS))
+            return np.sqrt(np.maximum(-SOFTNESS * np.log(np.add.reduceat(weights, firsts, -1) / sizes), 0))
+        apart = np.linalg.norm(self.members - features[..., None, :], axis=-1)
+        return radius_distances(apart / self.radii[self.labels], firsts, sizes)
 
     def decide(self, distances: np.ndarray) -> Verdict:
         """`distances` may be a mean over several windows."""

@@ -9,7 +9,7 @@ import click
 from repcam.errors import InputError, RepcamError
 
 _COMMANDS = "repcam.commands"
-_TOOLS_EXTRA = {"jinja2", "matplotlib", "scipy", "sklearn", "threadpoolctl", "tqdm"}
+_TOOLS_EXTRA = {"jinja2", "matplotlib", "scipy", "sklearn", "tqdm"}
 
 
 class _Commands(click.Group):

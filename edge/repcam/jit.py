@@ -39,7 +39,12 @@ numba.config.CACHE_DIR = str(CACHE)
 
 
 # Sums may be reordered so that they vectorise; NaN keeps its meaning.
-_OPTIONS = {"cache": _cached, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "nsz", "contract"}}
+_OPTIONS = {
+    "cache": _cached,
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "nsz", "contract"},
+}
 
 
 def kernel(function: _Function) -> _Function:

@@ -78,6 +78,11 @@ class Model:
         name = self.activities[verdict.label].name
         return name if verdict.reach < 1 and name != IGNORE else UNKNOWN
 
+    def closed_verdict(self, distances: np.ndarray) -> Verdict:
+        """The nearest activity, leaving out the class to turn away."""
+        ignored = [activity.name == IGNORE for activity in self.activities]
+        return self.classifier.decide(np.where(ignored, np.inf, distances))
+
     def doubt(self, verdict: Verdict) -> float:
         """The confidence in `unknown`."""
         return verdict.confidence if self.activities[verdict.label].name == IGNORE else 1 - verdict.confidence

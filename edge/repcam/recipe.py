@@ -27,7 +27,12 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     window_frames: Annotated[int, Meta(ge=32, le=1024)] = 512
     interval: Annotated[int, Meta(ge=1, le=512)] = 8
 
-    signals: Annotated[tuple[Signal, ...], Meta(min_length=1)] = ("shape", "flow", "regional_flow", "regional_area")
+    signals: Annotated[tuple[Signal, ...], Meta(min_length=1)] = (
+        "shape",
+        "flow",
+        "regional_flow",
+        "regional_area",
+    )
     function: Function = "location"
     filter: FilterName = "none"
     filter_radius: Annotated[int, Meta(ge=1, le=64)] = 2
@@ -60,8 +65,12 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
                 raise ValueError(f"{key} names {min(missing)}; allowed: names that are in signals, or []")
         if self.reads_moments and self.layout:
             raise ValueError("layout needs signals other than centroid and variance; set it to false")
-        if not self.reads_moments and (self.colour or self.threshold is not None or self.neighbours is not None):
-            raise ValueError("colour, threshold and neighbours apply to the centroid and variance signals only")
+        if not self.reads_moments and (
+            self.colour or self.threshold is not None or self.neighbours is not None
+        ):
+            raise ValueError(
+                "colour, threshold and neighbours apply to the centroid and variance signals only"
+            )
 
     @property
     def reads_moments(self) -> bool:

@@ -1,26 +1,31 @@
 """Frames in, events out, for one zone: the whole live path."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from repcam.events import Event, Reason, Status
-from repcam.features.travel import is_travelling
 from repcam.frame import WHOLE_FRAME, Frame, Rect
-from repcam.jit import compile_healing
-from repcam.model import Look, Model
+from repcam.model import Model
 from repcam.motion.tracer import Tracer
-from repcam.trace import collect
+from repcam.rehearsal import rehearse
 from repcam.tracker import Tracker
 
 
 class Recogniser:
     def __init__(
-        self, model: Model | None, *, zone: str = "all", region: Rect = WHOLE_FRAME, ignore: Sequence[Rect] = ()
+        self,
+        model: Model | None,
+        *,
+        zone: str = "all",
+        region: Rect = WHOLE_FRAME,
+        ignore: Sequence[Rect] = (),
     ) -> None:
         """`region` and `ignore` are in fractions of the whole frame."""
         self._model, self._zone = model, zone
-        self._tracer = Tracer(model.masks if model else (), bool(model and model.needs_colour), region, ignore)
+        self._tracer = Tracer(
+            model.masks if model else (), bool(model and model.needs_colour), region, ignore
+        )
         self._tracker: Tracker | None = None
         self._grid, self._t = (0, 0), 0.0
 
@@ -52,27 +57,4 @@ class Recogniser:
 
 def warm_up(model: Model | None) -> None:
     """Compiles or loads every kernel that this model can need, so that no frame waits for one."""
-    compile_healing(lambda: _rehearse(model))
-
-
-def _rehearse(model: Model | None) -> None:
-    tracer = Tracer(model.masks if model else (), bool(model and model.needs_colour))
-    trace = collect(filter(None, map(tracer.feed, _rehearsal())))
-    samples = list(trace.samples())
-    tracker = Tracker(samples[0], rest_s=model.rest_s if model else 0.0)
-    for sample in samples:
-        tracker.feed(sample)
-    if model:
-        is_travelling(trace)
-        model.distances(trace, Look(0.0, trace.duration_s))
-
-
-def _rehearsal() -> Iterator[Frame]:
-    """A jolt of the camera, then a block that goes to and fro: between them they reach every stage."""
-    wall = np.kron(np.random.default_rng(0).integers(40, 120, (17, 21), np.uint8), np.ones((4, 4), np.uint8))
-    for i in range(60):
-        jolt = 2 * (i == 0)
-        luma = wall[jolt : jolt + 64, jolt : jolt + 80].copy()
-        left = 16 + 5 * abs(i % 10 - 5)
-        luma[24:40, left : left + 16] = 230
-        yield Frame(i / 15, luma, False, np.dstack([luma] * 3))
+    rehearse(model.recipe if model else None, strokes=bool(model and model.rest_s))

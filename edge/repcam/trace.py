@@ -53,7 +53,9 @@ class Trace(NamedTuple):
         first, last = self.times[1:].searchsorted((start_s, end_s), "right")
         offsets = self.offsets[first : last + 1]
         cells = self.cells[offsets[0] : offsets[-1]]
-        return Trace(self.grid, self.times[first : last + 1], offsets - offsets[0], cells, self.moments[first:last])
+        return Trace(
+            self.grid, self.times[first : last + 1], offsets - offsets[0], cells, self.moments[first:last]
+        )
 
     def samples(self) -> Iterator[Sample]:
         times, offsets = self.times.tolist(), self.offsets.tolist()

@@ -9,7 +9,7 @@ from repcam.events import IDLE, REPEATING, UNKNOWN, Event, Reason, Start, Status
 from repcam.features import travel
 from repcam.model import Activity, Look, Model
 from repcam.naming import Namer, Opinion
-from repcam.rhythm.counter import P, Counter
+from repcam.rhythm.counter import Counter
 from repcam.rhythm.finder import STEP_TICKS, Finder
 from repcam.rhythm.history import TICK_HZ, History
 from repcam.rhythm.tally import Tally
@@ -20,13 +20,13 @@ LOOK_S, LOOK_CYCLES = 3.0, 2.5
 GLANCE_S = 1.6
 """A look at motion with no rhythm covers this."""
 _WAITING_S, _RUNNING_S = 0.5, 1.0  # from look to look
+_NEAR = 0.9  # radii within which a ragged rhythm is believed
 _FAR = 1.25  # radii beyond which motion is surely something else
 _LOOKS_TO_CHANGE, _LOOKS_TO_DROP = 3, 5
 _HOLD_S = 8.0  # the longest that looks alone keep a bout going without its rhythm
 _HANDOVER_S = 3.0  # ...and that they keep it going while the next activity's rhythm is awaited
 _MOVING_PIXELS_PER_S = 60
 _UNNAMED = Activity(REPEATING, clips=0, radius=1.0)
-P.update(WR=.9)
 
 
 @dataclass
@@ -43,14 +43,18 @@ class Bout:
 
 
 class Tracker:
-    def __init__(self, first: Sample, model: Model | None = None, zone: str = "all", rest_s: float = 0.0) -> None:
+    def __init__(
+        self, first: Sample, model: Model | None = None, zone: str = "all", rest_s: float = 0.0
+    ) -> None:
         """Without a model, `rest_s` makes it find single strokes up to that far apart."""
         activities = model.activities if model else ()
         self._model, self._zone = model, zone
         self._namer = Namer(model) if model else None
         self._any_travels = any(activity.travels for activity in activities)
         self._history, self._recent = History(first), RecentTrace(first)
-        self._finder = Finder(self._history, model.rest_s if model else rest_s)
+        self._rest_s = model.rest_s if model else rest_s
+        # The pattern of a stroke outlives its bout, so that one stroke after a long rest is not lost.
+        self._finder = Finder(self._history, 2 * self._rest_s)
         self._t, self._next_tick = first.t, STEP_TICKS
         self._looked_s, self._looked_at = -np.inf, -1
         self._counted_until = -1e9  # swings before this tick belong to an earlier bout, or to something else
@@ -67,6 +71,8 @@ class Tracker:
         before = self._finder.counter
         self._finder.step(self._recent.frame_hz)
         counter = self._finder.counter
+        if counter and counter.is_strokes and self._history.tick - counter.end > self._rest_s * TICK_HZ:
+            counter = None
         if self.bout is None:
             events = self._wait(counter)
         elif counter:
@@ -103,7 +109,7 @@ class Tracker:
                 self._counted_until = max(self._counted_until, self._history.ticks(look.start_s))
             if opinion.name == UNKNOWN or (suspect.is_strokes and not opinion.nearest.rest_s):
                 return ()
-            if counter or (opinion.looks > 1 and opinion.reach < P['WR']):
+            if counter or (opinion.looks > 1 and opinion.reach < _NEAR):
                 self._finder.adopt(suspect)
                 return self._start(opinion.nearest, opinion.confidence, suspect)
         elif self._any_travels and self._is_travelling():
@@ -127,7 +133,9 @@ class Tracker:
                 bout.doubts = bout.doubts + 1 if is_far else 0
                 if opinion.name == bout.activity.name:
                     bout.confidence = opinion.confidence
-                elif opinion.name != UNKNOWN and (opinion.looks >= _LOOKS_TO_CHANGE - is_far or (is_new and is_far)):
+                elif opinion.name != UNKNOWN and (
+                    opinion.looks >= _LOOKS_TO_CHANGE - is_far or (is_new and is_far)
+                ):
                     stop = self._stop(bout, "changed")
                     return [*stop, *self._start(opinion.nearest, opinion.confidence, counter)]
                 elif bout.doubts >= _LOOKS_TO_DROP:
@@ -170,9 +178,11 @@ class Tracker:
 
     def _stop(self, bout: Bout, reason: Reason) -> Sequence[Event]:
         tally, self.bout, self._looked_at = bout.tally, None, -1
-        self._counted_until, self._finder.after = tally.last_half_way, tally.end
+        self._counted_until = tally.last_half_way
         duration_s = max(bout.end_s - bout.start_s, 0.0)
-        return [Stop(reason, bout.activity.name, self._zone, self._t, duration_s, tally.cycles, tally.cadence_hz)]
+        return [
+            Stop(reason, bout.activity.name, self._zone, self._t, duration_s, tally.cycles, tally.cadence_hz)
+        ]
 
     def _take(self, bout: Bout, counter: Counter, final: bool = False) -> None:
         bout.tally.take(counter, final=final)
@@ -182,7 +192,9 @@ class Tracker:
 
     def _status(self, counter: Counter | None) -> Status:
         if bout := self.bout:
-            return Status(bout.activity.name, True, bout.tally.cycles, self._cadence_hz(bout, counter), bout.confidence)
+            return Status(
+                bout.activity.name, True, bout.tally.cycles, self._cadence_hz(bout, counter), bout.confidence
+            )
         return Status(UNKNOWN if self._is_moving() else IDLE)
 
     @staticmethod
@@ -193,7 +205,11 @@ class Tracker:
         seconds = self._history.seconds
         if counter.is_strokes:
             last = next(swing for swing in reversed(counter.swings) if swing.side == 0)
-            return Look(seconds(last.half_way - counter.length), seconds(last.half_way + 1.5 * counter.length), counter.box)
+            return Look(
+                seconds(last.half_way - counter.length),
+                seconds(last.half_way + 1.5 * counter.length),
+                counter.box,
+            )
         end = max(counter.end, counter.swings[-1].seen)
         length_s = max(LOOK_S, LOOK_CYCLES * counter.period / TICK_HZ)
         if self._model and self._model.recipe.reads_moments:
@@ -214,4 +230,6 @@ class Tracker:
         return self._history.moved(TICK_HZ // 2) > _MOVING_PIXELS_PER_S / 2
 
     def _is_travelling(self) -> bool:
-        return self._is_moving() and travel.is_travelling(self._recent.trace.between(self._t - travel.WINDOW_S, self._t))
+        return self._is_moving() and travel.is_travelling(
+            self._recent.trace.between(self._t - travel.WINDOW_S, self._t)
+        )

@@ -10,7 +10,7 @@ from repcam.clip.count import Count, count_cycles
 from repcam.clip.spans import SHORTEST_S, find_work
 from repcam.events import IDLE
 from repcam.features.describe import Describer
-from repcam.model import IGNORE, Look, Model
+from repcam.model import Look, Model
 from repcam.motion.moments import MaskSetting
 from repcam.motion.tracer import trace_frames
 from repcam.sources.file import VideoError, read_video
@@ -26,7 +26,9 @@ class Answer(NamedTuple):
 def trace_video(path: Path, masks: list[MaskSetting], colour: bool) -> Trace:
     trace = trace_frames(read_video(path, colour=colour), masks, colour)
     if trace.duration_s < SHORTEST_S:
-        raise VideoError(path, f"too short ({trace.duration_s:.2f} s; at least {SHORTEST_S} s); film it for longer")
+        raise VideoError(
+            path, f"too short ({trace.duration_s:.2f} s; at least {SHORTEST_S} s); film it for longer"
+        )
     return trace
 
 
@@ -44,9 +46,7 @@ def classify_trace(model: Model, trace: Trace, *, closed_set: bool = False) -> A
         return Answer(IDLE, 1.0, Count())
     looks = work.wholes or [Look(trace.times[0], trace.times[-1])]
     distances = model.classifier.distances(describe_looks(model.describe, trace, looks).mean(axis=0))
-    if closed_set:
-        distances[[activity.name == IGNORE for activity in model.activities]] = np.inf
-    verdict = model.classifier.decide(distances)
+    verdict = model.closed_verdict(distances) if closed_set else model.classifier.decide(distances)
     name = model.activities[verdict.label].name if closed_set else model.name(verdict)
     confidence = verdict.confidence if name in model.classes else model.doubt(verdict)
     return Answer(name, confidence, count_cycles(trace, bouts))

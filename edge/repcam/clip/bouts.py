@@ -35,6 +35,8 @@ def find_bouts(trace: Trace, rest_s: float = 0.0) -> list[FoundBout]:
     if tracker:
         tracker.finish("ended")
     return [
-        FoundBout(bout.start_s, bout.end_s, bout.tally.cycles, bout.tally.cadence_hz, bout.tally.rest_s, looks)
+        FoundBout(
+            bout.start_s, bout.end_s, bout.tally.cycles, bout.tally.cadence_hz, bout.tally.rest_s, looks
+        )
         for bout, looks in seen
     ]

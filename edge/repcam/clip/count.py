@@ -27,7 +27,9 @@ def count_cycles(trace: Trace, bouts: list[FoundBout]) -> Count:
         return _estimate(trace)
     timed = [bout for bout in bouts if bout.cadence_hz]
     seconds = sum(bout.cycles / (bout.cadence_hz or 1) for bout in timed)
-    return Count(sum(bout.cycles for bout in bouts), sum(bout.cycles for bout in timed) / seconds if seconds else None)
+    return Count(
+        sum(bout.cycles for bout in bouts), sum(bout.cycles for bout in timed) / seconds if seconds else None
+    )
 
 
 def _estimate(trace: Trace) -> Count:
@@ -35,7 +37,10 @@ def _estimate(trace: Trace) -> Count:
     if not 1 <= trace.duration_s <= _TRIMMED_S:
         return Count()
     staying, crossing = moving_spans(trace)
-    if not staying or sum(end - start for start, end in staying + crossing) < _TRIMMED_SHARE * trace.duration_s:
+    if (
+        not staying
+        or sum(end - start for start, end in staying + crossing) < _TRIMMED_SHARE * trace.duration_s
+    ):
         return Count()
     likeness = _self_likeness(trace)
     troughs, ticks = np.minimum.accumulate(likeness), trace.duration_s * TICK_HZ
@@ -72,5 +77,8 @@ def _self_likeness(trace: Trace) -> np.ndarray:
     products = motion @ motion.T
     energy = np.append(0, products.diagonal().cumsum())
     return np.array(
-        [2 * products.trace(lag) / (energy[-1 - lag] + energy[-1] - energy[lag] + 1e-9) for lag in range(int(0.62 * n))]
+        [
+            2 * products.trace(lag) / (energy[-1 - lag] + energy[-1] - energy[lag] + 1e-9)
+            for lag in range(int(0.62 * n))
+        ]
     )

@@ -44,7 +44,9 @@ def find_work(trace: Trace, bouts: list[FoundBout], recipe: Recipe) -> Work:
         wholes = [
             Look(start_s, end_s, min(bout.looks, key=lambda look: abs(look.end_s - end_s)).box)
             for bout in bouts
-            for start_s, end_s in _pieces((bout.start_s, bout.end_s), max(longest_s, 3 / (bout.cadence_hz or 1)), 1)
+            for start_s, end_s in _pieces(
+                (bout.start_s, bout.end_s), max(longest_s, 3 / (bout.cadence_hz or 1)), 1
+            )
         ]
         return Work(wholes, windows, False)
     wholes = [Look(*piece, EVERYWHERE) for span in spans for piece in _pieces(span, longest_s, 1)]
@@ -74,7 +76,11 @@ def moving_spans(trace: Trace) -> tuple[list[Span], list[Span]]:
         for first, last in _runs(way & moving, 1):
             crossing[first:last] = abs(speeds[first:last].sum()) * _STEP_S > _CROSSING
     staying, crossed = (
-        [(float(edges[a]), float(edges[b])) for a, b in _runs(steps_on, gap) if edges[b] - edges[a] >= SHORTEST_S - 1e-6]
+        [
+            (float(edges[a]), float(edges[b]))
+            for a, b in _runs(steps_on, gap)
+            if edges[b] - edges[a] >= SHORTEST_S - 1e-6
+        ]
         for steps_on, gap in ((moving & ~crossing, round(_IDLE_S / _STEP_S)), (crossing, 1))
     )
     return staying, crossed

@@ -25,10 +25,14 @@ class Describer:
             self._first[name] = first = len(rows)
             rows += group.rows
             floors += [group.floor] * len(group.rows)
-            self._images += [(first + partner, sign) for partner, sign in zip(group.partners, group.signs, strict=True)]
+            self._images += [
+                (first + partner, sign) for partner, sign in zip(group.partners, group.signs, strict=True)
+            ]
         self._rows, self._floors = np.array(rows), np.array(floors)
         self._correlated, self._led = self._places(recipe.correlations), self._places(recipe.leads)
-        self._per_signal = recipe.window_frames // 2 // recipe.interval if recipe.reads_moments else recipe.bands
+        self._per_signal = (
+            recipe.window_frames // 2 // recipe.interval if recipe.reads_moments else recipe.bands
+        )
 
         partners, signs = np.array(self._mirror_images()).T
         places = np.arange(len(partners))
@@ -36,6 +40,14 @@ class Describer:
         self._odd = (places > partners) | ((places == partners) & (signs < 0))
         self._signs = np.where(self._odd, -signs, signs).astype(float)
         self.size = len(places)
+
+    def scales(self) -> np.ndarray:
+        """How much each feature typically differs between activities, whatever a few clips suggest."""
+        recipe = self.recipe
+        scales = [0.5] * (len(self._rows) * self._per_signal)
+        if recipe.layout:
+            scales += [0.04] * 72 + [0.4] * regions.SUMMARY
+        return np.array(scales + [0.2] * (self.size - len(scales)))
 
     def __call__(self, window: Trace, box: Box = EVERYWHERE) -> np.ndarray:
         recipe = self.recipe

@@ -6,7 +6,9 @@ from repcam.jit import kernel
 from repcam.recipe import FilterName
 
 
-def apply_filter(signals: np.ndarray, name: FilterName, radius: int, *, power: int = 1, noise: float = 0.0) -> np.ndarray:
+def apply_filter(
+    signals: np.ndarray, name: FilterName, radius: int, *, power: int = 1, noise: float = 0.0
+) -> np.ndarray:
     """Filters each row of (signal, time). `power` is Laplace's t, and `noise` is Lee's delta."""
     if name == "none":
         return signals

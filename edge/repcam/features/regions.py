@@ -54,7 +54,12 @@ def frame_moments(offsets: np.ndarray, cells: np.ndarray, box: Box, step: int) -
 
 @kernel
 def _pool(
-    times: np.ndarray, offsets: np.ndarray, cells: np.ndarray, box: Box, signals: np.ndarray, layout: np.ndarray
+    times: np.ndarray,
+    offsets: np.ndarray,
+    cells: np.ndarray,
+    box: Box,
+    signals: np.ndarray,
+    layout: np.ndarray,
 ) -> None:
     step = len(cells) // _MOST_CELLS + 1
     sums = frame_moments(offsets, cells, box, step)
@@ -86,7 +91,10 @@ def _pool(
             y, x = np.int64(cell[ROW]), np.int64(cell[COLUMN])
             if not (box[0] <= y <= box[2] and box[1] <= x <= box[3]):
                 continue
-            across, along = min(max((x - x0) * per_x + 1, 0.0), 2.0), min(max((y - mean_y) * per_y + 1, 0.0), 2.0)
+            across, along = (
+                min(max((x - x0) * per_x + 1, 0.0), 2.0),
+                min(max((y - mean_y) * per_y + 1, 0.0), 2.0),
+            )
             column, row = np.int64(across >= 1), np.int64(along >= 1)
             across, along = across - column, along - row
             right, down = flow(cell)

@@ -8,7 +8,7 @@ from repcam.frame import Rect
 from repcam.jit import frame_kernel
 from repcam.motion.blobs import BLOB_COLUMNS, BORDER, sift
 from repcam.motion.directions import confirm, gather, mark
-from repcam.motion.lanes import copy, span
+from repcam.motion.lanes import copy, mean, span
 from repcam.motion.shrink import shrink, shrink_factor, soften
 from repcam.motion.steady import find_shake, relight, survey, warp
 from repcam.trace import CELL, CELL_COLUMNS
@@ -19,6 +19,9 @@ THRESHOLD = 8
 _NOISE_FACTOR = 3  # the threshold rises to this many times the typical tile's mean change
 _SEARCH_ABOVE = 2.5  # mean change beyond which the view may have jumped by whole pixels
 _SHAKY, _SHAKE_MEMORY = 0.06, 32  # a camera is shaky if it moved in this share of about that many frames
+import os
+
+MODE = int(os.environ.get("MODE", 0))
 _SMALLEST = 2 * CELL
 
 _SMALL, _SCRATCH, _NOW, _REFERENCE, _WATCHED, _CODES, _MASK = range(7)
@@ -28,7 +31,9 @@ class CellMeter:
     """Measures pictures of one size. It owns every buffer, so a frame allocates nothing."""
 
     def __init__(self, height: int, width: int, ignore: Sequence[Rect] = ()) -> None:
-        self._factor = max(shrink_factor(height, width, WORKING_PIXELS), -(-max(height, width) // (255 * CELL)))
+        self._factor = max(
+            shrink_factor(height, width, WORKING_PIXELS), -(-max(height, width) // (255 * CELL))
+        )
         rows, columns = height // self._factor // CELL, width // self._factor // CELL
         self._blind = min(rows, columns) * CELL < _SMALLEST
         self.grid = (max(rows, 1), max(columns, 1))
@@ -37,7 +42,9 @@ class CellMeter:
         for area in ignore:
             down, across = area.slices(height // self._factor, width // self._factor)
             # The blur spreads change by a pixel.
-            self._planes[_WATCHED, max(down.start - 1, 0) : down.stop + 1, max(across.start - 1, 0) : across.stop + 1] = 0
+            self._planes[
+                _WATCHED, max(down.start - 1, 0) : down.stop + 1, max(across.start - 1, 0) : across.stop + 1
+            ] = 0
         self._sums = np.zeros((3, max(width, 256)), np.uint16)
         self._cells = np.zeros((rows * columns, CELL_COLUMNS), np.uint8)
         self._grids = np.zeros((2, rows + 2 * BORDER, columns + 2 * BORDER), np.int32)
@@ -93,14 +100,30 @@ def _follow(planes: np.ndarray, shake: np.ndarray, sums: np.ndarray) -> tuple[fl
 
 @frame_kernel
 def _count(
-    planes: np.ndarray, noise: float, shaken: bool, frame: int, cells: np.ndarray, grids: np.ndarray, work: np.ndarray
+    planes: np.ndarray,
+    noise: float,
+    shaken: bool,
+    frame: int,
+    cells: np.ndarray,
+    grids: np.ndarray,
+    work: np.ndarray,
 ) -> int:
     now, reference = planes[_NOW], planes[_REFERENCE]
     threshold = min(max(THRESHOLD, int(_NOISE_FACTOR * (noise + 1))), 60)
     mark(now, reference, threshold, planes[_WATCHED], planes[_CODES])
     confirm(planes[_CODES], now, reference, planes[_MASK])
-    if shaken:  # warping the same reference again and again would blur it
-        _copy_plane(now, reference)
+    if shaken:  # each warp blurs the reference, so it must be refreshed faster than by creeping
+        old, new = span(reference, 0, 0, now.size), span(now, 0, 0, now.size)
+        for i in range(len(old)):
+            old[i] = (
+                mean(old[i], new[i])
+                if MODE == 1
+                else mean(old[i], mean(old[i], new[i]))
+                if MODE == 2
+                else old[i]
+                if MODE == 3
+                else new[i]
+            )
     return sift(cells[: gather(planes[_MASK], cells)], frame, grids, work)
 
 

@@ -14,7 +14,9 @@ _CHANGED, _BRIGHTER, _SIDEWAYS, _UPRIGHT, _RIGHT, _DOWN = 1, 2, 4, 8, 16, 32
 
 
 @frame_kernel
-def mark(now: np.ndarray, reference: np.ndarray, threshold: int, watched: np.ndarray, codes: np.ndarray) -> None:
+def mark(
+    now: np.ndarray, reference: np.ndarray, threshold: int, watched: np.ndarray, codes: np.ndarray
+) -> None:
     """Gives each changed pixel its code. A pixel that got brighter moved against its gradient."""
     height, width = now.shape
     n = (height - 2) * width

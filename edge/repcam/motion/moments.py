@@ -25,7 +25,12 @@ class MomentMeter:
     """Measures pictures of one size under one or more mask settings."""
 
     def __init__(
-        self, height: int, width: int, settings: Sequence[MaskSetting], colour: bool, ignore: Sequence[Rect] = ()
+        self,
+        height: int,
+        width: int,
+        settings: Sequence[MaskSetting],
+        colour: bool,
+        ignore: Sequence[Rect] = (),
     ) -> None:
         self._factor = shrink_factor(height, width, PAPER_PIXELS)
         shape = (height // self._factor, width // self._factor)

@@ -93,7 +93,11 @@ def soften(small: np.ndarray, full_range: bool, scratch: np.ndarray, out: np.nda
     copy(span(small, height - 1, 0, width), span(scratch, height - 1, 0, width))
 
     length = height * width - 2
-    left, middle, right = span(scratch, 0, 0, length), span(scratch, 0, 1, length), span(scratch, 0, 2, length)
+    left, middle, right = (
+        span(scratch, 0, 0, length),
+        span(scratch, 0, 1, length),
+        span(scratch, 0, 2, length),
+    )
     wide = span(out, 0, 1, length)
     for i in range(length):
         wide[i] = mean(mean(left[i], right[i]), middle[i])

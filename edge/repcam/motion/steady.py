@@ -34,7 +34,10 @@ def survey(now: np.ndarray, reference: np.ndarray, threshold: int, scratch: np.n
                 sums[x] = u16(sums[x] + change)
                 peaks[x] = max(peaks[x], change)
         for column in range(columns):
-            tile_sums, tile_peaks = span(scratch, 0, column * TILE, TILE), span(scratch, 1, column * TILE, TILE)
+            tile_sums, tile_peaks = (
+                span(scratch, 0, column * TILE, TILE),
+                span(scratch, 1, column * TILE, TILE),
+            )
             total, peak = u16(0), u16(0)
             for x in range(TILE):
                 total, peak = u16(total + tile_sums[x]), max(peak, tile_peaks[x])

@@ -30,7 +30,12 @@ class Tracer:
         self._ignore = ignore
         # Camera shake is told from motion by the surroundings, so a zone is measured with some of them.
         left, top, right, bottom = region
-        self._view = Rect(max(left - _CONTEXT, 0), max(top - _CONTEXT, 0), min(right + _CONTEXT, 1), min(bottom + _CONTEXT, 1))
+        self._view = Rect(
+            max(left - _CONTEXT, 0),
+            max(top - _CONTEXT, 0),
+            min(right + _CONTEXT, 1),
+            min(bottom + _CONTEXT, 1),
+        )
         self._outside = [Rect(0, 0, left, 1), Rect(right, 0, 1, 1), Rect(0, 0, 1, top), Rect(0, bottom, 1, 1)]
         self._no_moments = np.zeros((0, MOMENT_COLUMNS), np.float32)
         self._shape: tuple[int, ...] = ()
@@ -71,7 +76,11 @@ class Tracer:
         return mask[(self._region.within(self._view) or WHOLE_FRAME).slices(*mask.shape)]
 
     def _fit(self, shape: tuple[int, ...]) -> None:
-        self._shape, self._crop, self._view_crop = shape, self._region.slices(*shape), self._view.slices(*shape)
+        self._shape, self._crop, self._view_crop = (
+            shape,
+            self._region.slices(*shape),
+            self._view.slices(*shape),
+        )
         self._cells = CellMeter(*_size(self._view_crop), _inside(self._view, [*self._ignore, *self._outside]))
         if self._masks:
             ignore = _inside(self._region, self._ignore)

@@ -13,11 +13,19 @@ from repcam.rhythm.period import Pattern
 from repcam.rhythm.swings import agree, alternation, close_swing, extent, next_swing
 from repcam.trace import Box
 
-P=dict(CH=.45,TIM=1.5,GOOD=.55,CR=.8,WEAK=.45,BUSY=.7,REF=.55,C0=.08,C1=2.5,Q=.45,ONE=.65,AREA=10,EV=1.0,SW=6,SPAN=1.8,SEV=1.2)
 _PATIENCE_S, _PATIENCE_CYCLES = 1.7, 1.6  # a longer rest ends the bout...
 _HIDDEN_S = 3.5  # ...unless something has passed in front
 _LOOK_BACK_S, _LOOK_BACK_CYCLES = 4.0, 5
 PAUSE = 1.6  # a cycle this many periods long holds a pause
+_SOONEST = 0.55  # of a period, from one swing to the next of its side
+_BUSY = 0.7  # of the usual moving area
+_FAIR = 0.55  # of the usual likeness: a swing that is less like the pattern teaches it nothing
+_CLEAN, _CLEAN_SPREADS = 0.08, 2.5  # the unlikeness of a clean swing: this, plus so many times the usual
+
+# Evidence grows with each swing that is more like the last than chance would have it, and falls with uneven time.
+_CHANCE, _CHANCE_STROKES = 0.45, 0.8
+_UNEVEN = 1.5
+_TRUSTED = 0.8  # the evidence above which missed swings are made up for
 
 
 @dataclass(slots=True)
@@ -42,8 +50,16 @@ class Swing:
 
 
 class Counter:
-    def __init__(self, history: History, pattern: Pattern, *, after: int = 0, rest_s: float | None = None, spread: float = 0.3, since: int | None = None) -> None:
-        """Begins with the swings that the history already holds, none earlier than the tick `after`.
+    def __init__(
+        self,
+        history: History,
+        pattern: Pattern,
+        *,
+        rest_s: float | None = None,
+        spread: float = 0.3,
+        since: int | None = None,
+    ) -> None:
+        """Begins with the swings that the history already holds, back to the tick `since` if that is given.
 
         With `rest_s`, the pattern is a single stroke, and strokes may be up to that far apart.
         """
@@ -59,12 +75,14 @@ class Counter:
         self.swings: deque[Swing] = deque(maxlen=256)
         self._spreads = deque([spread], maxlen=9)
         self._spread = spread
-        self._after = after
 
-        back = 3.5 * rest_s * TICK_HZ if rest_s else max(_LOOK_BACK_S * TICK_HZ, _LOOK_BACK_CYCLES * self.period)
-        if since is not None: back=max(back,min(history.tick-since,24*self.period))
+        back = (
+            3.5 * rest_s * TICK_HZ if rest_s else max(_LOOK_BACK_S * TICK_HZ, _LOOK_BACK_CYCLES * self.period)
+        )
+        if since is not None:
+            back = max(back, min(history.tick - since, 24 * self.period))
         self._restart()
-        self._since, self._side = max(history.tick - min(int(back), TICKS - 2), after, 0), 0
+        self._since, self._side = max(history.tick - min(int(back), TICKS - 2), 0), 0
         self._follow(learning=False)
 
     def refined(self) -> "Counter":
@@ -76,12 +94,20 @@ class Counter:
         if len(last) < 4:
             return self
         totals = self._history.totals
-        moved = np.array([totals[swing.end % TICKS] - totals[swing.begin % TICKS] for swing in last], np.float32)
+        moved = np.array(
+            [totals[swing.end % TICKS] - totals[swing.begin % TICKS] for swing in last], np.float32
+        )
         usual, focus = np.zeros_like(self._usual), np.zeros_like(self._focus)
         agree(moved, last[0].side, usual, focus)
         pattern = Pattern(self.length, usual, focus)
         spread = median(1 - swing.likeness for swing in last[2:])
-        return Counter(self._history, pattern, after=self._after, rest_s=self._rest_s, spread=spread, since=int(self.swings[0].begin-2*self.period))
+        return Counter(
+            self._history,
+            pattern,
+            rest_s=self._rest_s,
+            spread=spread,
+            since=int(self.swings[0].begin - 2 * self.period),
+        )
 
     def advance(self) -> None:
         self._follow(learning=True)
@@ -143,7 +169,7 @@ class Counter:
         """Whether each period between two ticks was as busy as a cycle: swings were then missed, not left out."""
         edges = np.linspace(since, until, max(round((until - since) / self.period), 1) + 1)
         busy = [self._history.area(a, b)[self.near].sum() / max(b - a, 1) for a, b in pairwise(edges)]
-        return not self.is_strokes and (min(busy) > P['BUSY'] * self._usual_area or self._was_hidden(until))
+        return not self.is_strokes and (min(busy) > _BUSY * self._usual_area or self._was_hidden(until))
 
     def _was_hidden(self, until: int) -> bool:
         """Whether the swings were lost to something that came in from outside the box and then filled it."""
@@ -184,7 +210,7 @@ class Counter:
             elif seen > now:
                 self._since = max(self._since, now - reach - stride)
                 return
-            elif len(self.swings) > 1 and half_way - self.swings[-2].half_way < P['REF'] * self.length:
+            elif len(self.swings) > 1 and half_way - self.swings[-2].half_way < _SOONEST * self.length:
                 self._since = seen  # a wobble within the cycle
             else:
                 self._add(side, begin, half_way, seen)
@@ -194,11 +220,17 @@ class Counter:
         swings, number = self.swings, self.swings[-1].number + 1 if self.swings else 1
         if len(swings) > 1:
             ticks = half_way - swings[-2].half_way
-            if ticks > PAUSE * self.period and self.evidence > P['CR'] and self._went_on(swings[-2].end, begin):
+            if (
+                ticks > PAUSE * self.period
+                and self.evidence > _TRUSTED
+                and self._went_on(swings[-2].end, begin)
+            ):
                 number += 2 * (round(ticks / self.period) - 1)
             else:
                 if self.periods and not self.is_strokes:
-                    self.evidence -= P['TIM'] * min(abs(math.log(ticks / self.periods[-1])), 0.4) * self._weight
+                    self.evidence -= (
+                        _UNEVEN * min(abs(math.log(ticks / self.periods[-1])), 0.4) * self._weight
+                    )
                     self.evidence = max(self.evidence, 0.0)
                 self.periods.append(ticks)
                 if len(self.periods) > 2:
@@ -211,17 +243,25 @@ class Counter:
         return 3.0 if self.is_strokes else math.sqrt(min(self.period / TICK_HZ / 0.6, 1.0))
 
     def _close(self, swing: Swing, end: int, learning: bool) -> None:
-        side, fair = swing.side, P['GOOD'] * (1 - self._spread)
+        side, fair = swing.side, _FAIR * (1 - self._spread)
         if len(self.swings) > 4:
             swing.alternation = alternation(self._history.totals, swing.begin, end, self._last[side])
         fit, swing.likeness, swing.right, swing.down, swing.area = close_swing(
-            self._history.totals, swing.begin, end, self._last[side], self._usual[side], self.near,
-            fair if learning else 2.0, self._agreement, self._focus,
+            self._history.totals,
+            swing.begin,
+            end,
+            self._last[side],
+            self._usual[side],
+            self.near,
+            fair if learning else 2.0,
+            self._agreement,
+            self._focus,
         )
         swing.closed, swing.end = True, end
-        swing.clean = fit >= fair and 1 - fit <= P['C0'] + P['C1'] * self._spread
+        swing.clean = fit >= fair and 1 - fit <= _CLEAN + _CLEAN_SPREADS * self._spread
         if len(self.swings) > 2:
-            self.evidence = min(max(self.evidence + (swing.likeness - (.8 if self.is_strokes else P['CH'])) * self._weight, 0.0), 4.0)
+            gain = swing.likeness - (_CHANCE_STROKES if self.is_strokes else _CHANCE)
+            self.evidence = min(max(self.evidence + gain * self._weight, 0.0), 4.0)
         self._doubtful = 0 if swing.clean else self._doubtful + (fit >= fair)
         # One or two doubtful swings are someone leaving; more are the same work done differently.
         if swing.clean or (fit >= fair and self._doubtful > 2):

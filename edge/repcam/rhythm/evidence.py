@@ -5,15 +5,24 @@ from itertools import islice
 
 import numpy as np
 
-from repcam.rhythm.counter import P, Counter
+from repcam.rhythm.counter import Counter
 from repcam.rhythm.history import CHANNELS, DOWN, LIGHT, PIXEL, RIGHT, TICK_HZ, TICKS, History
+
+ENOUGH, _ENOUGH_STROKES = 1.0, 1.2  # evidence
+_LEAST_SWINGS, _LEAST_S = 6, 1.8
+_ONE_WAY = 0.65  # the share of all flow that may be left over after two cycles
+_LEAST_PIXELS = 10  # in a swing
 
 
 def is_convincing(counter: Counter, share: float = 1.0) -> bool:
     swings = counter.swings
-    if counter.evidence < share * (P['SEV'] if counter.is_strokes else P['EV']) or len(swings) < P['SW'] or counter.is_late:
+    if (
+        counter.evidence < share * (_ENOUGH_STROKES if counter.is_strokes else ENOUGH)
+        or len(swings) < _LEAST_SWINGS
+        or counter.is_late
+    ):
         return False
-    return swings[-1].seen - swings[0].begin >= P['SPAN'] * TICK_HZ and returns(counter)
+    return swings[-1].seen - swings[0].begin >= _LEAST_S * TICK_HZ and returns(counter)
 
 
 def returns(counter: Counter) -> bool:
@@ -22,7 +31,7 @@ def returns(counter: Counter) -> bool:
     area = sum(swing.area for swing in swings)
     net = math.hypot(sum(swing.right for swing in swings), sum(swing.down for swing in swings))
     gross = sum(math.hypot(swing.right, swing.down) for swing in swings) + 0.15 * area
-    return net <= P['ONE'] * gross and area >= P['AREA'] * PIXEL * len(swings)
+    return net <= _ONE_WAY * gross and area >= _LEAST_PIXELS * PIXEL * len(swings)
 
 
 def is_too_quick(counter: Counter, history: History, frame_hz: float) -> bool:
@@ -32,7 +41,9 @@ def is_too_quick(counter: Counter, history: History, frame_hz: float) -> bool:
     limit_hz = 1.03 * frame_hz / 3
     ticks = np.arange(history.tick - 64, history.tick + 1) % TICKS
     nodes = np.flatnonzero(counter.near)
-    motion = np.diff(history.totals.reshape(TICKS + 2, -1, CHANNELS)[ticks[:, None], nodes], axis=0).astype(float)
+    motion = np.diff(history.totals.reshape(TICKS + 2, -1, CHANNELS)[ticks[:, None], nodes], axis=0).astype(
+        float
+    )
     rows, columns = np.divmod(nodes, history.shape[1])
     # Net flow and the centroid of the brightness follow the fundamental, however far things leap.
     flow = motion[..., [RIGHT, DOWN]].sum(axis=1)

@@ -66,7 +66,9 @@ def _moved(totals: np.ndarray, tick: int, ticks: int) -> int:
 
 
 @frame_kernel
-def _deposit(cells: np.ndarray, since: float, until: float, tick: int, columns: int, totals: np.ndarray) -> int:
+def _deposit(
+    cells: np.ndarray, since: float, until: float, tick: int, columns: int, totals: np.ndarray
+) -> int:
     """Spreads a sample evenly over the ticks that it spans, and returns the last whole one."""
     size = totals.shape[1]
     total, step = span(totals, TICKS, 0, size), span(totals, TICKS + 1, 0, size)
@@ -75,7 +77,12 @@ def _deposit(cells: np.ndarray, since: float, until: float, tick: int, columns: 
         cell = span(cells, i, 0, CELL_COLUMNS)
         right, down = flow(cell)
         brighter, darker = np.int64(cell[BRIGHTER]), np.int64(cell[DARKER])
-        values = i32(right), i32(down), i32(_LIGHT_WEIGHT * (brighter - darker)), i32(10 * (brighter + darker))
+        values = (
+            i32(right),
+            i32(down),
+            i32(_LIGHT_WEIGHT * (brighter - darker)),
+            i32(10 * (brighter + darker)),
+        )
         row, lower = divmod(np.int64(cell[ROW]), SPACING)
         column, further = divmod(np.int64(cell[COLUMN]), SPACING)
         for side in range(2):

@@ -93,10 +93,14 @@ def _best_lag(totals: np.ndarray, tick: int, stride: int, columns: int, focus: n
             spread[j] = squares[n, j] + squares[n + lag, j] - squares[lag, j]
             spread[j] -= (late_sum * late_sum + early_sum * early_sum) * each
         for i in range(m):
-            energies[lag, i] = energy = max(spread[i] + spread[m + i] + spread[2 * m + i], 0.0) + PIXEL * PIXEL
+            energies[lag, i] = energy = (
+                max(spread[i] + spread[m + i] + spread[2 * m + i], 0.0) + PIXEL * PIXEL
+            )
             likeness[lag, i] = 2 * (shared[i] + shared[m + i] + shared[2 * m + i]) / energy
             # Smooth motion is like its recent past too: a rhythm was unlike it in between.
-            above = min(likeness[lag, i] - _CHANCE, likeness[lag, i] - likeness[(lag + 1) // 2, i] * (lag > 2))
+            above = min(
+                likeness[lag, i] - _CHANCE, likeness[lag, i] - likeness[(lag + 1) // 2, i] * (lag > 2)
+            )
             scores[lag] += np.sqrt(energy * each) * max(above, 0.0) ** 2
 
     best = 0.0

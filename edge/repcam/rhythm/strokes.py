@@ -31,7 +31,10 @@ def _best_stroke(totals: np.ndarray, tick: int, ticks: int, swings: np.ndarray, 
     if best_length:
         _score(totals, best_turn, best_length, focus)
         for side in range(2):
-            late, early = at(totals, best_turn + side * best_length), at(totals, best_turn + (side - 1) * best_length)
+            late, early = (
+                at(totals, best_turn + side * best_length),
+                at(totals, best_turn + (side - 1) * best_length),
+            )
             for j in range(len(late)):
                 swings[side, j] = i32(late[j] - early[j])
     return best_length

@@ -16,7 +16,14 @@ _STRAY = 0.4  # what a node outside the focus still weighs when swings are compa
 
 @kernel
 def next_swing(
-    totals: np.ndarray, since: int, until: int, stride: int, reach: int, side: int, swings: np.ndarray, focus: np.ndarray
+    totals: np.ndarray,
+    since: int,
+    until: int,
+    stride: int,
+    reach: int,
+    side: int,
+    swings: np.ndarray,
+    focus: np.ndarray,
 ) -> tuple[int, int, float]:
     """The first swing to `side` between two ticks, no slower than `reach` ticks.
 
@@ -163,16 +170,23 @@ def agree(moved: np.ndarray, first_side: int, usual: np.ndarray, focus: np.ndarr
             for j in range(node * CHANNELS, (node + 1) * CHANNELS):
                 usual[i ^ first_side, j] = (moved[i, j] + moved[i + 2, j]) / 2
                 if j % CHANNELS != AREA:
-                    shared, energy = shared + 2 * moved[i, j] * moved[i + 2, j], energy + moved[i, j] ** 2 + moved[i + 2, j] ** 2
+                    shared, energy = (
+                        shared + 2 * moved[i, j] * moved[i + 2, j],
+                        energy + moved[i, j] ** 2 + moved[i + 2, j] ** 2,
+                    )
         focus[node] = min(max((shared / energy - 0.2) / 0.4, 0.0), 1.0)
 
 
 @frame_kernel
-def extent(swings: np.ndarray, focus: np.ndarray, columns: int, near: np.ndarray) -> tuple[int, int, int, int]:
+def extent(
+    swings: np.ndarray, focus: np.ndarray, columns: int, near: np.ndarray
+) -> tuple[int, int, int, int]:
     """The top, left, bottom and right node of what repeats. `near` marks that box."""
     rows, top_area = len(focus) // columns, 0.0
     for node in range(len(focus)):
-        top_area = max(top_area, focus[node] * (swings[0, node * CHANNELS + AREA] + swings[1, node * CHANNELS + AREA]))
+        top_area = max(
+            top_area, focus[node] * (swings[0, node * CHANNELS + AREA] + swings[1, node * CHANNELS + AREA])
+        )
     top, left, bottom, right = rows, columns, -1, -1
     for node in range(len(focus)):
         area = swings[0, node * CHANNELS + AREA] + swings[1, node * CHANNELS + AREA]

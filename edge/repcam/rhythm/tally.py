@@ -39,7 +39,9 @@ class Tally:
         """Adds the counter's new swings up to its last clean one; if `final`, one still under way too."""
         if counter is not self._counter:
             self._counter, known = counter, self.last_half_way + counter.length / 4
-            self._number = max((swing.number for swing in counter.swings if swing.half_way <= known), default=0)
+            self._number = max(
+                (swing.number for swing in counter.swings if swing.half_way <= known), default=0
+            )
             self._recent.clear()
         fresh: list[Swing] = []
         for swing in reversed(counter.swings):

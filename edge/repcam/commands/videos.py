@@ -1,0 +1,48 @@
+"""Answers for a list of videos, a line each, so that one bad file costs only its own."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+
+from repcam.errors import InputError
+
+Fields = dict[str, str | float | bool | None]
+
+argument = click.argument(
+    "videos", metavar="VIDEO...", nargs=-1, required=True, type=click.Path(readable=False)
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each video.")
+
+
+def answer_each(videos: Sequence[str], answer: Callable[[Path], Fields], as_json: bool) -> None:
+    """Exits with the status for wrong input if any video could not be read."""
+    failed = False
+    for video in videos:
+        try:
+            fields = {
+                key: round(v, 3) if isinstance(v, float) else v for key, v in answer(Path(video)).items()
+            }
+        except InputError as error:
+            failed = True
+            click.echo(f"repcam: {error}", err=True)
+        else:
+            click.echo(
+                json.dumps({"file": video, **fields}) if as_json else f"{_shown(video)}: {_in_words(fields)}"
+            )
+    if failed:
+        raise SystemExit(InputError.exit_status)
+
+
+def _shown(name: str) -> str:
+    return name if name.isprintable() else repr(name)
+
+
+def _in_words(fields: Fields) -> str:
+    words = f"{'about ' if fields['estimated'] else ''}{fields['count']} cycles"
+    if fields["cadence_hz"]:
+        words += f" at {fields['cadence_hz']:.2f} Hz"
+    if "activity" in fields:
+        words = f"{fields['activity']} (confidence {fields['confidence']:.2f}), {words}"
+    return words

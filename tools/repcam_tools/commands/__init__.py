@@ -1,0 +1,1 @@
+"""The subcommands of the workstation. Each imports its libraries only when it runs."""

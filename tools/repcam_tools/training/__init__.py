@@ -1,0 +1,1 @@
+"""Clips in, bundle out: folder, reading, examples, metric and radii, train, validate, store."""

@@ -1,0 +1,125 @@
+"""Turns each clip into what training needs of it: its trace, its bouts and its feature vectors."""
+
+import functools
+import zlib
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from repcam.clip.answer import describe_looks
+from repcam.clip.bouts import FoundBout, find_bouts
+from repcam.clip.spans import Work, find_work
+from repcam.features.describe import Describer
+from repcam.model import IGNORE, Look
+from repcam.motion.moments import MaskSetting
+from repcam.recipe import Recipe
+from repcam.trace import EVERYWHERE, Trace
+from repcam_tools.training.variations import strangers, vary
+
+_THRESHOLDS, _NEIGHBOURS = (12, 24, 48), (3, 6)
+_LEE_NOISES = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 0.5)
+_MOST_WINDOWS, _MOST_IGNORED = 6, 60  # of one clip
+_LONGEST_REST_S = 15.0  # between the strokes of a training clip
+
+
+class Clip(NamedTuple):
+    name: str
+    activity: str
+    trace: Trace
+    group: str = ""
+    """Clips that share one, such as a person's, are never tested against each other."""
+
+
+class Rows(NamedTuple):
+    """One clip's feature vectors under one recipe, each (row, feature)."""
+
+    whole: np.ndarray
+    """One row: the clip as `classify` sees it."""
+    windows: np.ndarray
+    """As `run` sees it."""
+    varied: np.ndarray
+    strangers: np.ndarray
+
+
+class Example(NamedTuple):
+    clip: Clip
+    bouts: list[FoundBout]
+    work: Work
+    rows: list[Rows]
+    """One for each of the recipe's `choices`."""
+
+
+def mask_settings(recipe: Recipe) -> list[MaskSetting]:
+    """Those that a training trace must hold."""
+    thresholds = _THRESHOLDS if recipe.threshold is None else (recipe.threshold,)
+    neighbours = _NEIGHBOURS if recipe.neighbours is None else (recipe.neighbours,)
+    return [MaskSetting(*pair) for pair in product(thresholds, neighbours)] if recipe.reads_moments else []
+
+
+@functools.cache
+def choices(recipe: Recipe) -> list[Describer]:
+    """The recipe with its open settings filled in each way."""
+    noises = _LEE_NOISES if recipe.filter == "lee" and recipe.lee_noise is None else (recipe.lee_noise,)
+    if not recipe.reads_moments:
+        return [Describer(replace(recipe, lee_noise=noise)) for noise in noises]
+    return [
+        Describer(replace(recipe, lee_noise=noise, **mask._asdict()), setting)
+        for (setting, mask), noise in product(enumerate(mask_settings(recipe)), noises)
+    ]
+
+
+def make_example(clip: Clip, recipe: Recipe) -> Example:
+    bouts = _bouts(clip.trace) if clip.activity != IGNORE else find_bouts(clip.trace)
+    work = find_work(clip.trace, bouts, recipe)
+    return Example(clip, bouts, work, [describe_clip(describer, clip, work) for describer in choices(recipe)])
+
+
+def describe_clip(describe: Describer, clip: Clip, work: Work) -> Rows:
+    trace, recipe = clip.trace, describe.recipe
+    wholes = work.wholes or [Look(trace.times[0], trace.times[-1])]
+    windows = _spread(work.windows or wholes, _MOST_IGNORED if clip.activity == IGNORE else _MOST_WINDOWS)
+    # Seeded by the motion, so that neither a file's name nor its neighbours change the result.
+    rng = np.random.default_rng(zlib.crc32(trace.offsets.tobytes()))
+    varied, strange = [], []
+    for i in range(recipe.variations):
+        looks = wholes if i % 2 else windows
+        look = looks[rng.integers(len(looks))]
+        varied.append(describe(vary(_cut(trace, look), rng)))
+    if recipe.metric == "learned" and not recipe.reads_moments:
+        strange = [describe(stranger) for stranger in strangers(_cut(trace, windows[len(windows) // 2]))]
+    return Rows(
+        describe_looks(describe, trace, wholes).mean(axis=0, keepdims=True),
+        describe_looks(describe, trace, windows),
+        np.array(varied, np.float32).reshape(-1, describe.size),
+        np.array(strange, np.float32).reshape(-1, describe.size),
+    )
+
+
+def _bouts(trace: Trace) -> list[FoundBout]:
+    """Steady bouts, unless single strokes with long rests explain more of the clip."""
+    steady = find_bouts(trace)
+    if trace.duration_s < 5 or _length_s(steady) > 0.8 * trace.duration_s:
+        return steady
+    strokes = [bout for bout in find_bouts(trace, _LONGEST_REST_S) if bout.rest_s > 1]
+    return strokes if _length_s(strokes) > 1.15 * _length_s(steady) else steady
+
+
+def _length_s(bouts: list[FoundBout]) -> float:
+    return sum(bout.end_s - bout.start_s for bout in bouts)
+
+
+def _cut(trace: Trace, look: Look) -> Trace:
+    """The look as a trace of its own, with no cell outside its box."""
+    window = trace.between(look.start_s, look.end_s)
+    if look.box == EVERYWHERE:
+        return window
+    places = window.cells[:, :2]
+    inside = ((places >= look.box[:2]) & (places <= look.box[2:])).all(axis=1)
+    return window._replace(cells=window.cells[inside], offsets=np.append(0, inside.cumsum())[window.offsets])
+
+
+def _spread(looks: Sequence[Look], most: int) -> list[Look]:
+    return [looks[i] for i in np.linspace(0, len(looks) - 1, min(len(looks), most)).round().astype(int)]

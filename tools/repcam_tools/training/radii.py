@@ -1,0 +1,66 @@
+"""Sets radii and confidence from clips that were left out, since trained ones always lie too close."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logsumexp
+
+from repcam.classifier import SOFTNESS, radius_distances
+
+K = dict(q=0.93, lo=0.62, hi=0.85, unknown=0.72, margin=1.0, pool=8)
+_TEMPERATURES = np.geomspace(0.04, 0.5, 24)
+
+
+class Trial(NamedTuple):
+    """A clip that was left out."""
+
+    label: int
+    distances: np.ndarray
+    """(look, class), the whole clip first; infinite to a class that had no clip left."""
+
+
+def soft_radii(trials: Sequence[Trial], classes: int) -> np.ndarray:
+    """Radii that hold most new clips of each class. A class with few clips borrows from the others."""
+    labels = np.array([trial.label for trial in trials], int)
+    own = np.array([trial.distances[0, trial.label] for trial in trials])
+    if not len(own):
+        return np.full(classes, K["unknown"])
+    shared = np.quantile(own, K["q"])
+    sizes, sums = np.bincount(labels, minlength=classes), np.bincount(labels, own - own.mean(), classes)
+    return np.clip((shared + sums / (sizes + K["pool"])) * K["margin"], K["lo"], K["hi"])
+
+
+def fit_temperature(trials: Sequence[Trial], radii: np.ndarray) -> float:
+    """The one under which the left-out looks' true classes are likeliest."""
+    if not trials:
+        return SOFTNESS
+    squares = np.concatenate([trial.distances for trial in trials]) ** 2
+    labels = np.concatenate([[trial.label] * len(trial.distances) for trial in trials])
+    rivals = np.column_stack([squares, radii[squares.argmin(axis=1)] ** 2])
+    gaps = rivals[np.arange(len(labels)), labels, None] - rivals
+    return float(min(_TEMPERATURES, key=lambda temperature: logsumexp(gaps / temperature, axis=1).mean()))
+
+
+def hard_radius(
+    apart: np.ndarray, labels: np.ndarray, folds: Sequence[tuple[list[int], list[int]]], radius: float | None
+) -> tuple[float, float]:
+    """The share of left-out clips that the published classifier names rightly at its best radius, and that.
+
+    `apart` is (clip, clip), sorted by label. A given `radius` is the only one tried.
+    """
+    distances = apart[apart > 0]
+    if not len(distances):
+        return 0.0, radius or 1.0
+    if not folds:
+        return 0.0, radius or float(distances.min() / 2)
+    radii = np.array([radius]) if radius else np.quantile(distances, np.geomspace(0.005, 1, 60)) * 1.001
+    right = np.zeros(len(radii))
+    for train, test in folds:
+        present, firsts, sizes = np.unique(labels[train], return_index=True, return_counts=True)
+        for i, candidate in enumerate(radii):
+            ranks = radius_distances(apart[np.ix_(test, train)] / candidate, firsts, sizes)
+            right[i] += ((present[ranks.argmin(axis=1)] == labels[test]) & (ranks.min(axis=1) < 1)).sum()
+    # Smoothing prefers a broad plateau to a lucky peak.
+    best = int(np.convolve(np.pad(right, 1, "edge"), (0.25, 0.5, 0.25), "valid").argmax())
+    return float(right[best] / len(labels)), float(radii[best])

@@ -1,0 +1,91 @@
+"""Cross-validation. Each fold trains afresh, radii and open settings included, without its test clips."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from repcam.bundle import Accuracy
+from repcam.events import IDLE, UNKNOWN
+from repcam.model import IGNORE
+from repcam.recipe import Recipe
+from repcam_tools.training.examples import Example, Rows
+from repcam_tools.training.folds import split
+from repcam_tools.training.train import Trained, train
+
+BUILD_FOLDS, EVALUATE_FOLDS = 5, 20
+
+
+class Outcome(NamedTuple):
+    """What a model that never saw this clip made of it."""
+
+    example: Example
+    nearest: str
+    """As `classify --closed-set` answers."""
+    answer: str
+    """As `classify` answers: an activity, `unknown` or `idle`."""
+    confidence: float
+    """In `nearest`."""
+    reach: float
+    """From `nearest`, in its radii."""
+    windows: list[str]
+    """The nearest activity in each of the shorter looks that `run` would take."""
+
+    @property
+    def truth(self) -> str:
+        return self.example.clip.activity
+
+
+def trained_folds(
+    examples: Sequence[Example], recipe: Recipe, folds: int
+) -> Iterator[tuple[Trained, list[Example]]]:
+    """Each fold's model, with the left-out examples of the classes that it knows."""
+    for kept, left_out in split(examples, folds):
+        training = [examples[i] for i in kept]
+        known = {example.clip.activity for example in training if example.work.wholes}
+        if known - {IGNORE}:
+            yield (
+                train(training, recipe),
+                [examples[i] for i in left_out if examples[i].clip.activity in known],
+            )
+
+
+def cross_validate(examples: Sequence[Example], recipe: Recipe, folds: int = EVALUATE_FOLDS) -> list[Outcome]:
+    """In the order of the clips' names. A clip has none if its class has no other to train on."""
+    outcomes = [
+        judge(trained, example)
+        for trained, tests in trained_folds(examples, recipe, folds)
+        for example in tests
+    ]
+    return sorted(outcomes, key=lambda outcome: outcome.example.clip.name)
+
+
+def judge(trained: Trained, example: Example) -> Outcome:
+    model, rows = trained.model, example.rows[trained.choice]
+    distances = model.classifier.distances(rows.whole[0])
+    answer = model.name(model.classifier.decide(distances)) if example.work.wholes else IDLE
+    verdict = model.closed_verdict(distances)
+    nearest = model.activities[verdict.label].name
+    return Outcome(example, nearest, answer, verdict.confidence, verdict.reach, _window_names(trained, rows))
+
+
+def accuracy(outcomes: Sequence[Outcome]) -> Accuracy | None:
+    """Over the clips of activities; None if none could be tested."""
+    tested = [outcome for outcome in outcomes if outcome.truth != IGNORE]
+    if not tested:
+        return None
+    nearest = sum(outcome.nearest == outcome.truth for outcome in tested)
+    named = sum(outcome.answer == outcome.truth for outcome in tested)
+    return Accuracy(len(tested), round(nearest / len(tested), 4), round(named / len(tested), 4))
+
+
+def turned_away(outcomes: Sequence[Outcome]) -> tuple[int, int]:
+    """Of the `_ignore` clips: how many got no activity's name, and how many were tested."""
+    answers = [outcome.answer for outcome in outcomes if outcome.truth == IGNORE]
+    return sum(answer in (UNKNOWN, IDLE) for answer in answers), len(answers)
+
+
+def _window_names(trained: Trained, rows: Rows) -> list[str]:
+    model = trained.model
+    return [
+        model.activities[model.closed_verdict(row).label].name
+        for row in model.classifier.distances(rows.windows)
+    ]
