@@ -25,7 +25,7 @@ PI_5 = {
 class Chips:
     def __init__(self, folder, patch=setattr, layout=PI_5):
         self.folder, self.layout = Path(folder).resolve(), layout
-        self.holders = {}
+        self.holders, self.pulls = {}, {}
         self.unplugged = False
         self.folder.mkdir(exist_ok=True)
         for name in layout:
@@ -68,16 +68,22 @@ class _Chip(AbstractContextManager):
         return SimpleNamespace(name=self._lines[offset], used=bool(holder), consumer=holder)
 
     def request_lines(self, config, consumer):
-        ((offset, settings),) = config.items()
-        assert settings.direction == Direction.OUTPUT and not settings.active_low
+        (offset,) = config
         if (self._name, offset) in self._chips.holders:
             raise OSError(errno.EBUSY, "Device or resource busy")
         self._chips.holders[self._name, offset] = consumer
-        self._chips.write(self._name, offset, settings.output_value)
+        self._configure(config)
         return SimpleNamespace(
+            reconfigure_lines=self._configure,
             set_value=lambda offset, value: self._chips.write(self._name, offset, value),
             release=lambda: self._chips.holders.pop((self._name, offset)),
         )
+
+    def _configure(self, config):
+        ((offset, settings),) = config.items()
+        assert settings.direction == Direction.OUTPUT and not settings.active_low
+        self._chips.pulls[offset] = settings.bias.name
+        self._chips.write(self._name, offset, settings.output_value)
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ class Pins:
             rules = {line: self._rule_for(line, config) for line, config in wanted.items()}
             self._pins = {line: (rules[line], outputs[line]) for line in wanted}
             for line, output in outputs.items():
-                output.off_is_high = levels[line]
+                output.set_off_level(high=levels[line])
                 if line not in wanted:
                     output.release()
             self._changed.notify_all()

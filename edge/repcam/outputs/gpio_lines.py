@@ -2,9 +2,12 @@
 
 import errno
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from repcam.errors import InputError, RepcamError
+
+if TYPE_CHECKING:
+    from gpiod import LineSettings
 
 CONSUMER = "repcam"
 DEVICES = Path("/dev")
@@ -68,25 +71,25 @@ class Output:
 
     def __init__(self, line: Line, *, off_is_high: bool) -> None:
         import gpiod
-        from gpiod.line import Bias, Direction, Value
+        from gpiod.line import Value
 
         self.line, self.off_is_high = line, off_is_high
         self._values = {False: Value.INACTIVE, True: Value.ACTIVE}
         self._high = off_is_high
-        settings = gpiod.LineSettings(
-            direction=Direction.OUTPUT,
-            output_value=self._values[off_is_high],
-            # Some kernels turn a released line into an input, which then follows its pull.
-            bias=Bias.PULL_UP if off_is_high else Bias.PULL_DOWN,
-        )
         try:
             with gpiod.Chip(line.chip) as chip:
-                self._request = chip.request_lines({line.offset: settings}, consumer=CONSUMER)
+                self._request = chip.request_lines({line.offset: self._settings()}, consumer=CONSUMER)
         except OSError as error:
             cause = f"held by {holder(line)}" if error.errno == errno.EBUSY else error.strerror
             raise PinError(
                 f"{line.chip} line {line.offset}: {cause}; free it or choose another pin"
             ) from None
+
+    def set_off_level(self, *, high: bool) -> None:
+        """The line keeps its level until the next `switch`."""
+        if high != self.off_is_high:
+            self.off_is_high = high
+            self._request.reconfigure_lines({self.line.offset: self._settings()})
 
     def switch(self, on: bool) -> None:
         if (high := on != self.off_is_high) != self._high:
@@ -98,3 +101,14 @@ class Output:
             self.switch(False)
         finally:
             self._request.release()
+
+    def _settings(self) -> "LineSettings":
+        from gpiod import LineSettings
+        from gpiod.line import Bias, Direction
+
+        return LineSettings(
+            direction=Direction.OUTPUT,
+            output_value=self._values[self._high],
+            # Some kernels turn a released line into an input, which then follows its pull.
+            bias=Bias.PULL_UP if self.off_is_high else Bias.PULL_DOWN,
+        )

@@ -83,6 +83,14 @@ def test_new_settings_leave_a_kept_pin_alone(chips, pins):
     assert sorted(offset for _, offset in chips.holders) == [6, 17]
 
 
+def test_correcting_active_low_turns_the_pull_too(chips, pins):
+    pins.configure([PinConfig(17)])
+    assert chips.pulls[17] == "PULL_DOWN"
+    pins.configure([RELAY])
+    pins.close(0)
+    assert (chips.levels(17), chips.pulls[17]) == ([0, 1], "PULL_UP")
+
+
 def test_settings_with_a_busy_pin_change_nothing(chips, pins):
     pins.configure([RELAY])
     pins.show(SAWING)
