@@ -25,7 +25,7 @@ check_machine() {
 }
 
 install_packages() {
-    local packages=(python3-venv python3-numpy)
+    local packages=(python3-venv python3-numpy procps) # the unit reloads with procps's kill
     apt-get update -qq
     # Only apt's picamera2 matches the system's libcamera. Other boards have none, and use V4L2 or RTSP.
     if apt-cache show python3-picamera2 >/dev/null 2>&1; then
