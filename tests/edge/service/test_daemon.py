@@ -3,6 +3,7 @@
 import itertools
 import json
 import queue
+import shutil
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,11 +11,11 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from repcam.recogniser import Recogniser
 
 from repcam.errors import RepcamError
 from repcam.frame import Frame
 from repcam.outputs import gpio
+from repcam.recogniser import Recogniser
 from repcam.service import capture, daemon, health
 from repcam.service.daemon import Daemon
 from repcam.service.notify import Notifier
@@ -22,7 +23,7 @@ from repcam.service.setup import Arguments
 from repcam.sources.camera import CameraError
 from tests.rig import wait_for
 from tests.rig.chips import Chips
-from tests.rig.footage import FPS, machine_cycle
+from tests.rig.footage import FPS, machine_cycle, sawing, workshop_bundle
 
 RELAY, PULSES, HEALTH = 17, 27, 22
 PINS = [
@@ -206,6 +207,27 @@ def test_a_reload_touches_only_what_changed(bench, tmp_path):
     for zone in ("left", "right"):
         counted = sum(event.get("count", 0) for event in bench.events if event["zone"] == zone)
         assert stored[zone] == {"repeating": counted}
+
+
+def test_a_new_bundle_is_taken_and_a_damaged_or_unchanged_one_ends_no_bout(
+    bench, caplog, tmp_path, tmp_path_factory
+):
+    bundle, bench.scene = tmp_path / "a.bundle", sawing()
+    bench.start()
+    bench.wait_for_events(1)
+    shutil.copy(workshop_bundle(tmp_path_factory), bundle)
+    bench.reload(bundle="a.bundle")
+    bench.wait_for_events(3)
+    bundle.write_bytes(bundle.read_bytes()[:-100])
+    bench.reload(bundle="a.bundle")
+    bench.wait_for(lambda: "not reloaded" in caplog.text)
+    shutil.copy(workshop_bundle(tmp_path_factory), bundle)
+    bench.reload(bundle="a.bundle")
+    bench.wait_for(lambda: caplog.text.count("reloaded: watching") == 2)
+    bench.let_run(4)
+    assert [reason for _, reason in bench.story()] == ["start", "changed", "start"]
+    assert [event["activity"] for event in bench.events] == ["repeating", "repeating", "sawing"]
+    assert bench.chips.levels(RELAY) == [1, 0]
 
 
 def test_new_camera_settings_open_the_camera_again(bench):

@@ -1,0 +1,44 @@
+"""A kernel that compiled after READY would hold up the frames for longer than the watchdog allows."""
+
+import gc
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+from numba.core.dispatcher import Dispatcher
+
+from repcam.bundle import load_model
+from repcam.frame import WHOLE_FRAME, Rect
+from repcam.recogniser import Recogniser, warm_up
+from tests.rig.footage import sawing, timed, workshop_bundle
+
+
+def compiled():
+    kernels = (thing for thing in gc.get_objects() if isinstance(thing, Dispatcher))
+    return {f"{kernel.__name__}{signature}" for kernel in kernels for signature in kernel.signatures}
+
+
+def as_lent_by_a_camera(picture):
+    """Larger, with padded rows, and read-only."""
+    padded = np.pad(picture.repeat(2, 0).repeat(2, 1), ((0, 0), (0, 64)))
+    padded.flags.writeable = False
+    return padded[:, :-64]
+
+
+def compiled_late(bundle):
+    late = set()
+    for model in None, load_model(bundle):
+        warm_up(model)
+        ready = compiled()
+        for layout, region in (np.copy, WHOLE_FRAME), (as_lent_by_a_camera, Rect(0.05, 0.05, 0.9, 1)):
+            recogniser = Recogniser(model, region=region, ignore=[Rect(0, 0, 0.1, 0.1)])
+            for frame in timed(map(layout, sawing())):
+                recogniser.feed(frame)
+            assert recogniser.finish("shutdown")
+        late |= compiled() - ready
+    return late
+
+
+def test_no_frame_waits_for_a_kernel(tmp_path_factory):
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        assert fresh.submit(compiled_late, workshop_bundle(tmp_path_factory)).result() == set()
