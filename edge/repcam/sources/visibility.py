@@ -11,7 +11,7 @@ Blindness = Literal["dark", "covered"]
 _ROWS, _COLUMNS = 12, 16
 _SAMPLES = 10  # along a block's side: averaging 100 pixels hides the noise of full gain
 _DARK_LEVEL = 20
-_MIN_DETAIL = 8
+_NO_DETAIL, _SURE_DETAIL = 4, 8  # between them lie both a bare lawn and a covered lens at full gain
 
 
 def blindness(frame: Frame) -> Blindness | None:
@@ -31,4 +31,8 @@ def blindness(frame: Frame) -> Blindness | None:
         return "dark"
     # Second differences, because light through a cloth makes a smooth slope.
     detail = max(np.abs(np.diff(blocks, 2, axis=axis)).max() for axis in (0, 1))
-    return "covered" if detail < _MIN_DETAIL else None
+    if detail >= _SURE_DETAIL:
+        return None
+    # Noise alone gives about 0.7 of the mean step between neighbouring pixels.
+    grain = np.abs(np.diff(pixels.astype(np.int16))).mean()
+    return "covered" if detail < max(_NO_DETAIL, grain) else None

@@ -31,3 +31,9 @@ def test_a_dim_room_and_one_lit_machine_are_seen():
     hall = np.full((240, 320), 5)
     hall[110:130, 150:170] = 150
     assert blindness(frame(hall)) is None
+
+
+def test_a_bare_floor_is_not_a_covered_lens():
+    floor = np.full((240, 320), 120)
+    floor[100:120, 140:160] += 3  # a faint stain
+    assert blindness(frame(floor, noise=1)) is None
