@@ -9,6 +9,7 @@ from repcam.model import Activity, Look, Model
 from repcam.trace import Trace
 
 _NEWEST = 0.5  # the newest look's share in the running mean
+_LENIENCE = 1.1  # a look is shorter than the clips that set the radii, and lies about this much further out
 
 
 class Opinion(NamedTuple):
@@ -33,7 +34,7 @@ class Namer:
 
     def judge(self, trace: Trace, look: Look) -> Opinion:
         model = self._model
-        distances = model.distances(trace, look)
+        distances = model.distances(trace, look) / (_LENIENCE if model.recipe.metric == "learned" else 1)
         if self._distances is not None:
             distances = self._distances + _NEWEST * (distances - self._distances)
         self._distances = distances

@@ -8,7 +8,7 @@ from repcam.frame import Rect
 from repcam.jit import frame_kernel
 from repcam.motion.blobs import BLOB_COLUMNS, BORDER, sift
 from repcam.motion.directions import confirm, gather, mark
-from repcam.motion.lanes import copy, mean, span
+from repcam.motion.lanes import copy, span
 from repcam.motion.shrink import shrink, shrink_factor, soften
 from repcam.motion.steady import find_shake, relight, survey, warp
 from repcam.trace import CELL, CELL_COLUMNS
@@ -19,9 +19,6 @@ THRESHOLD = 8
 _NOISE_FACTOR = 3  # the threshold rises to this many times the typical tile's mean change
 _SEARCH_ABOVE = 2.5  # mean change beyond which the view may have jumped by whole pixels
 _SHAKY, _SHAKE_MEMORY = 0.06, 32  # a camera is shaky if it moved in this share of about that many frames
-import os
-
-MODE = int(os.environ.get("MODE", 0))
 _SMALLEST = 2 * CELL
 
 _SMALL, _SCRATCH, _NOW, _REFERENCE, _WATCHED, _CODES, _MASK = range(7)
@@ -112,18 +109,8 @@ def _count(
     threshold = min(max(THRESHOLD, int(_NOISE_FACTOR * (noise + 1))), 60)
     mark(now, reference, threshold, planes[_WATCHED], planes[_CODES])
     confirm(planes[_CODES], now, reference, planes[_MASK])
-    if shaken:  # each warp blurs the reference, so it must be refreshed faster than by creeping
-        old, new = span(reference, 0, 0, now.size), span(now, 0, 0, now.size)
-        for i in range(len(old)):
-            old[i] = (
-                mean(old[i], new[i])
-                if MODE == 1
-                else mean(old[i], mean(old[i], new[i]))
-                if MODE == 2
-                else old[i]
-                if MODE == 3
-                else new[i]
-            )
+    if shaken:  # warping the same reference again and again would blur it
+        _copy_plane(now, reference)
     return sift(cells[: gather(planes[_MASK], cells)], frame, grids, work)
 
 

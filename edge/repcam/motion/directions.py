@@ -3,7 +3,7 @@
 import numpy as np
 
 from repcam.jit import frame_kernel
-from repcam.motion.lanes import distance, mean, span, u8, u32
+from repcam.motion.lanes import distance, mean, pick, span, u8, u32
 from repcam.trace import BRIGHTER, CELL, COLUMN, DARKER, DIRECTIONS, HEADINGS, ROW
 
 NEIGHBOURS = 3  # of eight, that must have changed too
@@ -39,7 +39,7 @@ def mark(
             | (u8(_DOWN) if (up > down) == brighter else u8(0))
         )
         # A sharp edge changes much for a tremor of a fraction of a pixel, so it needs more.
-        out[i] = u8(code & allowed[i]) if change > u8(u8(threshold) + u8(edge >> 2)) else u8(0)
+        out[i] = pick(change > u8(u8(threshold) + u8(edge >> 2)), code & allowed[i], 0)
 
 
 @frame_kernel
@@ -57,7 +57,7 @@ def confirm(codes: np.ndarray, now: np.ndarray, reference: np.ndarray, mask: np.
         count = u8(0)
         for j in range(3):
             count = u8(count + u8(up[i + j] & 1) + u8(here[i + j] & 1) + u8(down[i + j] & 1))
-        out[i] = here[i + 1] if count > u8(NEIGHBOURS) else u8(0)
+        out[i] = pick(count > u8(NEIGHBOURS), here[i + 1], 0)
     n = height * width
     new, old, moved = span(now, 0, 0, n), span(reference, 0, 0, n), span(mask, 0, 0, n)
     for i in range(n):

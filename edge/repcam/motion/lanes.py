@@ -51,6 +51,12 @@ def mean(a: int, b: int) -> int:
 
 
 @frame_kernel
+def pick(first: bool, a: int, b: int) -> int:
+    """One of two bytes, with no branch. A load or store under a condition keeps a loop scalar on NEON and AVX2."""
+    return u8(u8(b) ^ u8(u8(u8(a) ^ u8(b)) & u8(-u8(first))))
+
+
+@frame_kernel
 def copy(source: np.ndarray, target: np.ndarray) -> None:
     for i in range(len(target)):
         target[i] = source[i]

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from repcam.frame import Frame, Rect
-from repcam.jit import frame_kernel
-from repcam.motion.lanes import distance, span, u8, u16
+from repcam.jit import frame_kernel, inlined
+from repcam.motion.lanes import distance, span, u8, u16, u32
 from repcam.motion.shrink import shrink, shrink_factor, stretch
 from repcam.trace import AREA, CENTROID_X, CENTROID_Y, MOMENT_COLUMNS, VARIANCE_X, VARIANCE_Y
 
 PAPER_PIXELS = 320 * 240
+_BLANK = 4  # the row of `changed` that stays empty, after the four that take turns
 
 
 class MaskSetting(NamedTuple):
@@ -63,6 +64,7 @@ class MomentMeter:
 
 def moment_buffers(height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
     """The `changed` and `columns` that `mask_moments` works in."""
+    width += -width % 64
     return np.zeros((5, width + 128), np.uint8), np.zeros(width, np.uint16)
 
 
@@ -81,23 +83,21 @@ def mask_moments(
     The mask is never stored: it is summed along rows and columns as it is found, which leaves two short dot
     products for the moments. Beyond the picture nothing changes. With no moving pixel `out` is all zero.
     """
-    _, height, width = now.shape
+    colours, height, width = now.shape
     columns[:] = 0
-    span(changed, 3, 0, width + 65)[:] = 0
     area = first_y = second_y = 0
-    busy = False
+    busy, above = False, _BLANK
     for y in range(height + 1):
-        below = span(changed, y & 3, 64, width)
         was_busy, busy = busy, False
-        if y < height:
-            for colour in range(len(now)):
-                a, b = span(now[colour], y, 0, width), span(before[colour], y, 0, width)
-                busy = _compare(a, b, u8(threshold), colour == 0, below)
-        else:
-            below[:] = 0
+        # Most rows have not changed at all, and a pass that stores nothing is the quickest way to tell.
+        for colour in range(colours if y < height else 0):
+            a, b = span(now[colour], y, 0, width), span(before[colour], y, 0, width)
+            if (was_busy and colours == 1) or _largest_change(a, b) > threshold:
+                busy |= _compare(a, b, u8(threshold), not busy, span(changed, y & 3, 64, width))
         if was_busy:
-            count = _sum_mask(changed, y - 1, u8(neighbours), columns)
+            count = _sum_mask(changed, above, y - 1 & 3, y & 3 if busy else _BLANK, u8(neighbours), columns)
             area, first_y, second_y = area + count, first_y + count * (y - 1), second_y + count * (y - 1) ** 2
+        above = y - 1 & 3 if was_busy else _BLANK
     first_x = second_x = 0
     for x in range(width):
         first_x, second_x = first_x + np.int64(columns[x]) * x, second_x + np.int64(columns[x]) * x * x
@@ -110,26 +110,41 @@ def mask_moments(
         out[VARIANCE_Y] = (second_y / area - mean_y * mean_y) / pixels
 
 
-@frame_kernel
+@inlined
+def _largest_change(a: np.ndarray, b: np.ndarray) -> int:
+    largest = u8(0)
+    for x in range(len(a)):
+        largest = max(largest, distance(a[x], b[x]))
+    return largest
+
+
+@inlined
 def _compare(a: np.ndarray, b: np.ndarray, threshold: int, first: bool, changed: np.ndarray) -> bool:
-    seen = u8(0)
+    seen, kept = u8(0), u8(not first)
     for x in range(len(changed)):
-        changed[x] = u8(distance(a[x], b[x]) > threshold) | (u8(0) if first else changed[x])
+        changed[x] = u8(u8(distance(a[x], b[x]) > threshold) | u8(changed[x] & kept))
         seen = u8(seen | changed[x])
     return seen != 0
 
 
-@frame_kernel
-def _sum_mask(changed: np.ndarray, y: int, neighbours: int, columns: np.ndarray) -> int:
-    width = len(columns)
-    up, here = span(changed, y - 1 & 3, 63, width + 2), span(changed, y & 3, 63, width + 2)
-    down = span(changed, y + 1 & 3, 63, width + 2)
-    count = u16(0)
-    for x in range(width):
+@inlined
+def _sum_mask(
+    changed: np.ndarray, above: int, row: int, below: int, neighbours: int, columns: np.ndarray
+) -> int:
+    """Adds a row's mask to `columns` and returns its area. Only the stretch that changed is read."""
+    words = span(changed, row, 64, len(columns)).view(np.uint64)
+    first, last = u32(0), u32(len(words) - 4)
+    while not words[first] | words[first + u32(1)] | words[first + u32(2)] | words[first + u32(3)]:
+        first = u32(first + 4)
+    while not words[last] | words[last + u32(1)] | words[last + u32(2)] | words[last + u32(3)]:
+        last = u32(last - 4)
+    left, n = 8 * np.int64(first), 8 * (np.int64(last) + 4 - np.int64(first))
+    up, here = span(changed, above, 63 + left, n + 2), span(changed, row, 63 + left, n + 2)
+    down, sums, count = span(changed, below, 63 + left, n + 2), columns[left : left + n], u16(0)
+    for x in range(n):
         around = u8(0)
         for i in range(3):
             around = u8(around + up[x + i] + here[x + i] + down[x + i])
         moved = u8(here[x + 1] & u8(around > neighbours))
-        columns[x] = u16(columns[x] + moved)
-        count = u16(count + moved)
+        sums[x], count = u16(sums[x] + moved), u16(count + moved)
     return np.int64(count)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from repcam.jit import frame_kernel, kernel
-from repcam.motion.lanes import copy, distance, i16, i32, span, u8, u16
+from repcam.jit import frame_kernel, inlined, kernel
+from repcam.motion.lanes import copy, distance, i16, i32, pick, span, u8, u16
 
 TILE = 16
 _ROW_STEP = 4  # estimates read every fourth row
@@ -197,22 +197,26 @@ def warp(reference: np.ndarray, shake: np.ndarray, now: np.ndarray, out: np.ndar
             v = round(-16 * (shake[1] + shake[2] * y + shake[3] * x))
             dx, dy, fx, fy = u >> 4, v >> 4, u & 15, v & 15
             weights = u16((16 - fx) * (16 - fy)), u16(fx * (16 - fy)), u16((16 - fx) * fy), u16(fx * fy)
-            # Blocks at the sides slide inward to stay whole, since a fixed length vectorises best.
+            # Blocks at the sides slide inward to stay whole, which leaves no scalar tail.
             start = min(max(left, 1 - dx), width - _BLOCK, width - _BLOCK - 2 - dx)
             if start < max(0, -dx):
                 continue
             for row in range(max(top, 1 - dy), min(top + 4, height, height - 2 - dy)):
                 upper = span(reference, row + dy, start + dx, _BLOCK + 1)
                 lower = span(reference, row + dy + 1, start + dx, _BLOCK + 1)
-                target = span(out, row, start, _BLOCK)
-                for i in range(_BLOCK):
-                    above = u16(u16(upper[i]) * weights[0] + u16(upper[i + 1]) * weights[1])
-                    below = u16(u16(lower[i]) * weights[2] + u16(lower[i + 1]) * weights[3])
-                    target[i] = u8(u16(above + below + u16(128)) >> 8)
+                _blend(upper, lower, weights, span(out, row, start, _BLOCK))
     # Black bars and burnt-in text do not shake with the view.
     old, new, moved = span(reference, 0, 0, now.size), span(now, 0, 0, now.size), span(out, 0, 0, now.size)
     for i in range(len(moved)):
-        moved[i] = old[i] if distance(old[i], new[i]) <= u8(_PINNED) else moved[i]
+        moved[i] = pick(distance(old[i], new[i]) <= u8(_PINNED), old[i], moved[i])
+
+
+@inlined
+def _blend(upper: np.ndarray, lower: np.ndarray, weights: tuple[int, ...], target: np.ndarray) -> None:
+    for i in range(len(target)):
+        above = u16(u16(upper[i]) * weights[0] + u16(upper[i + 1]) * weights[1])
+        below = u16(u16(lower[i]) * weights[2] + u16(lower[i + 1]) * weights[3])
+        target[i] = u8(u16(above + below + u16(128)) >> 8)
 
 
 @frame_kernel
@@ -236,7 +240,7 @@ def relight(reference: np.ndarray, now: np.ndarray) -> None:
         if abs(gain - 1) > 0.012:
             for x in range(width):
                 lit = _scaled(old[x], scale)
-                old[x] = lit if distance(lit, new[x]) < distance(old[x], new[x]) else old[x]
+                old[x] = pick(distance(lit, new[x]) < distance(old[x], new[x]), lit, old[x])
 
 
 @frame_kernel

@@ -16,12 +16,13 @@ from repcam.features.describe import Describer
 from repcam.model import IGNORE, Look
 from repcam.motion.moments import MaskSetting
 from repcam.recipe import Recipe
-from repcam.trace import EVERYWHERE, Trace
+from repcam.trace import COLUMN, ROW, Trace
 from repcam_tools.training.variations import strangers, vary
 
 _THRESHOLDS, _NEIGHBOURS = (12, 24, 48), (3, 6)
 _LEE_NOISES = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 0.5)
 _MOST_WINDOWS, _MOST_IGNORED = 6, 60  # of one clip
+_MOST_CELLS = 6000
 _LONGEST_REST_S = 15.0  # between the strokes of a training clip
 
 
@@ -112,13 +113,14 @@ def _length_s(bouts: list[FoundBout]) -> float:
 
 
 def _cut(trace: Trace, look: Look) -> Trace:
-    """The look as a trace of its own, with no cell outside its box."""
-    window = trace.between(look.start_s, look.end_s)
-    if look.box == EVERYWHERE:
-        return window
-    places = window.cells[:, :2]
-    inside = ((places >= look.box[:2]) & (places <= look.box[2:])).all(axis=1)
-    return window._replace(cells=window.cells[inside], offsets=np.append(0, inside.cumsum())[window.offsets])
+    """The look as a trace of its own: the cells in its box, or an even sample of them if they are many."""
+    window, (top, left, bottom, right) = trace.between(look.start_s, look.end_s), look.box
+    rows, columns = window.cells[:, ROW], window.cells[:, COLUMN]
+    kept = np.flatnonzero(
+        (rows >= max(top, 0)) & (rows <= bottom) & (columns >= max(left, 0)) & (columns <= right)
+    )
+    kept = kept[:: len(kept) // _MOST_CELLS + 1]
+    return window._replace(cells=window.cells.take(kept, axis=0), offsets=kept.searchsorted(window.offsets))
 
 
 def _spread(looks: Sequence[Look], most: int) -> list[Look]:

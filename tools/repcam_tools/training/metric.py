@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import cholesky
+from scipy.linalg.lapack import strtri
 
 from repcam.classifier import Classifier
 from repcam_tools.training.examples import Rows
 
-K = dict(shrink=0.35, boost=2.5, prior=0.5, stranger=1.0, member=0.5)
+_SHRINKAGE = 0.3  # of the covariance toward its mean diagonal, since there are fewer clips than features
+_STRETCH = 2.5  # of the directions in which classes differ: more tolerates more, and turns less away
 
 
 def learn_space(
@@ -21,7 +23,7 @@ def learn_space(
     """
     classes = int(labels.max()) + 1
     size = rows[0].whole.shape[1]
-    means, within = np.zeros((classes, size)), np.zeros((size, size))
+    means, deviations = np.zeros((classes, size)), []
     # Motion to turn away is no one thing, so its spread says nothing of what varies within an activity.
     wanted = [label for label in range(classes) if label != ignored] or [0]
     for label in wanted:
@@ -30,40 +32,38 @@ def learn_space(
             [part for clip in clips for part in (clip.whole, clip.whole, clip.windows, clip.varied)]
         )
         means[label] = own.mean(axis=0)
-        own -= means[label].astype(np.float32)
-        within += own.T @ own / (len(own) * len(wanted))
-    means = means[wanted]
+        deviations.append((own - means[label].astype(np.float32)) / np.float32(len(own) * len(wanted)) ** 0.5)
+    stacked = np.concatenate(deviations)
+    means, within = means[wanted], stacked.T @ stacked
 
     # Strangers stand in for the classes that a small bundle lacks, so that even one class has an outside.
     strangers = np.concatenate([clip.strangers for clip in rows])
     centre, variance = means.mean(axis=0), within.diagonal() + means.var(axis=0)
     if len(strangers):
         variance = variance + np.square(strangers - centre).mean(axis=0) / len(means)
-        centre = (means.sum(axis=0) + K["stranger"] * strangers.mean(axis=0)) / (len(means) + K["stranger"])
+        centre = (means.sum(axis=0) + strangers.mean(axis=0)) / (len(means) + 1)
     elif len(means) == 1:
         centre = np.zeros(size)
     if scales is not None:
-        variance = (1 - K["prior"]) * variance + K["prior"] * scales**2
+        variance = (variance + scales**2) / 2
     spread = np.sqrt(variance + 1e-6 * variance.mean() + 1e-20)
 
-    within /= np.outer(spread, spread)
-    within = (1 - K["shrink"]) * within + (K["shrink"] * within.trace() / size + 1e-4) * np.eye(size)
-    whitening = solve_triangular(cholesky(within), np.eye(size)) / spread[:, None]
-    _, lengths, between = np.linalg.svd((means - centre) @ whitening, full_matrices=False)
-    between = between[lengths > 1e-6 * lengths[0]]
-    projection = whitening + (K["boost"] - 1) * (whitening @ between.T) @ between
+    within /= np.outer(spread, spread).astype(np.float32)
+    np.fill_diagonal(within, within.diagonal() + _SHRINKAGE / (1 - _SHRINKAGE) * within.trace() / size + 1e-4)
+    projection = strtri(cholesky(within))[0] / spread[:, None].astype(np.float32)
+    _, lengths, between = np.linalg.svd((means - centre).astype(np.float32) @ projection, full_matrices=False)
+    between = between[lengths > 1e-4 * lengths[0]]
+    projection += (_STRETCH - 1) * (projection @ between.T) @ between
 
     space = Classifier(
         np.empty((0, size)),
         labels,
         np.ones(classes),
         centre.astype(np.float32),
-        projection.astype(np.float32),
+        np.ascontiguousarray(projection),
     )
     members = [
-        clip.windows
-        if label == ignored
-        else K["member"] * clip.whole + (1 - K["member"]) * clip.windows.mean(axis=0)
+        clip.windows if label == ignored else (clip.whole + clip.windows.mean(axis=0)) / 2
         for clip, label in zip(rows, labels, strict=True)
     ]
     owners = np.repeat(labels, [len(points) for points in members])

@@ -8,7 +8,11 @@ from scipy.special import logsumexp
 
 from repcam.classifier import SOFTNESS, radius_distances
 
-K = dict(q=0.93, lo=0.62, hi=0.85, unknown=0.72, margin=1.0, pool=8)
+_HELD, _LET_IN = 0.93, 0.06  # the shares of a class's own new clips, and of other classes', inside a radius
+_WIDENING, _WIDE = 1.35, 0.92  # where it is safe, a radius grows by this factor, or to this
+_SAFE_ALONE = 1.05  # with no other class to try
+_LEAST, _MOST = 0.6, 1.1  # on a sphere of radius 1, where unrelated motion lies about 1.4 away
+_BORROWED_CLIPS = 8
 _TEMPERATURES = np.geomspace(0.04, 0.5, 24)
 
 
@@ -20,15 +24,23 @@ class Trial(NamedTuple):
     """(look, class), the whole clip first; infinite to a class that had no clip left."""
 
 
-def soft_radii(trials: Sequence[Trial], classes: int) -> np.ndarray:
-    """Radii that hold most new clips of each class. A class with few clips borrows from the others."""
-    labels = np.array([trial.label for trial in trials], int)
-    own = np.array([trial.distances[0, trial.label] for trial in trials])
-    if not len(own):
-        return np.full(classes, K["unknown"])
-    shared = np.quantile(own, K["q"])
+def soft_radii(trials: Sequence[Trial], strangers: Sequence[float], classes: int) -> np.ndarray:
+    """Radii that hold most new clips of each class, and beyond that are as wide as is safe.
+
+    The mounted camera sees things otherwise than the training clips did, so width is worth having.
+    `strangers` is how near the clips of classes that were left out whole came to any other.
+    """
+    right = [trial for trial in trials if trial.distances[0].argmin() == trial.label]
+    safe = float(np.quantile(strangers, _LET_IN)) if len(strangers) else _SAFE_ALONE
+    if not right:
+        return np.full(classes, min(max(safe, _LEAST), _WIDE))
+    labels = np.array([trial.label for trial in right])
+    own = np.array([trial.distances[0, trial.label] for trial in right])
+    needed = float(np.quantile(own, _HELD))
+    shared = max(needed, min(safe, max(_WIDENING * needed, _WIDE)))
+    # A class with few clips borrows from the others.
     sizes, sums = np.bincount(labels, minlength=classes), np.bincount(labels, own - own.mean(), classes)
-    return np.clip((shared + sums / (sizes + K["pool"])) * K["margin"], K["lo"], K["hi"])
+    return np.clip(shared + sums / (sizes + _BORROWED_CLIPS), _LEAST, _MOST)
 
 
 def fit_temperature(trials: Sequence[Trial], radii: np.ndarray) -> float:

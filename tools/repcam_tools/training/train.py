@@ -77,10 +77,26 @@ def _learned(
                     np.vstack([rows.whole, rows.windows])
                 )
                 trials.append(Trial(names.index(name), distances))
-    radii = np.full(len(names), recipe.radius) if recipe.radius else soft_radii(trials, len(names)).round(4)
+    radii = (
+        np.full(len(names), recipe.radius)
+        if recipe.radius
+        else soft_radii(trials, _strangers(examples, recipe, choice), len(names)).round(4)
+    )
     right = sum(int(trial.distances[0].argmin()) == trial.label for trial in trials)
     classifier = _space(examples, recipe, choice)[1]
     return right, replace(classifier, radii=radii, temperature=round(fit_temperature(trials, radii), 4))
+
+
+def _strangers(examples: list[Example], recipe: Recipe, choice: int) -> list[float]:
+    """For each clip, how near it comes to another class when its own is left out."""
+    examples = [example for example in examples if example.clip.activity != IGNORE]
+    names, nearest = sorted({example.clip.activity for example in examples}), []
+    for first in range(min(len(names), _LEARNED_FOLDS) if len(names) > 1 else 0):
+        left_out = names[first::_LEARNED_FOLDS]
+        space = _space([e for e in examples if e.clip.activity not in left_out], recipe, choice)[1]
+        wholes = np.concatenate([e.rows[choice].whole for e in examples if e.clip.activity in left_out])
+        nearest += space.distances(wholes).min(axis=1).tolist()
+    return nearest
 
 
 def _space(examples: list[Example], recipe: Recipe, choice: int) -> tuple[list[str], Classifier]:

@@ -43,9 +43,9 @@ def _turn(cells: np.ndarray, rng: np.random.Generator) -> None:
             [rng.uniform(-_SLANT, _SLANT), 1],
         ]
     )
-    places = cells[:, [COLUMN, ROW]] @ view.T
-    places -= places.min(axis=0)
-    cells[:, [COLUMN, ROW]] = places * min(3, 250 / (places.max() + 1)) + 0.5
+    places = view @ np.stack([cells[:, COLUMN], cells[:, ROW]])
+    places -= places.min(axis=1, keepdims=True)
+    cells[:, COLUMN], cells[:, ROW] = places * min(3, 250 / (places.max() + 1)) + 0.5
     right, down = view @ (np.array(HEADINGS) / np.linalg.norm(HEADINGS, axis=1, keepdims=True)).T
     turns = (np.arctan2(down, right)[:, None] * 4 / np.pi - np.arange(8) + 4) % 8 - 4
     mixing = np.maximum(1 - np.abs(turns), 0) * np.hypot(right, down)[:, None]

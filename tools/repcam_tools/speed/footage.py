@@ -1,0 +1,68 @@
+"""The frames that are timed, and a model of the usual size to go with them."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from repcam.classifier import Classifier
+from repcam.features.describe import Describer
+from repcam.frame import Frame
+from repcam.model import Activity, Model
+from repcam.motion.tracer import trace_frames
+from repcam.recipe import DEFAULT
+from repcam.sources.file import read_video
+from repcam_tools import scenes
+
+SCENES = ("still", "working", "changing")
+USUAL_CLIPS = 20
+_FPS = 30
+_ACTIVITY = "sawing"
+
+
+def rendered(scene: str, width: int, height: int, frames: int) -> Iterator[Frame]:
+    """In the scene `changing`, every pixel is drawn anew for each frame."""
+    camera, seconds = scenes.Camera(width=width, height=height, fps=_FPS), frames / _FPS
+    if scene == "changing":
+        rng = np.random.default_rng(0)
+        return (Frame(i / _FPS, rng.integers(0, 256, (height, width), np.uint8)) for i in range(frames))
+    return iter(
+        scenes.still(seconds, 0, camera)
+        if scene == "still"
+        else scenes.workshop(_ACTIVITY, seconds, 0, camera)
+    )
+
+
+def filmed(path: Path, width: int, height: int, frames: int, colour: bool) -> Iterator[Frame]:
+    def sized(pixels: np.ndarray) -> np.ndarray:
+        return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
+
+    for t, luma, full_range, bgr in islice(read_video(path, colour=colour), frames):
+        yield Frame(t, sized(luma), full_range, None if bgr is None else sized(bgr))
+
+
+def in_colour(frames: Iterable[Frame]) -> Iterator[Frame]:
+    return (frame._replace(colour=cv2.cvtColor(frame.luma, cv2.COLOR_GRAY2BGR)) for frame in frames)
+
+
+def stand_in_models(*clips: int) -> list[Model]:
+    """The ten rendered activities, with as many members as a bundle of so many clips a class.
+
+    Their arithmetic is that of a built bundle. Only the metric is not learned, which needs the `tools` extra.
+    """
+    describe, names = Describer(DEFAULT), sorted(scenes.ACTIVITIES)
+    camera = scenes.Camera(fps=_FPS)
+    features = np.array([describe(trace_frames(scenes.workshop(name, 4, 0, camera))) for name in names])
+    labels, radii = np.arange(len(names), dtype=np.int32), np.ones(len(names))
+    centre, projection = features.mean(axis=0), np.diag(1 / describe.scales()).astype(np.float32)
+    points = Classifier(features, labels, radii, centre, projection).place(features)
+    return [
+        Model(
+            DEFAULT,
+            tuple(Activity(name, count, 1.0) for name in names),
+            Classifier(points.repeat(count, axis=0), labels.repeat(count), radii, centre, projection),
+        )
+        for count in clips
+    ]
