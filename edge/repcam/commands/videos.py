@@ -29,13 +29,14 @@ def answer_each(videos: Sequence[str], answer: Callable[[Path], Fields], as_json
             click.echo(f"repcam: {error}", err=True)
         else:
             click.echo(
-                json.dumps({"file": video, **fields}) if as_json else f"{_shown(video)}: {_in_words(fields)}"
+                json.dumps({"file": video, **fields}) if as_json else f"{shown(video)}: {_in_words(fields)}"
             )
     if failed:
         raise SystemExit(InputError.exit_status)
 
 
-def _shown(name: str) -> str:
+def shown(name: str) -> str:
+    """A file's name may hold a line break or a terminal's control codes."""
     return name if name.isprintable() else repr(name)
 
 

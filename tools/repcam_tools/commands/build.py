@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from repcam.errors import InputError
 from repcam_tools.commands import options
 
 
@@ -17,24 +18,41 @@ from repcam_tools.commands import options
     metavar="BUNDLE",
     help="The file to write.",
 )
+@click.option("--add", is_flag=True, help="Add CLIPS to those that BUNDLE was built from.")
 @options.recipe
 @options.groups
-def build(clips: Path, output: Path, recipe: str | None, groups: str | None) -> None:
-    """Make a bundle from a folder of clips.
+@options.report
+def build(
+    clips: Path, output: Path, add: bool, recipe: str | None, groups: str | None, report: Path | None
+) -> None:
+    """Make a bundle from a folder of clips, and say whether to trust it.
 
     CLIPS has one folder for each activity, and may have a folder _ignore of motion to turn away.
     """
     from repcam.recipe import load_recipe
+    from repcam_tools.training.adding import add_folder
     from repcam_tools.training.reading import read_folder
     from repcam_tools.training.store import check_writable, write_bundle
-    from repcam_tools.training.train import check_trainable, train
-    from repcam_tools.training.validate import BUILD_FOLDS, accuracy, cross_validate
+    from repcam_tools.training.validate import BUILD_FOLDS
+    from repcam_tools.verdict.findings import find
+    from repcam_tools.verdict.terminal import in_text
+    from repcam_tools.verdict.trial import run_trial
 
     settings = load_recipe(recipe or "default")
     check_writable(output)
-    examples = read_folder(clips, settings, groups)
-    check_trainable(examples)
-    model = train(examples, settings).model
-    score = accuracy(cross_validate(examples, settings, BUILD_FOLDS))
-    write_bundle(output, model, score, settings, [example.clip for example in examples])
-    click.echo(f"Wrote {output}: {score}")
+    options.check_report(report)
+    if report and report.resolve() == output.resolve():
+        raise InputError(f"{report}: is the bundle's name too; give the report another")
+    if add:
+        settings, examples = add_folder(output, clips, settings if recipe else None, groups)
+    else:
+        examples = read_folder(clips, settings, groups)
+    trial = run_trial(examples, settings, BUILD_FOLDS)
+    findings = find(trial)
+    write_bundle(output, trial.model, findings.accuracy, settings, [example.clip for example in examples])
+    click.echo(f"{in_text(findings)}\n\nWrote {output}")
+    if report:
+        from repcam_tools.verdict.page import write_report
+
+        write_report(report, output.name, findings, trial)
+        click.echo(f"Wrote {report}")

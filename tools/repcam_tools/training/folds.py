@@ -13,7 +13,7 @@ from repcam_tools.training.examples import Example
 
 def split(examples: Sequence[Example], most: int) -> Iterator[tuple[list[int], list[int]]]:
     """The places of the examples to train on and to test, for each of at most `most` folds."""
-    groups = [example.clip.group or str(zlib.crc32(example.clip.trace.cells)) for example in examples]
+    groups = [example.clip.group or str(zlib.crc32(example.clip.trace.cells.data)) for example in examples]
     activities = [example.clip.activity for example in examples]
     largest = max(Counter(activities).values())
     if len(set(groups)) < 2 or largest < 2:

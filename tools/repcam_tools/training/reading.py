@@ -35,25 +35,33 @@ def on_all_cores(work: Callable[[_Job], _Result], jobs: Sequence[_Job], label: s
 
 
 def read_folder(root: Path, recipe: Recipe, groups: str | None = None) -> list[Example]:
-    """Says on standard error what it reads and what it passes over."""
+    return read_examples(find_clips(root, groups), recipe, groups)
+
+
+def find_clips(root: Path, groups: str | None) -> list[ClipFile]:
+    """Says on standard error what it found and what it passes over."""
     files, skipped = list_clips(root)
     for path in skipped:
         print(f"Passing over {path}: not a video", file=sys.stderr)
     group_names(files, groups)
     print(f"Reading {len(files)} clips in {len({file.activity for file in files})} folders", file=sys.stderr)
-    return read_examples(files, recipe, groups)
+    return files
 
 
 def read_examples(files: Sequence[ClipFile], recipe: Recipe, groups: str | None = None) -> list[Example]:
     """Fails, naming every clip that cannot serve, rather than go on with fewer."""
     jobs = list(zip(files, group_names(files, groups), strict=True))
     rehearse(recipe, strokes=True)  # or every worker would compile the same kernels
-    results = list(on_all_cores(partial(_read, recipe), jobs, "Reading clips"))
+    return all_read(list(on_all_cores(partial(_read, recipe), jobs, "Reading clips")))
+
+
+def all_read(results: Sequence[_Result | VideoError]) -> list[_Result]:
+    """The results, unless any is a fault: then it names them all."""
     if faults := [str(result) for result in results if isinstance(result, VideoError)]:
         raise InputError(
-            "\nrepcam: ".join([*faults, f"mend or remove {len(faults)} of the {len(files)} clips"])
+            "\nrepcam: ".join([*faults, f"mend or remove {len(faults)} of the {len(results)} clips"])
         )
-    return [result for result in results if isinstance(result, Example)]
+    return [result for result in results if not isinstance(result, VideoError)]
 
 
 def remake_examples(clips: Sequence[Clip], recipe: Recipe) -> list[Example]:

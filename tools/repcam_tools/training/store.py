@@ -13,6 +13,7 @@ import numpy as np
 import yaml
 
 from repcam import bundle
+from repcam.destination import check_destination, replacing
 from repcam.errors import InputError
 from repcam.model import Model
 from repcam.recipe import Recipe
@@ -36,10 +37,7 @@ class _Index(msgspec.Struct, frozen=True):
 
 def check_writable(path: Path) -> None:
     """So that a slip of the hand shows before the clips are read, and costs no other file."""
-    if path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"{path}: cannot be written; give a file name in a folder that exists")
-    if not os.access(path.parent, os.W_OK):
-        raise InputError(f"{path}: cannot be written; this user may not write to its folder")
+    check_destination(path)
     if path.exists() and path.suffix != ".bundle" and path.stat().st_size and not _is_bundle(path):
         raise InputError(f"{path}: exists and is not a bundle; give another name")
 
@@ -48,7 +46,7 @@ def write_bundle(
     path: Path, model: Model, accuracy: bundle.Accuracy | None, recipe: Recipe, clips: Sequence[Clip]
 ) -> None:
     """Replaces `path` in one step, once the new file is on disk and loads. Equal input gives equal bytes."""
-    classifier, path = model.classifier, path.resolve()
+    classifier = model.classifier
     manifest = bundle.Manifest(
         made_by=f"repcam {version('repcam')}",
         recipe=model.recipe,
@@ -61,8 +59,7 @@ def write_bundle(
     )
     arrays = {name: getattr(classifier, name) for name in ("members", "labels", "centre", "projection")}
     index = _Index(recipe, [_Entry(clip.name, clip.activity, clip.group) for clip in clips])
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
+    with replacing(path) as draft:
         with draft.open("wb") as file:
             with zipfile.ZipFile(file, "w") as archive:
                 archive.writestr(_part(bundle.MANIFEST), text)
@@ -77,9 +74,6 @@ def write_bundle(
             bundle.load_model(draft)
         except InputError as error:
             raise InputError(str(error).replace(str(draft), str(path))) from error
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def read_clips(path: Path) -> tuple[Recipe, list[Clip]]:

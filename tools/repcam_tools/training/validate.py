@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from repcam.bundle import Accuracy
 from repcam.events import IDLE, UNKNOWN
-from repcam.model import IGNORE
+from repcam.model import IGNORE, Model
 from repcam.recipe import Recipe
 from repcam_tools.training.examples import Example, Rows
 from repcam_tools.training.folds import split
@@ -28,6 +30,8 @@ class Outcome(NamedTuple):
     """From `nearest`, in its radii."""
     windows: list[str]
     """The nearest activity in each of the shorter looks that `run` would take."""
+    reaches: dict[str, float]
+    """From each class that the model knew, in that class's radii."""
 
     @property
     def truth(self) -> str:
@@ -64,7 +68,8 @@ def judge(trained: Trained, example: Example) -> Outcome:
     answer = model.name(model.classifier.decide(distances)) if example.work.wholes else IDLE
     verdict = model.closed_verdict(distances)
     nearest = model.activities[verdict.label].name
-    return Outcome(example, nearest, answer, verdict.confidence, verdict.reach, _window_names(trained, rows))
+    windows, reaches = _window_names(trained, rows), _reaches(model, rows.whole[0], distances)
+    return Outcome(example, nearest, answer, verdict.confidence, verdict.reach, windows, reaches)
 
 
 def accuracy(outcomes: Sequence[Outcome]) -> Accuracy | None:
@@ -81,6 +86,14 @@ def turned_away(outcomes: Sequence[Outcome]) -> tuple[int, int]:
     """Of the `_ignore` clips: how many got no activity's name, and how many were tested."""
     answers = [outcome.answer for outcome in outcomes if outcome.truth == IGNORE]
     return sum(answer in (UNKNOWN, IDLE) for answer in answers), len(answers)
+
+
+def _reaches(model: Model, features: np.ndarray, distances: np.ndarray) -> dict[str, float]:
+    classifier = model.classifier
+    if classifier.projection is None:  # its distances are shares of a class, so take the nearest member's
+        apart = np.linalg.norm(classifier.members - features, axis=1)
+        distances = np.array([apart[classifier.labels == label].min() for label in range(len(distances))])
+    return {a.name: float(d / a.radius) for a, d in zip(model.activities, distances, strict=True)}
 
 
 def _window_names(trained: Trained, rows: Rows) -> list[str]:

@@ -1,0 +1,31 @@
+"""Files that a command writes: refused before the work begins, and replaced in one step after it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from repcam.errors import InputError
+
+
+def check_destination(path: Path, *suffixes: str) -> None:
+    """With `suffixes`, it must end in one of them, so that a slip cannot replace another kind of file."""
+    real = Path(os.path.realpath(path))
+    if not real.parent.is_dir() or (os.path.lexists(real) and not real.is_file()):
+        raise InputError(f"{path}: cannot be written; give a file name in a folder that exists")
+    if not os.access(real.parent, os.W_OK):
+        raise InputError(f"{path}: cannot be written; this user may not write to its folder")
+    if suffixes and real.suffix.lower() not in suffixes:
+        raise InputError(f"{path}: is not a {suffixes[0]} file; give a name that ends in {suffixes[0]}")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which takes the place of `path` only if all goes well."""
+    path = path.resolve()
+    draft = path.with_name(f".repcam-{os.getpid()}.part")  # hidden, so that `build` never takes it for a clip
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,125 @@
+"""What to mend or film next, in plain words, the most pressing first."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from repcam.events import UNKNOWN
+from repcam.model import IGNORE, Model
+from repcam_tools.training.examples import Clip, Example
+from repcam_tools.training.validate import Outcome
+from repcam_tools.verdict.scores import ENOUGH_CLIPS, ClassScore, is_right
+from repcam_tools.verdict.trial import Trial
+
+WEAK = 0.75
+"""A class of which a smaller share is named rightly needs work."""
+_ALIKE = 0.15  # of two classes' clips, that lie nearer to the other
+_SURE = 0.7  # confidence in another name at which the label is the likelier fault
+
+
+class Advice(Struct, frozen=True):
+    kind: str
+    text: str
+    activities: list[str] = []
+    clips: list[str] = []
+
+
+def advise(trial: Trial, scores: Sequence[ClassScore]) -> list[Advice]:
+    return [
+        *_about_motion(trial.examples, trial.model),
+        *map(_about_copies, trial.copies),
+        *_about_mistakes(trial.outcomes, scores),
+        *_about_numbers(scores),
+    ]
+
+
+def _about_motion(examples: Sequence[Example], model: Model) -> Iterator[Advice]:
+    if still := [example.clip.name for example in examples if not example.work.wholes]:
+        text = "Left out of training, as nothing moves in them. Film closer or in more light, or remove them."
+        yield Advice("still", text, clips=still)
+    activities = [activity for activity in model.activities if activity.name != IGNORE]
+    on_the_spot = [activity for activity in activities if not activity.travels]
+    rhythmic = {activity.name for activity in on_the_spot if activity.cadence_hz or activity.rest_s}
+    if names := [activity.name for activity in on_the_spot if activity.name not in rhythmic]:
+        text = (
+            f"No clip of {_listed(names)} has a rhythm. The daemon waits for one, so it can never start "
+            "on what these clips show. Film ten or more cycles in a row."
+        )
+        yield Advice("never_starts", text, names)
+    if names := [activity.name for activity in activities if activity.travels]:
+        text = (
+            f"The motion of {_listed(names)} crosses the picture, so the daemon can start it for any "
+            f"passer-by. Switch nothing by it, or move its clips to {IGNORE}."
+        )
+        yield Advice("travels", text, names)
+    if ragged := [
+        e.clip.name for e in examples if e.clip.activity in rhythmic and e.work.wholes and not e.bouts
+    ]:
+        text = (
+            "No repeating motion was found in these clips, or too little of it. They are still trained on. "
+            "Check that each shows ten or more cycles in a row."
+        )
+        yield Advice("no_rhythm", text, clips=ragged)
+
+
+def _about_copies(copies: Sequence[Clip]) -> Advice:
+    names = sorted({clip.activity for clip in copies})
+    text = "These look like duplicates of one clip. Keep one, as a copy teaches nothing."
+    if len(names) > 1:
+        text = f"These look like duplicates, yet are filed under {_listed(names)}. Keep the right one."
+    return Advice("duplicate", text, names, [clip.name for clip in copies])
+
+
+def _about_mistakes(outcomes: Sequence[Outcome], scores: Sequence[ClassScore]) -> Iterator[Advice]:
+    tested = {score.name: score.tested for score in scores}
+    wrong = [outcome for outcome in outcomes if outcome.example.work.wholes and not is_right(outcome)]
+    pairs, suspects = defaultdict(list), defaultdict(list)
+    for outcome in wrong:
+        if outcome.truth not in (IGNORE, outcome.nearest):
+            pairs[tuple(sorted((outcome.truth, outcome.nearest)))].append(outcome)
+    explained: set[str] = set()
+    for (first, second), mixed in sorted(pairs.items(), key=lambda pair: -len(pair[1])):
+        if len(mixed) >= max(2, _ALIKE * (both := tested[first] + tested[second])):
+            text = (
+                f"{first} and {second} look alike: {len(mixed)} of {both} clips lie nearer to the other. "
+                "Check the labels; then film from a side where they differ, or make them one activity."
+            )
+            explained.update(_names(mixed))
+            yield Advice("alike", text, [first, second], _names(mixed))
+    wrong = [outcome for outcome in wrong if outcome.example.clip.name not in explained]
+    for outcome in wrong:
+        if outcome.answer != UNKNOWN and (outcome.confidence >= _SURE or outcome.truth == IGNORE):
+            suspects[outcome.truth, outcome.answer].append(outcome)
+    for (truth, answer), some in sorted(suspects.items(), key=lambda pair: -len(pair[1])):
+        if truth == IGNORE:
+            text = (
+                f"Filed under {IGNORE}, yet taken for {answer}. If that is wrong, add more clips like them."
+            )
+            yield Advice("not_ignored", text, [answer], _names(some))
+        else:
+            text = f"May be mislabelled: filed under {truth}, yet much like {answer}."
+            yield Advice("mislabelled", text, [truth, answer], _names(some))
+    if strays := [outcome for outcome in wrong if outcome.answer == UNKNOWN]:
+        text = "Unlike the other clips, and so unknown. If they show the real thing, film more like them."
+        yield Advice("unusual", text, clips=_names(strays))
+
+
+def _about_numbers(scores: Sequence[ClassScore]) -> Iterator[Advice]:
+    scores = [score for score in scores if score.name != IGNORE]
+    if names := [score.name for score in scores if score.clips < ENOUGH_CLIPS]:
+        text = (
+            f"Film more clips of {_listed(names)}: {ENOUGH_CLIPS} or more each, and not all at one sitting."
+        )
+        yield Advice("few_clips", text, names)
+    if names := [s.name for s in scores if s.clips >= ENOUGH_CLIPS and s.named < WEAK * s.tested]:
+        text = f"Film more clips of {_listed(names)}, from the camera's place: under {WEAK:.0%} were right."
+        yield Advice("weak", text, names)
+
+
+def _names(outcomes: Sequence[Outcome]) -> list[str]:
+    return [outcome.example.clip.name for outcome in outcomes]
+
+
+def _listed(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
