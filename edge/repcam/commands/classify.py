@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from repcam.commands import videos as each
+from repcam.errors import InputError
 
 
 @click.command()
@@ -12,15 +13,36 @@ from repcam.commands import videos as each
 @each.argument
 @each.as_json
 @click.option("--closed-set", is_flag=True, help="Always name the nearest activity, never idle or unknown.")
-def classify(bundle: Path, videos: tuple[str, ...], as_json: bool, closed_set: bool) -> None:
+@click.option(
+    "--annotate",
+    type=click.Path(path_type=Path),
+    metavar="OUT.mp4",
+    help="Also write the video with the motion, activity, cadence and count drawn in.",
+)
+def classify(
+    bundle: Path, videos: tuple[str, ...], as_json: bool, closed_set: bool, annotate: Path | None
+) -> None:
     """Name and count the activity in videos."""
     from repcam.bundle import load_model
     from repcam.clip.answer import classify_trace, trace_video
     from repcam.recogniser import warm_up
+    from repcam.sources.file import read_video
+
+    if annotate:
+        from repcam import annotation
+
+        annotation.check_writable(annotate)
+        if len(videos) > 1:
+            raise InputError(f"{annotate}: can show one video, and {len(videos)} were given; give one")
+        if annotate.resolve() == Path(videos[0]).resolve():
+            raise InputError(f"{annotate}: is the video to read; give --annotate another name")
 
     def answer(path: Path) -> each.Fields:
         trace = trace_video(path, model.masks, model.needs_colour)
-        activity, confidence, count = classify_trace(model, trace, closed_set=closed_set)
+        activity, confidence, count = found = classify_trace(model, trace, closed_set=closed_set)
+        if annotate:
+            frames = read_video(path, colour=True)
+            annotation.write_annotation(annotate, annotation.annotate(frames, model, trace, found))
         return {
             "activity": activity,
             "confidence": confidence,
