@@ -1,0 +1,42 @@
+"""`repcam demo`"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from repcam.destination import check_destination
+from repcam.errors import InputError
+
+
+@click.command()
+@click.option(
+    "--keep",
+    type=click.Path(path_type=Path),
+    metavar="FOLDER",
+    help="Keep the clips, the bundle, the scene and the events in this new or empty folder.",
+)
+@click.option(
+    "--picture", type=click.Path(path_type=Path), metavar="FILE.png", help="Save one annotated picture."
+)
+@click.option("--seed", default=0, type=click.IntRange(0), metavar="N", help="Other people and rooms.")
+def demo(keep: Path | None, picture: Path | None, seed: int) -> None:
+    """Try repcam on a rendered workshop, with no camera.
+
+    It renders clips of ten activities, builds a bundle, runs the daemon on an unseen scene, and shows the
+    events beside the truth.
+    """
+    from repcam_tools.demo.steps import run_demo
+
+    if keep:
+        if not keep.parent.is_dir() or (keep.exists() and (not keep.is_dir() or any(keep.iterdir()))):
+            raise InputError(
+                f"{keep}: cannot take the demo's files; give a new or empty folder in one that exists"
+            )
+        keep.mkdir(exist_ok=True)
+    if picture:
+        check_destination(picture, ".png", ".jpg")
+    with TemporaryDirectory(prefix="repcam-demo-") as scratch:
+        run_demo(keep or Path(scratch), seed, picture)
+    if keep:
+        click.echo(f"The files are in {keep}")
