@@ -1,6 +1,7 @@
 """Frames from a Raspberry Pi camera, lent straight from its buffers."""
 
 import functools
+import gc
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -56,7 +57,9 @@ def _import_once() -> ModuleType | str:
 def _open(library: ModuleType) -> Any:
     from libcamera import CameraManager
 
-    _retired_buffers.clear()
+    if _retired_buffers:
+        _retired_buffers.clear()
+        gc.collect()  # picamera2 leaves the descriptors of two selectors in reference cycles
     cameras = library.Picamera2.global_camera_info()
     if not cameras or "/usb" in cameras[0]["Id"]:  # USB cameras come last
         library.Picamera2._cm.reset()  # or the next look would get the same list
