@@ -3,6 +3,7 @@
 import os
 import queue
 import signal
+import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,8 @@ def run(config: Path | None, bundle: Path | None, source: str | None) -> None:
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, lambda *_: requests.put("reload"))
 
+    # Numba loads SciPy wherever it is installed, at a cost in time and memory. No kernel needs it.
+    sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
     from repcam.outputs.log import diagnostics
     from repcam.service.daemon import Daemon
     from repcam.service.setup import Arguments

@@ -41,6 +41,7 @@ def test_a_file_that_ends_in_mid_bout(tmp_path):
     assert datetime.fromisoformat(stop["time"]).utcoffset().total_seconds() == 0
     assert "av" in result.imports
     assert not result.imports & {"cv2", "paho", "repcam_tools", "sklearn", "matplotlib", "jinja2", "tqdm"}
+    assert not any(name.startswith("scipy._lib") for name in result.imports)  # refused tries are listed too
 
 
 def test_zones_count_apart_a_fan_is_ignored_and_every_pulse_is_sent(tmp_path, monkeypatch):
