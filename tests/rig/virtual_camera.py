@@ -57,10 +57,14 @@ def fill_in():
     Picamera2.sensor_modes = [{"format": "YUV420"}]
 
     release, stall = CompletedRequest.release, Path(os.environ.get("STALL", "/nonexistent"))
+    withheld = []
 
     def release_unless_stalled(request):
         if stall.exists():
-            request.stop_count = -1  # picamera2 then frees the request without queueing it again
+            request.stop_count = -1  # picamera2 then does not queue it again
+            withheld.append(request.request)  # freed now, it could still be in the pipeline's hands
+        else:
+            withheld.clear()
         release(request)
 
     CompletedRequest.release = release_unless_stalled
