@@ -1,6 +1,6 @@
 """Cross-validation. Each fold trains afresh, radii and open settings included, without its test clips."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +39,10 @@ class Outcome(NamedTuple):
 
 
 def trained_folds(
-    examples: Sequence[Example], recipe: Recipe, folds: int
+    examples: Sequence[Example],
+    recipe: Recipe,
+    folds: int,
+    fit: Callable[[Sequence[Example], Recipe], Trained] = train,
 ) -> Iterator[tuple[Trained, list[Example]]]:
     """Each fold's model, with the left-out examples of the classes that it knows."""
     for kept, left_out in split(examples, folds):
@@ -47,7 +50,7 @@ def trained_folds(
         known = {example.clip.activity for example in training if example.work.wholes}
         if known - {IGNORE}:
             yield (
-                train(training, recipe),
+                fit(training, recipe),
                 [examples[i] for i in left_out if examples[i].clip.activity in known],
             )
 
