@@ -27,11 +27,17 @@ def read_v4l2(device: str, settings: CameraConfig, drops: Drops, *, colour: bool
         capture.set(cv2.CAP_PROP_FPS, settings.fps)
         capture.set(cv2.CAP_PROP_BUFFERSIZE, 2)
         interval_s = 1 / max(capture.get(cv2.CAP_PROP_FPS), 1)
+        height, width = (
+            int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT)),
+            int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)),
+        )
         previous, behind = None, 0
         while True:
             received, bgr = capture.read()
             if not received:
                 raise CameraError(f"{device} sends no frames; check its cable and its power")
+            if bgr.ndim == 2:  # OpenCV 4.11 hands over a BGR camera's buffer as one row of bytes
+                bgr = bgr.reshape(height, -1)[:, : 3 * width].reshape(height, width, 3)
             t = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             # Webcams slow down in dim light, so a gap is ours only if we lately kept the camera waiting.
             if previous is not None and behind:
@@ -39,6 +45,8 @@ def read_v4l2(device: str, settings: CameraConfig, drops: Drops, *, colour: bool
             previous, lent = t, time.monotonic()
             yield Frame(t, cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY), True, bgr if colour else None)
             behind = 3 if time.monotonic() - lent > interval_s else max(behind - 1, 0)
+    except (cv2.error, ValueError) as error:
+        raise CameraError(f"{device} sends frames that cannot be read; check its cable") from error
     finally:
         capture.release()
 
