@@ -49,6 +49,9 @@ def snapshot(
     from repcam.service.zones import Zones
 
     setup = load_setup(Arguments(config, bundle, source))
+    with closing(borrow_frames(setup.source, setup.config.camera, colour=True)) as frames:
+        next(frames)  # a fault of the camera should not wait for the compiler
+    click.echo("Loading the kernels, which the first time takes minutes on a Pi.", err=True)
     warm_up(setup.model)
     zones = Zones()
     zones.configure(setup.config, setup.model)
