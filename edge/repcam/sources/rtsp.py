@@ -1,6 +1,8 @@
 """Frames from a network camera."""
 
+import threading
 import time
+from collections.abc import Iterator
 
 import av
 from av.container import InputContainer
@@ -11,6 +13,7 @@ from repcam.sources.picture import to_frame
 
 _OPEN_S = 5.0
 _MAX_DECODING_LAG_S = 1.5
+_WAITED_S, _GATHER_S = 0.01, 0.25
 _OPTIONS = {
     "rtsp_transport": "tcp",  # over UDP we would listen on ports, and lost packets smear into motion
     "allowed_media_types": "video",
@@ -37,7 +40,7 @@ def _decode(session: InputContainer, drops: Drops, colour: bool) -> Frames:
     stream.codec_context.thread_count = 1  # each further thread holds a frame back
     tick_s = float(stream.time_base or 0)
     lag, timeline, skipping, t = Lag(_MAX_DECODING_LAG_S), Timeline(), False, 0.0
-    for packet in session.demux(stream):
+    for packet in _gathered(session.demux(stream)):
         stamp = packet.dts if packet.dts is not None else packet.pts
         now = time.monotonic()
         late = stamp is not None and lag.is_late(timeline.time_of(stamp * tick_s, now), now)
@@ -54,6 +57,19 @@ def _decode(session: InputContainer, drops: Drops, colour: bool) -> Frames:
             t = picture.time if picture.time is not None else t
             if not picture.is_corrupt:
                 yield to_frame(picture, t, colour=colour, aspect=stream.sample_aspect_ratio)
+
+
+def _gathered(packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
+    """Lets a few more arrive whenever one had to be waited for.
+
+    After each sleep the processor's caches are cold, so frames cost far less back to back than one by one.
+    """
+    asked_at = time.monotonic()
+    for packet in packets:
+        if time.monotonic() - asked_at > _WAITED_S:
+            threading.Event().wait(_GATHER_S)  # time.sleep fails under libfaketime, which a test uses
+        yield packet
+        asked_at = time.monotonic()
 
 
 def _explain(error: av.FFmpegError) -> str:
