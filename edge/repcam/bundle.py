@@ -111,7 +111,7 @@ def load_model(path: Path) -> Model:
 def _classifier(manifest: Manifest, arrays: dict[str, np.ndarray]) -> Classifier:
     """Raises ValueError unless the arrays fit the manifest and each other."""
     features, members, labels = Describer(manifest.recipe).size, arrays["members"], arrays["labels"]
-    shapes = {"members": (labels.size, features)}
+    shapes: dict[str, tuple[int, ...]] = {"members": (labels.size, features)}
     if manifest.recipe.metric == "learned":
         dimensions = members.size // max(labels.size, 1)
         shapes = {
@@ -139,5 +139,6 @@ def _classifier(manifest: Manifest, arrays: dict[str, np.ndarray]) -> Classifier
 def _check_size(path: Path, what: str, parts: list[zipfile.ZipInfo], limit: int) -> None:
     if (size := sum(part.file_size for part in parts)) > limit:
         raise InputError(
-            f"{path}: is too large ({size / 2**20:.1f} MB {what}; at most {limit / 2**20:g}); build it from fewer clips"
+            f"{path}: is too large ({size / 2**20:.1f} MB {what}; at most {limit / 2**20:g}); "
+            "build it from fewer clips"
         )

@@ -43,6 +43,6 @@ class Status(NamedTuple):
 
     activity: str = IDLE
     running: bool = False
-    count: int = 0
+    count: int = 0  # type: ignore[assignment]
     cadence_hz: float | None = None
     confidence: float = 0.0

@@ -58,6 +58,7 @@ class Tracker:
         self._t, self._next_tick = first.t, STEP_TICKS
         self._looked_s, self._looked_at = -np.inf, -1
         self._counted_until = -1e9  # swings before this tick belong to an earlier bout, or to something else
+        self._counter: Counter | None = None
         self.bout: Bout | None = None
         self.status = Status()
 
@@ -67,10 +68,11 @@ class Tracker:
         self._t = sample.t
         if self._history.tick < self._next_tick:
             return ()
-        self._next_tick = self._history.tick + STEP_TICKS
-        before = self._finder.counter
-        self._finder.step(self._recent.frame_hz)
-        counter = self._finder.counter
+        if not self._finder.step(self._recent.frame_hz):
+            return ()
+        self._next_tick = max(self._next_tick + STEP_TICKS, self._history.tick + 1)
+        before = self._counter
+        counter = self._counter = self._finder.counter
         if counter and counter.is_strokes and self._history.tick - counter.end > self._rest_s * TICK_HZ:
             counter = None
         if self.bout is None:
@@ -110,8 +112,9 @@ class Tracker:
             if opinion.name == UNKNOWN or (suspect.is_strokes and not opinion.nearest.rest_s):
                 return ()
             if counter or (opinion.looks > 1 and opinion.reach < _NEAR):
-                self._finder.adopt(suspect)
-                return self._start(opinion.nearest, opinion.confidence, suspect)
+                return self._start(
+                    opinion.nearest, opinion.confidence, counter or self._finder.adopt(suspect)
+                )
         elif self._any_travels and self._is_travelling():
             opinion = self._judge(namer, self._glance(EVERYWHERE), -1)
             if opinion.name != UNKNOWN and opinion.nearest.travels and opinion.looks > 1:
@@ -171,6 +174,7 @@ class Tracker:
         bout = self.bout = Bout(activity, Tally(self._counted_until), self._t - GLANCE_S, self._t, confidence)
         bout.start_s = max(bout.start_s, self._history.seconds(0))
         if counter:
+            self._counter = counter
             self._take(bout, counter)
             if bout.tally.begin is not None:
                 bout.start_s = self._history.seconds(bout.tally.begin)

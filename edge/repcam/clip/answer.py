@@ -20,7 +20,7 @@ from repcam.trace import Trace
 class Answer(NamedTuple):
     activity: str
     confidence: float
-    count: Count
+    count: Count  # type: ignore[assignment]
 
 
 def trace_video(path: Path, masks: list[MaskSetting], colour: bool) -> Trace:

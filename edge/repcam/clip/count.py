@@ -6,12 +6,14 @@ import numpy as np
 
 from repcam.clip.bouts import FoundBout
 from repcam.clip.spans import moving_spans
-from repcam.rhythm.history import AREA, CHANNELS, TICK_HZ, History
+from repcam.rhythm.history import AREA, CHANNELS, DOWN, RIGHT, TICK_HZ, History
 from repcam.trace import Trace
 
 _TRIMMED_S = 10.0  # the longest clip that may be taken as trimmed to its cycles
 _TRIMMED_SHARE = 0.85  # of it, that must be in motion
-_LEAST_LIKENESS, _LEAST_RISE = 0.1, 0.3  # at the period; and from the trough before it
+_LEAST_LIKENESS, _LEAST_RISE = 0.05, 0.2  # at the period; and from the trough before it
+_HALTING, _LEAST_IF_HALTING = 0.2, 0.5  # fidgeting halts for this share of the time, and has chance likeness
+_ONE_WAY = 0.75  # the share of all flow beyond which things pass rather than return
 _NEARLY = 0.85  # the shortest period that scores this share of the best wins
 
 
@@ -27,9 +29,8 @@ def count_cycles(trace: Trace, bouts: list[FoundBout]) -> Count:
         return _estimate(trace)
     timed = [bout for bout in bouts if bout.cadence_hz]
     seconds = sum(bout.cycles / (bout.cadence_hz or 1) for bout in timed)
-    return Count(
-        sum(bout.cycles for bout in bouts), sum(bout.cycles for bout in timed) / seconds if seconds else None
-    )
+    cadence_hz = sum(bout.cycles for bout in timed) / seconds if seconds else None
+    return Count(sum(bout.cycles for bout in bouts), cadence_hz)
 
 
 def _estimate(trace: Trace) -> Count:
@@ -42,43 +43,55 @@ def _estimate(trace: Trace) -> Count:
         or sum(end - start for start, end in staying + crossing) < _TRIMMED_SHARE * trace.duration_s
     ):
         return Count()
-    likeness = _self_likeness(trace)
-    troughs, ticks = np.minimum.accumulate(likeness), trace.duration_s * TICK_HZ
-    peaks = [
-        lag
-        for lag in range(3, len(likeness) - 1)
-        if likeness[lag - 1] < likeness[lag] >= likeness[lag + 1] and troughs[lag] < _LEAST_LIKENESS
-    ]
-    scores = [likeness[lag] * (1 - lag / ticks / 2) for lag in peaks]  # long lags rest on little overlap
-    if not peaks or max(scores) <= 0:
+    motion = _motion(trace)
+    flow = motion[..., [RIGHT, DOWN]]
+    if np.linalg.norm(flow.sum(axis=0), axis=-1).sum() > _ONE_WAY * np.linalg.norm(flow, axis=-1).sum():
         return Count()
-    lag = next(lag for lag, score in zip(peaks, scores, strict=True) if score >= _NEARLY * max(scores))
-    before, here, after = likeness[lag - 1 : lag + 2]
-    period = lag + (after - before) / (2 * (2 * here - before - after))
+    areas = np.add.reduceat(motion[..., AREA].sum(axis=1), range(0, len(motion) - 3, TICK_HZ // 5))
+    halts = np.mean(areas < 0.15 * areas.mean()) > _HALTING
+    period = _period(_self_likeness(motion), len(motion), _LEAST_IF_HALTING if halts else _LEAST_LIKENESS)
     frame_hz = np.count_nonzero(np.diff(trace.times)) / trace.duration_s
-    too_quick = likeness[1:3].min() < -0.2 or TICK_HZ / period > frame_hz / 3
-    if here < _LEAST_LIKENESS or here - troughs[lag] < _LEAST_RISE or too_quick:
+    if period is None or TICK_HZ / period > frame_hz / 3:
         return Count()
-    return Count(round(ticks / period), float(TICK_HZ / period), estimated=True)
+    return Count(round(trace.duration_s * TICK_HZ / period), TICK_HZ / period, estimated=True)
 
 
-def _self_likeness(trace: Trace) -> np.ndarray:
-    """From -1 to 1 at each lag in ticks, up to a little over half the clip."""
+def _motion(trace: Trace) -> np.ndarray:
+    """(tick, node, channel)."""
     history = History(next(trace.samples()))
     for sample in trace.samples():
         history.add(sample)
-    n = history.tick
-    totals = history.totals[: n + 1].reshape(n + 1, -1, CHANNELS)[..., :AREA].reshape(n + 1, -1)
-    motion = np.gradient(totals[:, totals.any(axis=0)].astype(float), axis=0)
+    return np.gradient(history.totals[: history.tick + 1].reshape(history.tick + 1, -1, CHANNELS), axis=0)
+
+
+def _self_likeness(motion: np.ndarray) -> np.ndarray:
+    """From -1 to 1 at each lag in ticks, up to a little over half the clip."""
+    motion = motion[..., :AREA].reshape(len(motion), -1)
     # Evening out the ticks keeps one violent moment from ruling the result.
     sizes = np.linalg.norm(motion, axis=1, keepdims=True)
-    motion /= np.sqrt(sizes + 0.3 * sizes.mean() + 1e-9)
+    motion = motion / np.sqrt(sizes + 0.3 * sizes.mean() + 1e-9)
     motion -= motion.mean(axis=0)
     products = motion @ motion.T
-    energy = np.append(0, products.diagonal().cumsum())
-    return np.array(
-        [
-            2 * products.trace(lag) / (energy[-1 - lag] + energy[-1] - energy[lag] + 1e-9)
-            for lag in range(int(0.62 * n))
-        ]
+    energy, lags = np.append(0, products.diagonal().cumsum()), np.arange(int(0.62 * (len(motion) - 1)))
+    return (
+        2
+        * np.array([products.trace(lag) for lag in lags])
+        / (energy[-1 - lags] + energy[-1] - energy[lags] + 1e-9)
     )
+
+
+def _period(likeness: np.ndarray, ticks: int, least: float) -> float | None:
+    troughs = np.minimum.accumulate(likeness)
+    scores = {
+        lag: likeness[lag] * (1 - lag / ticks / 2)  # long lags rest on little overlap
+        for lag in range(3, len(likeness) - 1)
+        if likeness[lag - 1] < likeness[lag] >= likeness[lag + 1] and troughs[lag] < 0.1 and likeness[lag] > 0
+    }
+    too_quick = likeness[1:3].min() < -0.2
+    if not scores or too_quick:
+        return None
+    lag = next(lag for lag, score in scores.items() if score >= _NEARLY * max(scores.values()))
+    before, here, after = likeness[lag - 1 : lag + 2]
+    if here < least or here - troughs[lag] < _LEAST_RISE:
+        return None
+    return float(lag + (after - before) / (2 * (2 * here - before - after)))

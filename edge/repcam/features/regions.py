@@ -9,7 +9,7 @@ import numpy as np
 
 from repcam.jit import kernel
 from repcam.motion.directions import flow
-from repcam.motion.lanes import span
+from repcam.motion.lanes import i64, span
 from repcam.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, DIRECTIONS, EVERYWHERE, ROW, Box, Trace
 
 RATE_HZ = 15
@@ -25,7 +25,7 @@ class Regions(NamedTuple):
     signals: np.ndarray
     """(signal, time at RATE_HZ), in units of the window's mean area and size."""
     layout: np.ndarray
-    """The root of each (region, direction)'s share of the motion; then SUMMARY: its aspect, and its travel."""
+    """The root of each (region, direction)'s share of the motion; then SUMMARY: aspect and travel."""
 
 
 def pool(trace: Trace, box: Box = EVERYWHERE) -> Regions:
@@ -43,9 +43,9 @@ def frame_moments(offsets: np.ndarray, cells: np.ndarray, box: Box, step: int) -
         m = mx = my = mxx = myy = mxy = 0
         for i in range(offsets[k] + k % step, offsets[k + 1], step):
             cell = span(cells, i, 0, CELL_COLUMNS)
-            y, x = np.int64(cell[ROW]), np.int64(cell[COLUMN])
+            y, x = i64(cell[ROW]), i64(cell[COLUMN])
             if box[0] <= y <= box[2] and box[1] <= x <= box[3]:
-                a = np.int64(cell[BRIGHTER]) + np.int64(cell[DARKER])
+                a = i64(cell[BRIGHTER]) + i64(cell[DARKER])
                 m, mx, my = m + a, mx + a * x, my + a * y
                 mxx, myy, mxy = mxx + a * x * x, myy + a * y * y, mxy + a * x * y
         sums[k, 0], sums[k, 1], sums[k, 2], sums[k, 3], sums[k, 4], sums[k, 5] = m, mx, my, mxx, myy, mxy
@@ -88,17 +88,17 @@ def _pool(
         per_x, per_y = 1 / (_REACH * width), 1 / (_REACH * height)
         for i in range(offsets[k] + k % step, offsets[k + 1], step):
             cell = span(cells, i, 0, CELL_COLUMNS)
-            y, x = np.int64(cell[ROW]), np.int64(cell[COLUMN])
+            y, x = i64(cell[ROW]), i64(cell[COLUMN])
             if not (box[0] <= y <= box[2] and box[1] <= x <= box[3]):
                 continue
             across, along = (
                 min(max((x - x0) * per_x + 1, 0.0), 2.0),
                 min(max((y - mean_y) * per_y + 1, 0.0), 2.0),
             )
-            column, row = np.int64(across >= 1), np.int64(along >= 1)
+            column, row = i64(across >= 1), i64(along >= 1)
             across, along = across - column, along - row
             right, down = flow(cell)
-            moving = np.int64(cell[BRIGHTER]) + np.int64(cell[DARKER])
+            moving = i64(cell[BRIGHTER]) + i64(cell[DARKER])
             for corner in range(4):
                 share = (along if corner & 2 else 1 - along) * (across if corner & 1 else 1 - across)
                 region = (row + (corner >> 1)) * 3 + column + (corner & 1)

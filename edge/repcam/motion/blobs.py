@@ -13,9 +13,9 @@ BLOB_COLUMNS = 8
 _BRIGHTER, _DARKER, _RIGHT, _DOWN, _ROW, _COLUMN, _FOLLOWS, _KEEP = range(BLOB_COLUMNS)
 
 _RECENT_FRAMES = 4
-_NO_DIGIT = 120  # pixels: a patch this large is kept even if nothing moved there just before
+_NO_DIGIT = 120  # pixels: a patch this large that goes one way is kept even if it is new
 _ONE_SIGNED = 0.9  # a lamp only brightens or only darkens...
-_AIMLESS = 0.25  # ...and its rim points all ways at once
+_AIMLESS = 0.25  # ...and it changes out of the blue, or its rim points all ways at once
 _LEAP = 8  # widths by which a fast object may land from where it was
 
 
@@ -48,7 +48,7 @@ def sift(cells: np.ndarray, frame: int, grids: np.ndarray, work: np.ndarray) -> 
                     blob[_FOLLOWS] |= 0 < np.int32(frame - last_seen[y, x]) <= _RECENT_FRAMES
     for label in range(1, count + 1):
         blob = blobs[label]
-        follows = blob[_FOLLOWS] or blob[_BRIGHTER] + blob[_DARKER] >= _NO_DIGIT
+        follows = blob[_FOLLOWS] or (blob[_BRIGHTER] + blob[_DARKER] >= _NO_DIGIT and _is_aimed(blob))
         blob[_KEEP] = follows and not _is_lamp(blobs[1 : count + 1], label - 1)
 
     kept = 0
@@ -92,12 +92,17 @@ def _root(parent: np.ndarray, label: int) -> int:
 
 
 @frame_kernel
+def _is_aimed(blob: np.ndarray) -> bool:
+    return abs(blob[_RIGHT]) + abs(blob[_DOWN]) > 10 * _AIMLESS * (blob[_BRIGHTER] + blob[_DARKER])
+
+
+@frame_kernel
 def _is_lamp(blobs: np.ndarray, index: int) -> bool:
     blob = blobs[index]
     area = blob[_BRIGHTER] + blob[_DARKER]
     if max(blob[_BRIGHTER], blob[_DARKER]) < _ONE_SIGNED * area:
         return False
-    if abs(blob[_RIGHT]) + abs(blob[_DOWN]) > 10 * _AIMLESS * area:
+    if blob[_FOLLOWS] and _is_aimed(blob):
         return False
     # An object that leaps clear of itself leaves a patch of the other sign behind.
     opposite = _DARKER if blob[_BRIGHTER] > blob[_DARKER] else _BRIGHTER

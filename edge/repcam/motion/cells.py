@@ -19,6 +19,8 @@ THRESHOLD = 8
 _NOISE_FACTOR = 3  # the threshold rises to this many times the typical tile's mean change
 _SEARCH_ABOVE = 2.5  # mean change beyond which the view may have jumped by whole pixels
 _SHAKY, _SHAKE_MEMORY = 0.06, 32  # a camera is shaky if it moved in this share of about that many frames
+_RELIGHT_ABOVE = 2.0  # mean change beyond which the light may have changed
+_NO_SHAKE = np.zeros(4)
 _SMALLEST = 2 * CELL
 
 _SMALL, _SCRATCH, _NOW, _REFERENCE, _WATCHED, _CODES, _MASK = range(7)
@@ -62,9 +64,13 @@ class CellMeter:
         if widespread or lately:
             shake = find_shake(planes[_NOW], planes[_REFERENCE], noise > _SEARCH_ABOVE, lately)
             noise, shaken = _follow(planes, shake, self._sums)
+        elif noise > _RELIGHT_ABOVE:
+            noise = _follow(planes, _NO_SHAKE, self._sums)[0]
         self._unsteady += (shaken - self._unsteady) / _SHAKE_MEMORY
         self._frame = self._frame + 1 & 0x7FFFFFFF
-        return self._cells[: _count(planes, noise, shaken, self._frame, self._cells, self._grids, self._work)]
+        return self._cells[
+            : _count(planes, noise, shaken, lately, self._frame, self._cells, self._grids, self._work)
+        ]
 
     def forget(self) -> None:
         """The next picture is not to be compared with the last."""
@@ -100,6 +106,7 @@ def _count(
     planes: np.ndarray,
     noise: float,
     shaken: bool,
+    shaky: bool,
     frame: int,
     cells: np.ndarray,
     grids: np.ndarray,
@@ -107,7 +114,8 @@ def _count(
 ) -> int:
     now, reference = planes[_NOW], planes[_REFERENCE]
     threshold = min(max(THRESHOLD, int(_NOISE_FACTOR * (noise + 1))), 60)
-    mark(now, reference, threshold, planes[_WATCHED], planes[_CODES])
+    # A shaky camera that seems to stand still may well have moved a little.
+    mark(now, reference, threshold, shaky and not shaken, planes[_WATCHED], planes[_CODES])
     confirm(planes[_CODES], now, reference, planes[_MASK])
     if shaken:  # warping the same reference again and again would blur it
         _copy_plane(now, reference)

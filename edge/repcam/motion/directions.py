@@ -3,7 +3,7 @@
 import numpy as np
 
 from repcam.jit import frame_kernel
-from repcam.motion.lanes import distance, mean, pick, span, u8, u32
+from repcam.motion.lanes import distance, i64, mean, pick, span, u8, u32
 from repcam.trace import BRIGHTER, CELL, COLUMN, DARKER, DIRECTIONS, HEADINGS, ROW
 
 NEIGHBOURS = 3  # of eight, that must have changed too
@@ -15,7 +15,7 @@ _CHANGED, _BRIGHTER, _SIDEWAYS, _UPRIGHT, _RIGHT, _DOWN = 1, 2, 4, 8, 16, 32
 
 @frame_kernel
 def mark(
-    now: np.ndarray, reference: np.ndarray, threshold: int, watched: np.ndarray, codes: np.ndarray
+    now: np.ndarray, reference: np.ndarray, threshold: int, wary: bool, watched: np.ndarray, codes: np.ndarray
 ) -> None:
     """Gives each changed pixel its code. A pixel that got brighter moved against its gradient."""
     height, width = now.shape
@@ -39,7 +39,8 @@ def mark(
             | (u8(_DOWN) if (up > down) == brighter else u8(0))
         )
         # A sharp edge changes much for a tremor of a fraction of a pixel, so it needs more.
-        out[i] = pick(change > u8(u8(threshold) + u8(edge >> 2)), code & allowed[i], 0)
+        more = pick(wary, edge >> 1, edge >> 2)
+        out[i] = pick(change > u8(u8(threshold) + more), code & allowed[i], 0)
 
 
 @frame_kernel
@@ -98,7 +99,7 @@ def gather(mask: np.ndarray, cells: np.ndarray) -> int:
             if not a[column] | b[column] | c[column] | d[column]:
                 continue
             directions, changed, brighter = np.uint64(0), 0, 0
-            for four in (np.int64(a[column]), np.int64(b[column]), np.int64(c[column]), np.int64(d[column])):
+            for four in (i64(a[column]), i64(b[column]), i64(c[column]), i64(d[column])):
                 changed, brighter = changed + (four & _EACH_BYTE), brighter + (four >> 1 & _EACH_BYTE)
                 for shift in range(0, 32, 8):
                     directions += _DIRECTION_BYTES[four >> shift & 63]
@@ -114,8 +115,8 @@ def gather(mask: np.ndarray, cells: np.ndarray) -> int:
 @frame_kernel
 def flow(cell: np.ndarray) -> tuple[int, int]:
     """A cell's net motion to the right and down, in tenths of a pixel count."""
-    east, west = np.int64(cell[DIRECTIONS]), np.int64(cell[DIRECTIONS + 4])
-    south, north = np.int64(cell[DIRECTIONS + 2]), np.int64(cell[DIRECTIONS + 6])
-    falling = np.int64(cell[DIRECTIONS + 1]) - np.int64(cell[DIRECTIONS + 5])
-    rising = np.int64(cell[DIRECTIONS + 7]) - np.int64(cell[DIRECTIONS + 3])
+    east, west = i64(cell[DIRECTIONS]), i64(cell[DIRECTIONS + 4])
+    south, north = i64(cell[DIRECTIONS + 2]), i64(cell[DIRECTIONS + 6])
+    falling = i64(cell[DIRECTIONS + 1]) - i64(cell[DIRECTIONS + 5])
+    rising = i64(cell[DIRECTIONS + 7]) - i64(cell[DIRECTIONS + 3])
     return 10 * (east - west) + 7 * (falling + rising), 10 * (south - north) + 7 * (falling - rising)

@@ -19,6 +19,7 @@ i16: Any = np.int16
 u16: Any = np.uint16
 i32: Any = np.int32
 u32: Any = np.uint32
+i64: Any = np.int64
 
 
 @intrinsic
@@ -52,7 +53,7 @@ def mean(a: int, b: int) -> int:
 
 @frame_kernel
 def pick(first: bool, a: int, b: int) -> int:
-    """One of two bytes, with no branch. A load or store under a condition keeps a loop scalar on NEON and AVX2."""
+    """One of two bytes, with no branch: a load or store under a condition keeps a loop scalar."""
     return u8(u8(b) ^ u8(u8(u8(a) ^ u8(b)) & u8(-u8(first))))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from repcam.frame import Frame, Rect
 from repcam.jit import frame_kernel, inlined
-from repcam.motion.lanes import distance, span, u8, u16, u32
+from repcam.motion.lanes import distance, i64, span, u8, u16, u32
 from repcam.motion.shrink import shrink, shrink_factor, stretch
 from repcam.trace import AREA, CENTROID_X, CENTROID_Y, MOMENT_COLUMNS, VARIANCE_X, VARIANCE_Y
 
@@ -100,7 +100,7 @@ def mask_moments(
         above = y - 1 & 3 if was_busy else _BLANK
     first_x = second_x = 0
     for x in range(width):
-        first_x, second_x = first_x + np.int64(columns[x]) * x, second_x + np.int64(columns[x]) * x * x
+        first_x, second_x = first_x + i64(columns[x]) * x, second_x + i64(columns[x]) * x * x
     out[:] = 0
     if area:
         pixels, mean_x, mean_y = height * width, first_x / area, first_y / area
@@ -138,7 +138,7 @@ def _sum_mask(
         first = u32(first + 4)
     while not words[last] | words[last + u32(1)] | words[last + u32(2)] | words[last + u32(3)]:
         last = u32(last - 4)
-    left, n = 8 * np.int64(first), 8 * (np.int64(last) + 4 - np.int64(first))
+    left, n = 8 * i64(first), 8 * (i64(last) + 4 - i64(first))
     up, here = span(changed, above, 63 + left, n + 2), span(changed, row, 63 + left, n + 2)
     down, sums, count = span(changed, below, 63 + left, n + 2), columns[left : left + n], u16(0)
     for x in range(n):
@@ -147,4 +147,4 @@ def _sum_mask(
             around = u8(around + up[x + i] + here[x + i] + down[x + i])
         moved = u8(here[x + 1] & u8(around > neighbours))
         sums[x], count = u16(sums[x] + moved), u16(count + moved)
-    return np.int64(count)
+    return i64(count)

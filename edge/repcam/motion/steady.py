@@ -13,6 +13,7 @@ _BLOCK = 32  # pixels of a row that are warped as one
 _STILL_PX = 0.04
 _PINNED = 2  # levels
 _GAIN_SLOPE = 0.05  # per row: bands of flicker are smooth, the edge of a wide object is not
+_BLACK = 12  # a row this dark, such as a black bar, says nothing of the light
 _OUTLIER = 6  # levels beyond which a pixel is taken to have moved rather than dimmed
 
 
@@ -223,16 +224,23 @@ def _blend(upper: np.ndarray, lower: np.ndarray, weights: tuple[int, ...], targe
 def relight(reference: np.ndarray, now: np.ndarray) -> None:
     """Scales each row of `reference` to the present light, in those pixels where that fits better."""
     height, width = now.shape
-    gain = 1.0
+    gain, lit_rows = 1.0, 0
     for y in range(height):
         old, new = span(reference, y, 0, width), span(now, y, 0, width)
-        low, high = (0.3, 1.99) if y < 2 else (max(gain - _GAIN_SLOPE, 0.3), min(gain + _GAIN_SLOPE, 1.99))
-        for _ in range(24 if y < 2 else 3):
+        light = i32(0)
+        for x in range(width):
+            light = i32(light + old[x])
+        if light < _BLACK * width:
+            continue
+        lit_rows += 1
+        slope = _GAIN_SLOPE if lit_rows > 2 else 2.0
+        low, high = max(gain - slope, 0.3), min(gain + slope, 1.99)
+        for _ in range(3 if lit_rows > 2 else 24):
             scale = u16(gain * 128 + 0.5)
-            error, light = i32(0), i32(1)
+            error = i32(0)
             for x in range(width):
                 gap = i16(i16(new[x]) - i16(_scaled(old[x], scale)))
-                error, light = i32(error + min(max(gap, i16(-_OUTLIER)), i16(_OUTLIER))), i32(light + old[x])
+                error = i32(error + min(max(gap, i16(-_OUTLIER)), i16(_OUTLIER)))
             gain = min(max(gain + error / light, low), high)
             if abs(error) < 2 * width:
                 break

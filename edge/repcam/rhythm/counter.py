@@ -16,16 +16,23 @@ from repcam.trace import Box
 _PATIENCE_S, _PATIENCE_CYCLES = 1.7, 1.6  # a longer rest ends the bout...
 _HIDDEN_S = 3.5  # ...unless something has passed in front
 _LOOK_BACK_S, _LOOK_BACK_CYCLES = 4.0, 5
-PAUSE = 1.6  # a cycle this many periods long holds a pause
-_SOONEST = 0.55  # of a period, from one swing to the next of its side
+_TRUSTED_BACK = 12  # cycles before its first, in which a trusted rhythm looks for more
+PAUSE = 1.75  # a cycle this many periods long holds a pause, or a missed swing
+_SOONEST = 0.52  # of a period, from one swing to the next of its side
 _BUSY = 0.7  # of the usual moving area
-_FAIR = 0.55  # of the usual likeness: a swing that is less like the pattern teaches it nothing
+
+# The share of the usual swing that makes one. Once trusted, a ragged rhythm needs less.
+_ENOUGH, _LENIENCE = 0.5, 0.3
+_QUICK_TICKS, _ENOUGH_QUICK = 4.5, 0.3
+_FAIR = 0.5  # of the usual likeness: a swing that is less like the pattern teaches it nothing
 _CLEAN, _CLEAN_SPREADS = 0.08, 2.5  # the unlikeness of a clean swing: this, plus so many times the usual
 
-# Evidence grows with each swing that is more like the last than chance would have it, and falls with uneven time.
-_CHANCE, _CHANCE_STROKES = 0.45, 0.8
+# Evidence grows as a swing is more like the last than chance would have it, and falls with uneven timing.
+# Someone who tidies up repeats a reach now and then, but never at a quick pace.
+_CHANCE, _CHANCE_SLOW, _CHANCE_STROKES = 0.38, 0.6, 0.8
+_STRIKING = 0.85  # likeness beyond this counts twice
 _UNEVEN = 1.5
-_TRUSTED = 0.8  # the evidence above which missed swings are made up for
+_SURE = 0.8  # the evidence above which missed swings are made up for
 
 
 @dataclass(slots=True)
@@ -58,6 +65,7 @@ class Counter:
         rest_s: float | None = None,
         spread: float = 0.3,
         since: int | None = None,
+        trusted: bool = False,
     ) -> None:
         """Begins with the swings that the history already holds, back to the tick `since` if that is given.
 
@@ -75,6 +83,7 @@ class Counter:
         self.swings: deque[Swing] = deque(maxlen=256)
         self._spreads = deque([spread], maxlen=9)
         self._spread = spread
+        self.trusted = trusted
 
         back = (
             3.5 * rest_s * TICK_HZ if rest_s else max(_LOOK_BACK_S * TICK_HZ, _LOOK_BACK_CYCLES * self.period)
@@ -106,7 +115,8 @@ class Counter:
             pattern,
             rest_s=self._rest_s,
             spread=spread,
-            since=int(self.swings[0].begin - 2 * self.period),
+            since=int(self.swings[0].begin - (_TRUSTED_BACK if self.trusted else 2) * self.period),
+            trusted=self.trusted,
         )
 
     def advance(self) -> None:
@@ -119,7 +129,8 @@ class Counter:
     @property
     def cadence_hz(self) -> float:
         """Of the last few cycles."""
-        return TICK_HZ / (sum(self.periods) / len(self.periods) if self.periods else self.period)
+        usual = [ticks for ticks in self.periods if self.is_strokes or ticks < PAUSE * self.period]
+        return TICK_HZ / (sum(usual) / len(usual) if usual else self.period)
 
     @property
     def sureness(self) -> float:
@@ -130,6 +141,11 @@ class Counter:
     def box(self) -> Box:
         top, left, bottom, right = self._box
         return (top - 1) * SPACING, (left - 1) * SPACING, (bottom + 1) * SPACING, (right + 1) * SPACING
+
+    @property
+    def nodes(self) -> int:
+        top, left, bottom, right = self._box
+        return max(bottom - top + 1, 1) * max(right - left + 1, 1)
 
     @property
     def length(self) -> float:
@@ -166,20 +182,25 @@ class Counter:
         return rest > self.patience and (rest > _HIDDEN_S * TICK_HZ or not self._was_hidden(tick))
 
     def _went_on(self, since: int, until: int) -> bool:
-        """Whether each period between two ticks was as busy as a cycle: swings were then missed, not left out."""
+        """Whether each period between two ticks was as busy as a cycle, so that swings were missed."""
+        if self.is_strokes or not (self.trusted or self.evidence > _SURE):
+            return False
         edges = np.linspace(since, until, max(round((until - since) / self.period), 1) + 1)
         busy = [self._history.area(a, b)[self.near].sum() / max(b - a, 1) for a, b in pairwise(edges)]
-        return not self.is_strokes and (min(busy) > _BUSY * self._usual_area or self._was_hidden(until))
+        return min(busy) > _BUSY * self._usual_area or self._was_hidden(until)
 
     def _was_hidden(self, until: int) -> bool:
         """Whether the swings were lost to something that came in from outside the box and then filled it."""
         if self.is_strokes:
             return False
         lost, usual = min(self.end, until - 1), self._usual_area
-        outside = float(self._usual[:, AREA::CHANNELS].sum()) / PIXEL / self.length - usual
-        approach = self._history.area(lost - TICK_HZ, lost)[~self.near].sum() / TICK_HZ
-        inside = self._history.area(lost, until)[self.near].sum() / (until - lost)
-        return approach > 0.5 * usual + outside and inside > 0.7 * usual
+        area, soon = self._history.area, min(lost + TICK_HZ // 2, until)
+        before = area(lost - 3 * TICK_HZ, lost - TICK_HZ) / 2
+        approach = (area(lost - TICK_HZ, lost) - before)[~self.near].sum()
+        # Someone near the camera is in the box as soon as in the picture. A leaver reaches its side later.
+        entry = (area(soon - TICK_HZ, soon) - before).reshape(self._history.shape)[:, [0, -2, -1]].sum()
+        inside = area(lost, until)[self.near].sum() / (until - lost)
+        return max(approach, entry) / TICK_HZ > 0.5 * usual and inside > 0.7 * usual
 
     def _restart(self) -> None:
         self.swings.clear()
@@ -196,7 +217,12 @@ class Counter:
             stride, reach = max(1, int(self.length / 16)), max(int(self.length), 4)
             sides = (self._side,) if self.swings else (0,) if self.is_strokes else (0, 1)
             seen, begin, half_way, side = min(
-                (*next_swing(totals, self._since, now, stride, reach, side, self._usual, self._focus), side)
+                (
+                    *next_swing(
+                        totals, self._since, now, stride, reach, side, self._enough, self._usual, self._focus
+                    ),
+                    side,
+                )
                 for side in sides
             )
             last = self.swings[-1] if self.swings else None
@@ -220,27 +246,32 @@ class Counter:
         swings, number = self.swings, self.swings[-1].number + 1 if self.swings else 1
         if len(swings) > 1:
             ticks = half_way - swings[-2].half_way
-            if (
-                ticks > PAUSE * self.period
-                and self.evidence > _TRUSTED
-                and self._went_on(swings[-2].end, begin)
-            ):
+            if ticks > PAUSE * self.period and self._went_on(swings[-2].end, begin):
                 number += 2 * (round(ticks / self.period) - 1)
-            else:
-                if self.periods and not self.is_strokes:
-                    self.evidence -= (
-                        _UNEVEN * min(abs(math.log(ticks / self.periods[-1])), 0.4) * self._weight
-                    )
-                    self.evidence = max(self.evidence, 0.0)
-                self.periods.append(ticks)
-                if len(self.periods) > 2:
-                    self.period = min(max(median(self.periods), 2.0), 15.0 * TICK_HZ)
+            elif self.periods and not self.is_strokes:
+                uneven = min(abs(math.log(ticks / self.periods[-1])), 0.4)
+                self.evidence = max(self.evidence - _UNEVEN * uneven * self._weight, 0.0)
+            self.periods.append(ticks)
+            if len(self.periods) > 2:
+                self.period = min(max(median(self.periods), 2.0), 15.0 * TICK_HZ)
         swings.append(Swing(number, side, begin, half_way, seen, seen))
+
+    @property
+    def _enough(self) -> float:
+        if self.period < _QUICK_TICKS:  # frames miss the turning points, so swings seem short
+            return _ENOUGH_QUICK
+        return _ENOUGH - _LENIENCE * self._spread * self.trusted
 
     @property
     def _weight(self) -> float:
         """Quick cycles span few frames, so each says less."""
         return 3.0 if self.is_strokes else math.sqrt(min(self.period / TICK_HZ / 0.6, 1.0))
+
+    def _gain(self, likeness: float) -> float:
+        if self.is_strokes:
+            return likeness - _CHANCE_STROKES
+        slowness = min(max(self.period / TICK_HZ - 1, 0.0), 1.0)
+        return likeness - _CHANCE - slowness * (_CHANCE_SLOW - _CHANCE) + max(likeness - _STRIKING, 0.0)
 
     def _close(self, swing: Swing, end: int, learning: bool) -> None:
         side, fair = swing.side, _FAIR * (1 - self._spread)
@@ -260,7 +291,7 @@ class Counter:
         swing.closed, swing.end = True, end
         swing.clean = fit >= fair and 1 - fit <= _CLEAN + _CLEAN_SPREADS * self._spread
         if len(self.swings) > 2:
-            gain = swing.likeness - (_CHANCE_STROKES if self.is_strokes else _CHANCE)
+            gain = self._gain(swing.likeness)
             self.evidence = min(max(self.evidence + gain * self._weight, 0.0), 4.0)
         self._doubtful = 0 if swing.clean else self._doubtful + (fit >= fair)
         # One or two doubtful swings are someone leaving; more are the same work done differently.

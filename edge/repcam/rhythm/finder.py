@@ -1,7 +1,9 @@
-"""Searches for a rhythm while none is being counted, a little at each step, and keeps the best under watch."""
+"""Searches for a rhythm while none is being counted, a little at each step, and watches the best."""
+
+from collections.abc import Iterator
 
 from repcam.rhythm.counter import Counter
-from repcam.rhythm.evidence import is_convincing, is_too_quick
+from repcam.rhythm.evidence import is_convincing, is_light, is_too_quick
 from repcam.rhythm.history import TICK_HZ, History
 from repcam.rhythm.period import STRIDES, find_period
 from repcam.rhythm.strokes import find_stroke
@@ -10,89 +12,108 @@ STEP_TICKS = 4
 # One search a step: the longer the periods, the less often they need a look.
 _TURNS = tuple(STRIDES[i] for i in (0, 1, 2, 0, 1, 3, 0, 1, 2, 0, 1, 4, 0, 1, 2, 3))
 _SAME_PERIOD = 1.25
+_PROMISING, _SETTLED = 0.2, 0.3  # evidence at which the past is read again, and at which rivals are not tried
 _SUSPECT = 0.45  # of the evidence that would do without a bundle
+_SLOWEST_SUSPECT_S = 1.5  # tidying up has chance rhythms at slower paces
 _RESTING = 2.5  # strokes rest if they come this many of their own lengths apart
+_SPREAD_ABOVE_HZ = 20  # frames at which putting work off to the next one delays nothing much
 
 
 class Finder:
     def __init__(self, history: History, rest_s: float) -> None:
         """With `rest_s` above 0 it also finds single strokes, up to that far apart."""
         self._history, self._rest_s = history, rest_s
-        self._turn = 0
-        self._searched = self._refined_at = 0
+        self._turn = self._searched = self._refined_at = 0
+        self._unfinished: Iterator[None] | None = None
+        self._steady: Counter | None = None
+        self._strokes: Counter | None = None
         self.counter: Counter | None = None
         """The rhythm that is going on."""
-        self.steady: Counter | None = None
-        self.strokes: Counter | None = None
 
-    def step(self, frame_hz: float) -> None:
+    def step(self, frame_hz: float) -> bool:
+        """Whether the step is done. A costly one asks to be called again, so that no frame bears it all."""
+        work, self._unfinished = self._unfinished or self._step(frame_hz), None
+        for _ in work:
+            if frame_hz > _SPREAD_ABOVE_HZ:
+                self._unfinished = work
+                return False
+        return True
+
+    def suspect(self, frame_hz: float) -> Counter | None:
+        """A rhythm too ragged to be believed on its own."""
+        steady = self._steady
+        if not steady or steady.period > _SLOWEST_SUSPECT_S * TICK_HZ:
+            return None
+        return steady if is_convincing(steady, _SUSPECT) and self._is_countable(steady, frame_hz) else None
+
+    def adopt(self, counter: Counter) -> Counter:
+        """Believes in a rhythm. Knowing that it is there, it looks for its earlier cycles less warily."""
+        counter.trusted = True
+        again, first = counter.refined(), counter.swings[0].begin - counter.period / 4
+        finds_more = not again.is_over and not again.is_late and again.swings[0].begin < first
+        self.counter, self._steady = again if finds_more else counter, None
+        return self.counter
+
+    def _step(self, frame_hz: float) -> Iterator[None]:
         self._turn += 1
-        self.counter, self.steady, self.strokes = map(_advanced, (self.counter, self.steady, self.strokes))
+        self.counter, self._steady, self._strokes = map(
+            _advanced, (self.counter, self._steady, self._strokes)
+        )
         counter = self.counter
-        if (
-            counter
-            and self._turn % 16 == 0
-            and counter.cadence_hz > 2
-            and is_too_quick(counter, self._history, frame_hz * 1.1)
-        ):
+        is_quick = counter and self._turn % 16 == 0 and counter.cadence_hz > 2
+        if counter and is_quick and is_too_quick(counter, self._history, frame_hz * 1.1):
             counter = self.counter = None
         if self._rest_s and not (counter and (counter.is_strokes or counter.period < 0.6 * TICK_HZ)):
             self._seek_strokes()
         if counter and not counter.is_late and counter.evidence > 0:
-            self.steady = None
+            self._steady = None
         else:
             self._seek_steady()
 
-        strokes, steady = self.strokes, self.steady = self._refined(self.strokes), self._refined(self.steady)
+        refined_at = self._refined_at
+        strokes, steady = self._strokes, self._steady = (
+            self._refined(self._strokes),
+            self._refined(self._steady),
+        )
+        if self._refined_at != refined_at:
+            yield
         if strokes and is_convincing(strokes) and strokes.period > _RESTING * strokes.length:
-            self.counter, self.strokes = strokes, None
+            self.counter, self._strokes = strokes if self._is_countable(strokes, frame_hz) else counter, None
         elif steady and is_convincing(steady) and not (counter and counter.is_strokes):
-            if not is_too_quick(steady, self._history, frame_hz):
-                self.counter = steady
-            self.steady = None
+            self._steady = None
+            if self._is_countable(steady, frame_hz):
+                self.adopt(steady)
+                yield
 
-    def suspect(self, frame_hz: float) -> Counter | None:
-        """A rhythm too ragged to be believed on its own."""
-        steady = self.steady
-        if steady and is_convincing(steady, _SUSPECT) and not is_too_quick(steady, self._history, frame_hz):
-            return steady
-        return None
-
-    def adopt(self, counter: Counter) -> None:
-        self.counter, self.steady = counter, None
+    def _is_countable(self, counter: Counter, frame_hz: float) -> bool:
+        return not (
+            is_too_quick(counter, self._history, frame_hz) or is_light(counter, self._history, frame_hz)
+        )
 
     def _refined(self, counter: Counter | None) -> Counter | None:
         """Reads the past again whenever a promising counter gains a swing, until it is sure."""
-        if (
-            counter
-            and counter.evidence > 0.2
-            and counter.swings[-1].seen > self._refined_at + counter.length / 4
-        ):
-            self._refined_at = counter.swings[-1].seen
-            refined = counter.refined()
-            return counter if refined.is_over else refined
-        return counter
+        if not counter or counter.evidence <= _PROMISING:
+            return counter
+        if counter.swings[-1].seen <= self._refined_at + counter.length / 4:
+            return counter
+        self._refined_at = counter.swings[-1].seen
+        refined = counter.refined()
+        return counter if refined.is_over else refined
 
     def _seek_steady(self) -> None:
-        pattern = find_period(self._history, _TURNS[self._turn % len(_TURNS)])
-        best = self.steady
+        pattern, best = find_period(self._history, _TURNS[self._turn % len(_TURNS)]), self._steady
         if pattern is None:
             return
-        if (
-            best
-            and best.evidence > 0.3
-            and not best.is_late
-            and 1 / _SAME_PERIOD < pattern.period / best.period < _SAME_PERIOD
-        ):
-            return
-        self.steady = _better(best, Counter(self._history, pattern))
+        is_settled = best and best.evidence > _SETTLED and not best.is_late
+        if not (best and is_settled and 1 / _SAME_PERIOD < pattern.period / best.period < _SAME_PERIOD):
+            self._steady = _better(best, Counter(self._history, pattern))
 
     def _seek_strokes(self) -> None:
         history = self._history
         pattern = find_stroke(history, min(history.tick - self._searched, 4 * STEP_TICKS))
         self._searched = history.tick
-        if pattern and not (self.strokes and history.tick - self.strokes.end < 2 * pattern.period):
-            self.strokes = _better(self.strokes, Counter(history, pattern, rest_s=self._rest_s))
+        if pattern and not (self._strokes and history.tick - self._strokes.end < 2 * pattern.period):
+            self._strokes = _better(self._strokes, Counter(history, pattern, rest_s=self._rest_s))
 
 
 def _advanced(counter: Counter | None) -> Counter | None:

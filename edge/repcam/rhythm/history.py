@@ -19,6 +19,8 @@ SPACING = 4
 # A node's channels. The change of brightness still repeats where motion is too fast to show a direction.
 RIGHT, DOWN, LIGHT, AREA, CHANNELS = 0, 1, 2, 3, 4
 _LIGHT_WEIGHT = 3  # against 10 for flow
+LIGHT_SHARE = _LIGHT_WEIGHT / 10
+"""LIGHT over AREA, where every pixel got brighter."""
 PIXEL = 10 * SPACING * SPACING
 """What one moving pixel adds to AREA."""
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from repcam.jit import kernel
-from repcam.motion.lanes import i32
+from repcam.motion.lanes import i32, u32
 from repcam.rhythm.history import AREA, CHANNELS, PIXEL, TICK_HZ, History, at
 
 STRIDES = (1, 2, 4, 8, 16)
@@ -71,8 +71,8 @@ def _best_lag(totals: np.ndarray, tick: int, stride: int, columns: int, focus: n
         late, early, row = at(totals, tick - k * stride), at(totals, tick - (k + 1) * stride), motion[k]
         for i in range(m):
             for channel in range(AREA):
-                j = np.uint32(nodes[i] * CHANNELS + channel)
-                row[np.uint32(channel * m + i)] = i32(late[j] - early[j])
+                j = u32(nodes[i] * CHANNELS + channel)
+                row[u32(channel * m + i)] = i32(late[j] - early[j])
         for j in range(width):
             sums[k + 1, j], squares[k + 1, j] = sums[k, j] + row[j], squares[k, j] + row[j] * row[j]
 
@@ -120,7 +120,7 @@ def _best_lag(totals: np.ndarray, tick: int, stride: int, columns: int, focus: n
 
 @kernel
 def _quality(nodes: np.ndarray, likeness: np.ndarray, energy: np.ndarray, columns: int) -> float:
-    """The likeness of all motion around the strongest repeating node, so that one node's luck does not count."""
+    """The likeness of all motion around the strongest node, so that one node's luck does not count."""
     best, top = 0, -1.0
     for i in range(len(nodes)):
         strength = np.sqrt(energy[i]) * max(likeness[i] - _CHANCE, 0.0) ** 2

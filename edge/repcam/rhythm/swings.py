@@ -7,9 +7,8 @@ from repcam.motion.lanes import i32
 from repcam.rhythm.history import AREA, CHANNELS, DOWN, PIXEL, RIGHT, at
 
 NEVER = 1 << 62
-_FAR_ENOUGH = 0.5  # of the usual swing
 _AT_REST = 0.06  # within this share of a swing from the turning point, the next has not yet begun
-_ALIKE = 0.5  # cosine with the usual swing
+_ALIKE = 0.5
 _LEARNING = 0.25
 _STRAY = 0.4  # what a node outside the focus still weighs when swings are compared
 
@@ -22,11 +21,13 @@ def next_swing(
     stride: int,
     reach: int,
     side: int,
+    enough: float,
     swings: np.ndarray,
     focus: np.ndarray,
 ) -> tuple[int, int, float]:
     """The first swing to `side` between two ticks, no slower than `reach` ticks.
 
+    It must go the share `enough` of the usual way, and have at least that cosine with the usual swing.
     Returns the tick at which it was recognised, that at which it began and that at which it was half way.
     The first two are NEVER if there is none.
     """
@@ -54,14 +55,14 @@ def next_swing(
                 low = i
             if position[i] <= position[low] + _AT_REST:
                 begin = i
-        goal = position[low] + _FAR_ENOUGH
-        if position[k] >= goal and position[k] > position[k - 1]:
-            if _cosine(at(totals, since + begin * stride), here, usual, weights) >= _ALIKE:
-                i = begin
-                while i < k - 1 and position[i + 1] < goal:
-                    i += 1
-                half_way = i + (goal - position[i]) / max(position[i + 1] - position[i], 1e-6)
-                return since + k * stride, since + begin * stride, since + half_way * stride
+        goal = position[low] + enough
+        is_far = position[k] >= goal and position[k] > position[k - 1]
+        if is_far and _cosine(at(totals, since + begin * stride), here, usual, weights) >= enough:
+            i = begin
+            while i < k - 1 and position[i + 1] < goal:
+                i += 1
+            half_way = i + (goal - position[i]) / max(position[i + 1] - position[i], 1e-6)
+            return since + k * stride, since + begin * stride, since + half_way * stride
     return NEVER, NEVER, 0.0
 
 

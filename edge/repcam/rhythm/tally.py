@@ -3,11 +3,13 @@
 from collections import deque
 
 from repcam.rhythm.counter import PAUSE, Counter, Swing
-from repcam.rhythm.history import TICK_HZ
+from repcam.rhythm.history import PIXEL, TICK_HZ
 
-# Above the first, two unlike beats make one cycle, as the two hops of a jumping jack do. Punches with
-# alternate arms stay below it. The second keeps a bout from going back and forth.
-_PAIRED, _UNPAIRED = 0.42, 0.25
+# Above the first, two unlike beats make one cycle, as a jumping jack's two hops do, or a left and a right
+# punch. The second keeps a bout from going back and forth.
+_PAIRED, _UNPAIRED = 0.12, 0.07
+_FAINT = 200 * PIXEL  # a smaller swing differs from the last by the flicker of the light
+_QUICKEST_PAIRED = 8  # ticks: quicker cycles differ by where the frames fall
 
 
 class Tally:
@@ -53,7 +55,7 @@ class Tally:
         for swing in reversed(fresh):
             self._add(swing, counter)
         if fresh:
-            alternation = self._alternation / (self._compared + 0.3)
+            alternation = self._alternation / (self._compared + 1)
             self.beats = 2 if alternation > (_PAIRED if self.beats == 1 else _UNPAIRED) else 1
             # Rounding up, since the first or the last swing is often lost in coming or going.
             self.cycles = max(self.cycles, (self._swings + self.beats) // (2 * self.beats))
@@ -66,8 +68,9 @@ class Tally:
             if counter.is_strokes or ticks < PAUSE * counter.period:
                 self._timed, self._timed_ticks = self._timed + 1, self._timed_ticks + ticks
         self._recent.append(swing.half_way)
-        if swing.alternation is not None and not counter.is_strokes:
-            self._compared, self._alternation = self._compared + 1, self._alternation + swing.alternation
+        if swing.alternation is not None and not counter.is_strokes and counter.period >= _QUICKEST_PAIRED:
+            self._compared += 1
+            self._alternation += swing.alternation * (swing.area > _FAINT)
         if counter.is_strokes:
             self.rest_s = max(self.rest_s, (swing.begin - self.end) / TICK_HZ)
         self._swings += swing.number - self._number

@@ -92,7 +92,7 @@ def _hidden(frames: Iterable[Frame]) -> Iterator[Frame]:
 
 
 def _by_person(lab: Lab, shots: Sequence[Shot]) -> float:
-    """The closed-set accuracy on these changed weizmann clips, each by a model of the other people's plain ones."""
+    """Closed-set accuracy on changed weizmann clips, each by a model of the other people's plain ones."""
     models = {
         person: Trained(lab.train([e for e in lab.weizmann if e.clip.group != person]), 0)
         for person in {shot.group for shot in shots}

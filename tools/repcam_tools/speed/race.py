@@ -20,7 +20,7 @@ from repcam.tracker import Tracker
 from repcam_tools.speed import rivals
 
 ROUNDS = 3
-"""Every frame is timed this often, on as many copies of each runner. Its least time leaves out other programs."""
+"""Each frame is timed on this many copies of a runner. The least time leaves out other programs."""
 _BATCH_BYTES = 24 << 20  # of frames held at once, which a 512 MB Pi can spare
 
 

@@ -23,6 +23,7 @@ _THRESHOLDS, _NEIGHBOURS = (12, 24, 48), (3, 6)
 _LEE_NOISES = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 0.5)
 _MOST_WINDOWS, _MOST_IGNORED = 6, 60  # of one clip
 _MOST_CELLS = 6000
+_QUICKEST_STROKES_HZ, _SHORTEST_STROKES_S = 0.9, 8.0
 _LONGEST_REST_S = 15.0  # between the strokes of a training clip
 
 
@@ -100,12 +101,13 @@ def describe_clip(describe: Describer, clip: Clip, work: Work) -> Rows:
 
 
 def _bouts(trace: Trace) -> list[FoundBout]:
-    """Steady bouts, unless single strokes with long rests explain more of the clip."""
+    """Steady bouts, unless single strokes with long rests explain the clip as well."""
     steady = find_bouts(trace)
-    if trace.duration_s < 5 or _length_s(steady) > 0.8 * trace.duration_s:
+    quick = [bout for bout in steady if (bout.cadence_hz or 0) > _QUICKEST_STROKES_HZ]
+    if trace.duration_s < _SHORTEST_STROKES_S or _length_s(quick) > 0.6 * trace.duration_s:
         return steady
     strokes = [bout for bout in find_bouts(trace, _LONGEST_REST_S) if bout.rest_s > 1]
-    return strokes if _length_s(strokes) > 1.15 * _length_s(steady) else steady
+    return strokes if strokes and _length_s(strokes) > 0.9 * _length_s(steady) else steady
 
 
 def _length_s(bouts: list[FoundBout]) -> float:

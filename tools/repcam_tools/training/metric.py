@@ -27,7 +27,7 @@ def learn_space(
     # Motion to turn away is no one thing, so its spread says nothing of what varies within an activity.
     wanted = [label for label in range(classes) if label != ignored] or [0]
     for label in wanted:
-        clips = [rows[i] for i in np.flatnonzero(labels == label)]
+        clips = [clip for clip, own_label in zip(rows, labels, strict=True) if own_label == label]
         own = np.concatenate(
             [part for clip in clips for part in (clip.whole, clip.whole, clip.windows, clip.varied)]
         )

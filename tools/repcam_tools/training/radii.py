@@ -10,8 +10,8 @@ from repcam.classifier import SOFTNESS, radius_distances
 
 _HELD, _LET_IN = 0.93, 0.06  # the shares of a class's own new clips, and of other classes', inside a radius
 _WIDENING, _WIDE = 1.35, 0.92  # where it is safe, a radius grows by this factor, or to this
-_SAFE_ALONE = 1.05  # with no other class to try
-_LEAST, _MOST = 0.6, 1.1  # on a sphere of radius 1, where unrelated motion lies about 1.4 away
+_SAFE_ALONE = 0.95  # with no other class to try
+_LEAST, _MOST = 0.6, 1.0  # on a sphere of radius 1, where unrelated motion lies about 1.4 away
 _BORROWED_CLIPS = 8
 _TEMPERATURES = np.geomspace(0.04, 0.5, 24)
 

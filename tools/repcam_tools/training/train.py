@@ -18,7 +18,7 @@ from repcam_tools.training.metric import learn_space
 from repcam_tools.training.radii import Trial, fit_temperature, hard_radius, soft_radii
 
 _LEARNED_FOLDS, _PUBLISHED_FOLDS = 5, 20
-_REST_MARGIN = 1.2  # on the longest rest seen between strokes
+_REST_MARGIN = 1.5  # on the longest rest between strokes, since a few clips seldom show the longest there is
 
 
 class Trained(NamedTuple):
@@ -114,7 +114,7 @@ def _activity(name: str, radius: float, examples: list[Example]) -> Activity:
     if name == IGNORE:
         return Activity(name, len(examples), radius)
     rest_s = 0.0
-    if 2 * sum(any(bout.rest_s for bout in example.bouts) for example in examples) > len(examples):
+    if 2 * sum(any(bout.rest_s for bout in example.bouts) for example in examples) >= len(examples):
         rest_s = max(_REST_MARGIN * max(bout.rest_s for bout in bouts), 2 / median(cadences or [1]))
     travels = 2 * sum(example.work.travels for example in examples) > len(examples)
     cadence_hz = round(median(cadences), 3) if cadences and not travels else None

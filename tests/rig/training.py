@@ -1,0 +1,32 @@
+"""Models of rendered scenes, trained once in a test run."""
+
+import functools
+
+from repcam.motion.tracer import trace_frames
+from repcam.recipe import DEFAULT
+from repcam.recogniser import Recogniser
+from repcam_tools import scenes
+from repcam_tools.training.examples import Clip, make_example, mask_settings
+from repcam_tools.training.train import train
+
+SMALL = scenes.Camera(width=160, height=120)
+
+
+def example(name, frames, recipe=DEFAULT):
+    trace = trace_frames(frames, mask_settings(recipe), recipe.colour)
+    return make_example(Clip(f"{name}/{len(trace.cells)}", name, trace), recipe)
+
+
+@functools.cache
+def examples(activity):
+    return [example(activity, scenes.workshop(activity, 6, seed, SMALL)) for seed in range(4)]
+
+
+@functools.cache
+def model(*activities):
+    return train([one for activity in activities for one in examples(activity)], DEFAULT).model
+
+
+def events(frames, model=None):
+    recogniser = Recogniser(model)
+    return [event for frame in frames for event in recogniser.feed(frame)] + list(recogniser.finish("ended"))
