@@ -1,0 +1,25 @@
+PYTHON ?= python3
+VENV ?= .venv
+READY := $(VENV)/.installed
+
+.PHONY: demo test lint install
+
+demo: $(READY)
+	$(VENV)/bin/repcam demo
+
+# The kernels are compiled once first, rather than by each worker.
+test: $(READY)
+	$(VENV)/bin/python -c 'from repcam.rehearsal import rehearse; rehearse(None, strokes=True)'
+	$(VENV)/bin/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+lint: $(READY)
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+
+install: $(READY)
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/python -m pip install --quiet --editable ".[tools,dev]"
+	touch $@
