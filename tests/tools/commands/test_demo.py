@@ -14,6 +14,7 @@ from repcam_tools.scenes import Bout, video
 def test_a_small_demo_builds_runs_and_names_its_scene(tmp_path, capfd, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     monkeypatch.setattr(video, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
+    monkeypatch.setattr(footage, "CLIP_S", 4.0)
     run_demo(tmp_path, 0, tmp_path / "demo.png", ["sanding"])
     printed, imports = capfd.readouterr()
     assert "repcam_tools.verdict" in imports and "matplotlib" not in imports  # that is for --report alone
