@@ -9,7 +9,7 @@ from repcam.model import Activity, Look, Model
 from repcam.trace import Trace
 
 _NEWEST = 0.5  # the newest look's share in the running mean
-_LENIENCE = 1.1  # a look is shorter than the clips that set the radii, and lies about this much further out
+_LENIENCE = 1.15  # a look is shorter than the clips that set the radii, and from another camera
 
 
 class Opinion(NamedTuple):
@@ -20,6 +20,8 @@ class Opinion(NamedTuple):
     confidence: float
     looks: int
     """How many looks in a row have led to this name."""
+    latest: str
+    """The name by the newest look alone."""
 
 
 class Namer:
@@ -32,16 +34,21 @@ class Namer:
         self._distances: np.ndarray | None = None
         self._last, self._looks = UNKNOWN, 0
 
-    def judge(self, trace: Trace, look: Look) -> Opinion:
+    def judge(self, trace: Trace, look: Look, if_known: bool = False) -> Opinion:
+        """With `if_known`, a look that fits no activity changes nothing."""
         model = self._model
         distances = model.distances(trace, look) / (_LENIENCE if model.recipe.metric == "learned" else 1)
+        latest = model.classifier.decide(distances)
+        if if_known and model.name(latest) == UNKNOWN:
+            return Opinion(UNKNOWN, model.activities[latest.label], latest.reach, 0.0, 0, UNKNOWN)
+        verdict = latest
         if self._distances is not None:
             distances = self._distances + _NEWEST * (distances - self._distances)
-        self._distances = distances
-        verdict = model.classifier.decide(distances)
-        name = model.name(verdict)
+            verdict = model.classifier.decide(distances)
+        self._distances, name = distances, model.name(verdict)
         self._last, self._looks = name, self._looks + 1 if name == self._last else 1
-        return Opinion(name, model.activities[verdict.label], verdict.reach, verdict.confidence, self._looks)
+        nearest = model.activities[verdict.label]
+        return Opinion(name, nearest, verdict.reach, verdict.confidence, self._looks, model.name(latest))
 
     def reach(self, name: str) -> float:
         """How far out the looks so far lie from this activity, in its radii."""

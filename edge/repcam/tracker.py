@@ -22,7 +22,9 @@ GLANCE_S = 1.6
 _WAITING_S, _RUNNING_S = 0.5, 1.0  # from look to look
 _NEAR = 0.9  # radii within which a ragged rhythm is believed
 _FAR = 1.25  # radii beyond which motion is surely something else
-_LOOKS_TO_CHANGE, _LOOKS_TO_DROP = 3, 5
+_LEAP, _CREEP = 0.3, 0.04  # radii: a step outward that may be other work; what is accepted at each look
+_LOOKS_TO_CHANGE, _DROP_S = 3, 5.0
+_FRESH_SWINGS = 4  # that no bout has counted, for a start
 _HOLD_S = 8.0  # the longest that looks alone keep a bout going without its rhythm
 _HANDOVER_S = 3.0  # ...and that they keep it going while the next activity's rhythm is awaited
 _MOVING_PIXELS_PER_S = 60
@@ -39,7 +41,11 @@ class Bout:
     box: Box = EVERYWHERE
     lost_s: float | None = None
     """When its rhythm was lost."""
-    doubts: int = 0
+    far_s: float = 0.0
+    """Since when it has surely looked like something else."""
+    usual_reach: float = 1.0
+    in_doubt: bool = False
+    waiting: Counter | None = None
 
 
 class Tracker:
@@ -68,7 +74,7 @@ class Tracker:
         self._t = sample.t
         if self._history.tick < self._next_tick:
             return ()
-        if not self._finder.step(self._recent.frame_hz):
+        if not self._finder.step(self._recent.frame_hz, in_doubt=bool(self.bout and self.bout.in_doubt)):
             return ()
         self._next_tick = max(self._next_tick + STEP_TICKS, self._history.tick + 1)
         before = self._counter
@@ -97,12 +103,14 @@ class Tracker:
 
     def _wait(self, counter: Counter | None) -> Sequence[Event]:
         namer = self._namer
+        if counter and not self._is_fresh(counter):
+            return ()
         if namer is None:
             return self._start(_UNNAMED, counter.sureness, counter) if counter else ()
         if not self._is_due(_WAITING_S) and not (counter and self._looked_at < 0):
             return ()
         suspect = counter or self._finder.suspect(self._recent.frame_hz)
-        if suspect:
+        if suspect and self._is_fresh(suspect):
             if self._looked_at < 0:
                 namer.forget()
             look = self._look(suspect)
@@ -126,40 +134,48 @@ class Tracker:
 
     def _run(self, bout: Bout, counter: Counter, is_new: bool) -> Sequence[Event]:
         namer, bout.lost_s = self._namer, None
-        if namer and (is_new or (self._is_due(_RUNNING_S) and counter.end != self._looked_at)):
-            look = self._look(counter)
+        every_s = _WAITING_S if bout.in_doubt else _RUNNING_S
+        if namer and (is_new or (self._is_due(every_s) and counter.end != self._looked_at)):
             if is_new:
                 namer.forget()
-            if is_new or not counter.is_crowded(int(self._history.ticks(look.start_s))):
-                opinion = self._judge(namer, look, counter.end)
-                is_far = namer.reach(bout.activity.name) > _FAR
-                bout.doubts = bout.doubts + 1 if is_far else 0
-                if opinion.name == bout.activity.name:
-                    bout.confidence = opinion.confidence
-                elif opinion.name != UNKNOWN and (
-                    opinion.looks >= _LOOKS_TO_CHANGE - is_far or (is_new and is_far)
-                ):
-                    stop = self._stop(bout, "changed")
-                    return [*stop, *self._start(opinion.nearest, opinion.confidence, counter)]
-                elif bout.doubts >= _LOOKS_TO_DROP:
-                    return self._stop(bout, "changed")
-        if not bout.doubts:  # swings in doubt wait, since they may be the next bout's
+            look, name = self._look(counter), bout.activity.name
+            # A crowded look may show the next activity, but if it shows nothing known, someone is passing.
+            is_crowded = counter.is_crowded(int(self._history.ticks(look.start_s)))
+            opinion = self._judge(namer, look, counter.end, if_known=is_crowded)
+            reach = namer.reach(name)
+            is_far, has_leapt = reach > _FAR, reach > bout.usual_reach + _LEAP
+            bout.in_doubt = is_far or has_leapt or opinion.latest != name
+            bout.usual_reach = min(reach, bout.usual_reach + _CREEP)
+            bout.far_s = bout.far_s if is_far else self._t
+            if opinion.name == name:
+                bout.confidence = opinion.confidence
+            elif opinion.name != UNKNOWN and opinion.looks >= _LOOKS_TO_CHANGE - is_far - (is_new and is_far):
+                stop = self._stop(bout, "changed")
+                return [*stop, *self._start(opinion.nearest, opinion.confidence, counter)]
+            elif self._t - bout.far_s > max(_DROP_S, 3 * counter.period / TICK_HZ):
+                return self._stop(bout, "changed")
+        if bout.in_doubt and self._t - bout.end_s < _DROP_S + 2 * counter.period / TICK_HZ:
+            bout.waiting = counter  # its swings may be the next bout's
+        else:
             self._take(bout, counter)
         return ()
 
     def _hold(self, bout: Bout) -> Sequence[Event]:
-        """Without its rhythm, a bout goes on only while it still looks like work that the bundle knows."""
+        """Without its rhythm, a bout goes on only while another is forming, or it looks like known work."""
         namer, activity = self._namer, bout.activity
         if self._t - bout.end_s < activity.rest_s:
             return ()
+        is_first = bout.lost_s is None
+        bout.lost_s = bout.lost_s or self._t
+        lost_for_s = self._t - bout.lost_s
+        if namer and is_first:
+            namer.forget()
+        if lost_for_s < _HANDOVER_S and self._finder.is_forming():
+            return ()
         if namer is None:
             return self._stop(bout, "ended")
-        if bout.lost_s is None:
-            bout.lost_s = self._t
-            namer.forget()
-        elif not self._is_due(_WAITING_S):
+        if not is_first and not self._is_due(_WAITING_S):
             return ()
-        lost_for_s = self._t - bout.lost_s
         if self._is_moving() and self._is_travelling() == activity.travels:
             opinion = self._judge(namer, self._glance(bout.box), -1)
             if namer.reach(activity.name) < (_FAR if activity.travels else 1):
@@ -172,7 +188,7 @@ class Tracker:
 
     def _start(self, activity: Activity, confidence: float, counter: Counter | None) -> Sequence[Event]:
         bout = self.bout = Bout(activity, Tally(self._counted_until), self._t - GLANCE_S, self._t, confidence)
-        bout.start_s = max(bout.start_s, self._history.seconds(0))
+        bout.start_s, bout.far_s = max(bout.start_s, self._history.seconds(0)), self._t
         if counter:
             self._counter = counter
             self._take(bout, counter)
@@ -181,6 +197,8 @@ class Tracker:
         return [Start(activity.name, self._zone, self._t, confidence, self._cadence_hz(bout, counter))]
 
     def _stop(self, bout: Bout, reason: Reason) -> Sequence[Event]:
+        if bout.waiting and reason != "changed":
+            self._take(bout, bout.waiting)
         tally, self.bout, self._looked_at = bout.tally, None, -1
         self._counted_until = tally.last_half_way
         duration_s = max(bout.end_s - bout.start_s, 0.0)
@@ -190,7 +208,7 @@ class Tracker:
 
     def _take(self, bout: Bout, counter: Counter, final: bool = False) -> None:
         bout.tally.take(counter, final=final)
-        bout.box = counter.box
+        bout.box, bout.waiting = counter.box, None
         if bout.tally.begin is not None:
             bout.end_s = self._history.seconds(bout.tally.end)
 
@@ -223,9 +241,14 @@ class Tracker:
     def _glance(self, box: Box) -> Look:
         return Look(self._t - GLANCE_S, self._t, box)
 
-    def _judge(self, namer: Namer, look: Look, tick: int) -> Opinion:
+    def _judge(self, namer: Namer, look: Look, tick: int, if_known: bool = False) -> Opinion:
         self._looked_s, self._looked_at = self._t, tick
-        return namer.judge(self._recent.trace, look)
+        return namer.judge(self._recent.trace, look, if_known)
+
+    def _is_fresh(self, counter: Counter) -> bool:
+        """A single stroke will do, since its pattern is known and its bout timed out."""
+        swings, least = counter.swings, 1 if counter.is_strokes else _FRESH_SWINGS
+        return len(swings) >= least and swings[-least].half_way > self._counted_until
 
     def _is_due(self, every_s: float) -> bool:
         return self._t - self._looked_s >= every_s

@@ -16,6 +16,8 @@ class FoundBout(NamedTuple):
     cadence_hz: float | None
     rest_s: float
     """The longest, if the bout is of single strokes; else 0."""
+    sureness: float
+    """How alike its cycles were, from 0 to 1."""
     looks: list[Look]
     """What `run` would classify along the way."""
 
@@ -36,7 +38,13 @@ def find_bouts(trace: Trace, rest_s: float = 0.0) -> list[FoundBout]:
         tracker.finish("ended")
     return [
         FoundBout(
-            bout.start_s, bout.end_s, bout.tally.cycles, bout.tally.cadence_hz, bout.tally.rest_s, looks
+            bout.start_s,
+            bout.end_s,
+            bout.tally.cycles,
+            bout.tally.cadence_hz,
+            bout.tally.rest_s,
+            bout.tally.sureness,
+            looks,
         )
         for bout, looks in seen
     ]

@@ -9,12 +9,20 @@ from repcam.clip.spans import moving_spans
 from repcam.rhythm.history import AREA, CHANNELS, DOWN, RIGHT, TICK_HZ, History
 from repcam.trace import Trace
 
-_TRIMMED_S = 10.0  # the longest clip that may be taken as trimmed to its cycles
+_FOLLOWED = 0.85  # the sureness above which a bout's count stands
+_CLOSE = 0.15  # ...as it does if it is this near the estimate
+_SHORT_S, _TRIMMED_S = (
+    10.0,
+    16.0,
+)  # the longest clip that may be taken as trimmed: with any rhythm, or a clear one
 _TRIMMED_SHARE = 0.85  # of it, that must be in motion
-_LEAST_LIKENESS, _LEAST_RISE = 0.05, 0.2  # at the period; and from the trough before it
-_HALTING, _LEAST_IF_HALTING = 0.2, 0.5  # fidgeting halts for this share of the time, and has chance likeness
-_ONE_WAY = 0.75  # the share of all flow beyond which things pass rather than return
-_NEARLY = 0.85  # the shortest period that scores this share of the best wins
+_LEAST_LIKENESS, _CLEAR, _LEAST_RISE = 0.05, 0.25, 0.2  # at the period; the last from the trough before it
+_HALTING, _IF_HALTING = (
+    0.2,
+    0.5,
+)  # fidgeting halts for this share of the time, and is this like itself by chance
+_ONE_WAY, _IF_PASSING = 0.75, 0.3  # the same for traffic, which has this share of its flow one way
+_NEARLY = 0.9  # the shortest period that scores this share of the best wins
 
 
 class Count(NamedTuple):
@@ -25,35 +33,42 @@ class Count(NamedTuple):
 
 
 def count_cycles(trace: Trace, bouts: list[FoundBout]) -> Count:
-    if not bouts:
-        return _estimate(trace)
+    """The bouts' own count; but for a trimmed clip whose cycles were too ragged to follow, an estimate."""
     timed = [bout for bout in bouts if bout.cadence_hz]
     seconds = sum(bout.cycles / (bout.cadence_hz or 1) for bout in timed)
     cadence_hz = sum(bout.cycles for bout in timed) / seconds if seconds else None
-    return Count(sum(bout.cycles for bout in bouts), cadence_hz)
+    counted = Count(sum(bout.cycles for bout in bouts), cadence_hz)
+    if bouts and min(bout.sureness for bout in bouts) > _FOLLOWED:
+        return counted
+    estimate = _estimate(trace, _CLEAR if bouts else _LEAST_LIKENESS)
+    return (
+        estimate if estimate and abs(estimate.cycles - counted.cycles) > _CLOSE * estimate.cycles else counted
+    )
 
 
-def _estimate(trace: Trace) -> Count:
-    """For a short clip that is all motion, yet has too few or too ragged cycles to start a bout."""
+def _estimate(trace: Trace, least: float) -> Count | None:
+    """From the period of a short clip that is all motion, if it is at least that like itself a period on."""
     if not 1 <= trace.duration_s <= _TRIMMED_S:
-        return Count()
+        return None
     staying, crossing = moving_spans(trace)
     if (
         not staying
         or sum(end - start for start, end in staying + crossing) < _TRIMMED_SHARE * trace.duration_s
     ):
-        return Count()
+        return None
     motion = _motion(trace)
     flow = motion[..., [RIGHT, DOWN]]
-    if np.linalg.norm(flow.sum(axis=0), axis=-1).sum() > _ONE_WAY * np.linalg.norm(flow, axis=-1).sum():
-        return Count()
+    passes = np.linalg.norm(flow.sum(axis=0), axis=-1).sum() > _ONE_WAY * np.linalg.norm(flow, axis=-1).sum()
     areas = np.add.reduceat(motion[..., AREA].sum(axis=1), range(0, len(motion) - 3, TICK_HZ // 5))
     halts = np.mean(areas < 0.15 * areas.mean()) > _HALTING
-    period = _period(_self_likeness(motion), len(motion), _LEAST_IF_HALTING if halts else _LEAST_LIKENESS)
+    least = max(least, _CLEAR * (trace.duration_s > _SHORT_S), _IF_PASSING * passes, _IF_HALTING * halts)
+    period = _period(_self_likeness(motion), len(motion), least)
     frame_hz = np.count_nonzero(np.diff(trace.times)) / trace.duration_s
     if period is None or TICK_HZ / period > frame_hz / 3:
-        return Count()
-    return Count(round(trace.duration_s * TICK_HZ / period), TICK_HZ / period, estimated=True)
+        return None
+    cycles = round(trace.duration_s * TICK_HZ / period)
+    is_few = trace.duration_s > _SHORT_S and cycles < 5  # as people who pass to and fro would give
+    return None if is_few else Count(cycles, TICK_HZ / period, estimated=True)
 
 
 def _motion(trace: Trace) -> np.ndarray:

@@ -51,7 +51,7 @@ def survey(now: np.ndarray, reference: np.ndarray, threshold: int, scratch: np.n
         median += 1
         seen += tally[median]
     wide, tall = (right - left + 1) / max(columns, 1), (bottom - top + 1) / max(rows, 1)
-    return median / 8, changed > 2 and (wide >= 0.7 or (tall >= 0.7 and wide >= 0.6))
+    return median / 8, changed > 2 and max(wide, tall) >= 0.7
 
 
 @kernel
@@ -91,10 +91,12 @@ def find_shake(now: np.ndarray, reference: np.ndarray, search: bool, lately: boo
     wide, tall = (right - left + 1) / columns, (bottom - top + 1) / rows
     all_round = min(wide, tall) >= 0.75 and better > 2 * worse
     across = wide >= (0.6 if lately else 0.85) and tall >= 0.3 and better > (3 if lately else 6) * worse
+    # Before a bare wall, one tall thing may be all that can show a shake. Then nothing may speak against it.
+    alone = tall >= 0.8 and better >= 5 and not worse
     shake[0] += dx
     shake[1] += dy
     reach = abs(shake[0]) + abs(shake[1]) + (abs(shake[2]) + abs(shake[3])) * width / 2
-    if not ((all_round or across) and _STILL_PX < reach < 4 * _MARGIN):
+    if not ((all_round or across or alone) and _STILL_PX < reach < 4 * _MARGIN):
         shake[:] = 0
     return shake
 

@@ -18,7 +18,7 @@ _HIDDEN_S = 3.5  # ...unless something has passed in front
 _LOOK_BACK_S, _LOOK_BACK_CYCLES = 4.0, 5
 _TRUSTED_BACK = 12  # cycles before its first, in which a trusted rhythm looks for more
 PAUSE = 1.75  # a cycle this many periods long holds a pause, or a missed swing
-_SOONEST = 0.52  # of a period, from one swing to the next of its side
+_SOONEST = 0.42  # of a period, from a swing to the next of its side: under half, lest a doubled period last
 _BUSY = 0.7  # of the usual moving area
 
 # The share of the usual swing that makes one. Once trusted, a ragged rhythm needs less.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from repcam.rhythm.counter import Counter
-from repcam.rhythm.evidence import is_convincing, is_light, is_too_quick
+from repcam.rhythm.evidence import is_convincing, is_light, is_too_quick, returns
 from repcam.rhythm.history import TICK_HZ, History
 from repcam.rhythm.period import STRIDES, find_period
 from repcam.rhythm.strokes import find_stroke
@@ -30,9 +30,12 @@ class Finder:
         self.counter: Counter | None = None
         """The rhythm that is going on."""
 
-    def step(self, frame_hz: float) -> bool:
-        """Whether the step is done. A costly one asks to be called again, so that no frame bears it all."""
-        work, self._unfinished = self._unfinished or self._step(frame_hz), None
+    def step(self, frame_hz: float, *, in_doubt: bool = False) -> bool:
+        """Whether the step is done. A costly one asks to be called again, so that no frame bears it all.
+
+        `in_doubt` makes it look for a better rhythm even while the present one goes on.
+        """
+        work, self._unfinished = self._unfinished or self._step(frame_hz, in_doubt), None
         for _ in work:
             if frame_hz > _SPREAD_ABOVE_HZ:
                 self._unfinished = work
@@ -46,6 +49,13 @@ class Finder:
             return None
         return steady if is_convincing(steady, _SUSPECT) and self._is_countable(steady, frame_hz) else None
 
+    def is_forming(self) -> bool:
+        """Whether a new rhythm is on its way to being believed."""
+        steady = self._steady
+        if not steady or steady.evidence < _SETTLED or not returns(steady):
+            return False
+        return self._history.tick - steady.end < steady.period
+
     def adopt(self, counter: Counter) -> Counter:
         """Believes in a rhythm. Knowing that it is there, it looks for its earlier cycles less warily."""
         counter.trusted = True
@@ -54,7 +64,7 @@ class Finder:
         self.counter, self._steady = again if finds_more else counter, None
         return self.counter
 
-    def _step(self, frame_hz: float) -> Iterator[None]:
+    def _step(self, frame_hz: float, in_doubt: bool) -> Iterator[None]:
         self._turn += 1
         self.counter, self._steady, self._strokes = map(
             _advanced, (self.counter, self._steady, self._strokes)
@@ -65,7 +75,8 @@ class Finder:
             counter = self.counter = None
         if self._rest_s and not (counter and (counter.is_strokes or counter.period < 0.6 * TICK_HZ)):
             self._seek_strokes()
-        if counter and not counter.is_late and counter.evidence > 0:
+        is_sound = counter and not counter.is_late and counter.evidence > 0
+        if is_sound and not in_doubt:
             self._steady = None
         else:
             self._seek_steady()
@@ -81,7 +92,8 @@ class Finder:
             self.counter, self._strokes = strokes if self._is_countable(strokes, frame_hz) else counter, None
         elif steady and is_convincing(steady) and not (counter and counter.is_strokes):
             self._steady = None
-            if self._is_countable(steady, frame_hz):
+            is_same = counter and is_sound and _is_same_period(steady.period, counter.period)
+            if not is_same and self._is_countable(steady, frame_hz):
                 self.adopt(steady)
                 yield
 
@@ -105,7 +117,7 @@ class Finder:
         if pattern is None:
             return
         is_settled = best and best.evidence > _SETTLED and not best.is_late
-        if not (best and is_settled and 1 / _SAME_PERIOD < pattern.period / best.period < _SAME_PERIOD):
+        if not (best and is_settled and _is_same_period(pattern.period, best.period)):
             self._steady = _better(best, Counter(self._history, pattern))
 
     def _seek_strokes(self) -> None:
@@ -114,6 +126,10 @@ class Finder:
         self._searched = history.tick
         if pattern and not (self._strokes and history.tick - self._strokes.end < 2 * pattern.period):
             self._strokes = _better(self._strokes, Counter(history, pattern, rest_s=self._rest_s))
+
+
+def _is_same_period(one: float, other: float) -> bool:
+    return 1 / _SAME_PERIOD < one / other < _SAME_PERIOD
 
 
 def _advanced(counter: Counter | None) -> Counter | None:

@@ -24,6 +24,8 @@ class Tally:
         self.last_half_way = after
         self.rest_s = 0.0
         """The longest, between single strokes."""
+        self.sureness = 1.0
+        """The least that its counters have had."""
         self.beats = 1
         """Pairs of swings to a cycle."""
         self._swings = self._number = 0
@@ -55,6 +57,7 @@ class Tally:
         for swing in reversed(fresh):
             self._add(swing, counter)
         if fresh:
+            self.sureness = min(self.sureness, counter.sureness)
             alternation = self._alternation / (self._compared + 1)
             self.beats = 2 if alternation > (_PAIRED if self.beats == 1 else _UNPAIRED) else 1
             # Rounding up, since the first or the last swing is often lost in coming or going.

@@ -56,6 +56,8 @@ def open_set(lab: Lab) -> Iterator[Figure]:
 def ucf(lab: Lab) -> Iterator[Figure]:
     outcomes = cross_validate(lab.ucf, lab.recipe)
     yield Figure("ucf, closed set", "0.80", _closed(outcomes))
+    named = fmean(outcome.answer == outcome.truth for outcome in outcomes)
+    yield Figure("ucf, named rightly within the radius", "", f"{named:.3f}")
     windows = fmean(fmean(name == outcome.truth for name in outcome.windows) for outcome in outcomes)
     yield Figure("ucf, closed set, a live window at a time", "", f"{windows:.3f}")
     stated, right = np.array([(o.confidence, o.nearest == o.truth) for o in outcomes]).T

@@ -8,11 +8,11 @@ from scipy.special import logsumexp
 
 from repcam.classifier import SOFTNESS, radius_distances
 
-_HELD, _LET_IN = 0.93, 0.06  # the shares of a class's own new clips, and of other classes', inside a radius
+_HELD, _LET_IN = 0.88, 0.02  # the shares of a class's own new clips, and of other classes', inside a radius
 _WIDENING, _WIDE = 1.35, 0.92  # where it is safe, a radius grows by this factor, or to this
 _SAFE_ALONE = 0.95  # with no other class to try
-_LEAST, _MOST = 0.6, 1.0  # on a sphere of radius 1, where unrelated motion lies about 1.4 away
-_BORROWED_CLIPS = 8
+_LEAST, _MOST = 0.55, 1.0  # on a sphere of radius 1, where unrelated motion lies about 1.4 away
+_BORROWED_CLIPS = 20
 _TEMPERATURES = np.geomspace(0.04, 0.5, 24)
 
 
