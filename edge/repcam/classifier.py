@@ -8,6 +8,8 @@ import numpy as np
 
 SOFTNESS = 0.1
 """In the learned space, members count less by a factor of e for each this much of squared distance."""
+MAX_RADIUS = 1.2
+"""In the learned space, where unrelated motion lies about 1.4 away."""
 
 
 class Verdict(NamedTuple):

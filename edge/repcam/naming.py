@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from repcam.classifier import MAX_RADIUS
 from repcam.events import UNKNOWN
 from repcam.model import Activity, Look, Model
 from repcam.trace import Trace
@@ -28,6 +29,8 @@ class Namer:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._labels = {activity.name: label for label, activity in enumerate(model.activities)}
+        room = max(MAX_RADIUS / float(model.classifier.radii.max()), 1.0)
+        self._lenience = min(_LENIENCE, room) if model.recipe.metric == "learned" else 1.0
         self.forget()
 
     def forget(self) -> None:
@@ -37,7 +40,7 @@ class Namer:
     def judge(self, trace: Trace, look: Look, if_known: bool = False) -> Opinion:
         """With `if_known`, a look that fits no activity changes nothing."""
         model = self._model
-        distances = model.distances(trace, look) / (_LENIENCE if model.recipe.metric == "learned" else 1)
+        distances = model.distances(trace, look) / self._lenience
         latest = model.classifier.decide(distances)
         if if_known and model.name(latest) == UNKNOWN:
             return Opinion(UNKNOWN, model.activities[latest.label], latest.reach, 0.0, 0, UNKNOWN)

@@ -25,12 +25,14 @@ def mark(
     a_up, a_down = span(now, 0, 0, n), span(now, 2, 0, n)
     b_up, b_down = span(reference, 0, 0, n), span(reference, 2, 0, n)
     allowed, out = span(watched, 1, 0, n), span(codes, 1, 0, n)
+    if_wary = u8(255 * wary)
     for i in range(n):
         left, right = mean(a_left[i], b_left[i]), mean(a_right[i], b_right[i])
         up, down = mean(a_up[i], b_up[i]), mean(a_down[i], b_down[i])
         across, along = distance(left, right), distance(up, down)
         edge, change, brighter = max(across, along), distance(a[i], b[i]), a[i] > b[i]
-        least = max(u8(edge >> 1), u8(_FLAT))
+        half, quarter = u8(edge >> 1), u8(edge >> 2)
+        least = max(half, u8(_FLAT))
         code = u8(
             (u8(_CHANGED | _BRIGHTER) if brighter else u8(_CHANGED))
             | (u8(_SIDEWAYS) if across >= least else u8(0))
@@ -39,7 +41,7 @@ def mark(
             | (u8(_DOWN) if (up > down) == brighter else u8(0))
         )
         # A sharp edge changes much for a tremor of a fraction of a pixel, so it needs more.
-        more = pick(wary, edge >> 1, edge >> 2)
+        more = max(quarter, u8(half & if_wary))
         out[i] = pick(change > u8(u8(threshold) + more), code & allowed[i], 0)
 
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
-from repcam.classifier import SOFTNESS, radius_distances
+from repcam.classifier import MAX_RADIUS, SOFTNESS, radius_distances
 
 _HELD, _LET_IN = 0.88, 0.02  # the shares of a class's own new clips, and of other classes', inside a radius
-_WIDENING, _WIDE = 1.35, 0.92  # where it is safe, a radius grows by this factor, or to this
+_WIDENING, _WIDE, _WIDEST = 1.35, 0.92, 1.0  # where it is safe, a radius grows by this factor, within these
 _SAFE_ALONE = 0.95  # with no other class to try
-_LEAST, _MOST = 0.55, 1.0  # on a sphere of radius 1, where unrelated motion lies about 1.4 away
-_BORROWED_CLIPS = 20
+_LEAST = 0.5
+_BORROWED_CLIPS = 40
 _TEMPERATURES = np.geomspace(0.04, 0.5, 24)
 
 
@@ -37,10 +37,10 @@ def soft_radii(trials: Sequence[Trial], strangers: Sequence[float], classes: int
     labels = np.array([trial.label for trial in right])
     own = np.array([trial.distances[0, trial.label] for trial in right])
     needed = float(np.quantile(own, _HELD))
-    shared = max(needed, min(safe, max(_WIDENING * needed, _WIDE)))
+    shared = max(needed, min(safe, max(_WIDENING * needed, _WIDE), _WIDEST))
     # A class with few clips borrows from the others.
     sizes, sums = np.bincount(labels, minlength=classes), np.bincount(labels, own - own.mean(), classes)
-    return np.clip(shared + sums / (sizes + _BORROWED_CLIPS), _LEAST, _MOST)
+    return np.clip(shared + sums / (sizes + _BORROWED_CLIPS), _LEAST, MAX_RADIUS)
 
 
 def fit_temperature(trials: Sequence[Trial], radii: np.ndarray) -> float:
