@@ -46,6 +46,7 @@ class Bout:
     usual_reach: float = 1.0
     in_doubt: bool = False
     waiting: Counter | None = None
+    """The counter whose swings are held back by that doubt."""
 
 
 class Tracker:
@@ -170,7 +171,7 @@ class Tracker:
         lost_for_s = self._t - bout.lost_s
         if namer and is_first:
             namer.forget()
-        if lost_for_s < _HANDOVER_S and self._finder.is_forming():
+        if lost_for_s < _HANDOVER_S and self._is_moving() and self._finder.is_forming():
             return ()
         if namer is None:
             return self._stop(bout, "ended")

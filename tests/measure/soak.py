@@ -54,7 +54,7 @@ def soak(folder, scratch, lap_s):
         with Listener(broker) as listener, Run(scratch, config, launcher=launcher, echo=False) as run:
             run.wait_for(lambda: run.events and run.events[-1]["t"] > lap_s)
             while run.process.poll() is None:
-                resident_mb.append(run.status("VmRSS") / 1024)
+                resident_mb.append([run.status(field) / 1024 for field in ("VmRSS", "RssAnon")])
                 time.sleep(2)
             assert run.process.returncode == 0, run.log
             wait_for(lambda: listener.availability == "offline")
@@ -74,12 +74,15 @@ def main(folder, hours="24"):
     stops, truth = [event for event in events if event["event"] == "stop"], list(scene.bouts) * laps
     counted, cycles = sum(stop["count"] for stop in stops), sum(bout.cycles for bout in truth)
     print(f"{laps * scene.duration_s / 3600:.1f} h, {laps * scene.duration_s * FPS:.0f} frames")
-    print(f"resident after the first lap: {min(resident_mb):.1f} to {max(resident_mb):.1f} MB")
+    resident, own = zip(*resident_mb, strict=True)
+    for name, sizes in (("resident", resident), ("of that, not mapped from files", own)):
+        print(f"{name}: {sizes[0]:.1f} MB, at last {sizes[-1]:.1f}; {min(sizes):.1f} to {max(sizes):.1f}")
     print(f"bouts: {len(stops)} of {len(truth)}; cycles: {counted} of {cycles}")
     for name, part in (("first", stops[: len(scene.bouts)]), ("last", stops[-len(scene.bouts) :])):
         print(f"{name} lap:", ", ".join(f"{stop['activity']} {stop['count']}" for stop in part))
     print("truth:", ", ".join(f"{bout.activity} {bout.cycles}" for bout in scene.bouts))
-    assert max(resident_mb) - min(resident_mb) <= MAX_GROWTH_MB
+    # The system may take back the pages of libraries, so the whole may fall, but not rise.
+    assert max(resident) - resident[0] <= MAX_GROWTH_MB and max(own) - min(own) <= MAX_GROWTH_MB
     assert [stop["activity"] for stop in stops] == [bout.activity for bout in truth]
     errors = [abs(stop["count"] - bout.cycles) for stop, bout in zip(stops, truth, strict=True)]
     print(f"the worst bout is off by {max(errors)}")
