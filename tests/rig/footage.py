@@ -37,7 +37,11 @@ def workshop_bundle(tmp_path_factory):
         for activity, seed in itertools.product(["sanding", "sawing"], WORKERS):
             (clips / activity).mkdir(exist_ok=True)
             write_video(clips / activity / f"{seed}.mp4", workshop(activity, 6, seed), FPS)
-        subprocess.run([sys.executable, "-m", "repcam", "build", clips, "-o", bundle], check=True)
+        subprocess.run(
+            [sys.executable, "-m", "repcam", "build", clips, "-o", bundle],
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )
     return bundle
 
 
