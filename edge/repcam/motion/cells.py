@@ -20,6 +20,7 @@ _NOISE_FACTOR = 3  # the threshold rises to this many times the typical tile's m
 _SEARCH_ABOVE = 2.5  # mean change beyond which the view may have jumped by whole pixels
 _SHAKY, _SHAKE_MEMORY = 0.06, 32  # a camera is shaky if it moved in this share of about that many frames
 _RELIGHT_ABOVE = 2.0  # mean change beyond which the light may have changed
+_EAGER_EVERY = 7  # frames: a worker is tall too, and looking for a shake costs as much as the whole mask
 _NO_SHAKE = np.zeros(4)
 _SMALLEST = 2 * CELL
 
@@ -58,7 +59,9 @@ class CellMeter:
             return self._cells[:0]
         planes = self._planes
         shrink(luma, self._factor, self._sums[0], planes[_SMALL])
-        noise, widespread = _prepare(planes, full_range, self._fresh, self._sums)
+        noise, widespread = _prepare(
+            planes, full_range, self._fresh, self._frame % _EAGER_EVERY == 0, self._sums
+        )
         self._fresh, shaken = False, False
         lately = self._unsteady > _SHAKY
         if widespread or lately:
@@ -82,12 +85,14 @@ class CellMeter:
 
 
 @frame_kernel
-def _prepare(planes: np.ndarray, full_range: bool, fresh: bool, sums: np.ndarray) -> tuple[float, bool]:
+def _prepare(
+    planes: np.ndarray, full_range: bool, fresh: bool, eager: bool, sums: np.ndarray
+) -> tuple[float, bool]:
     now, reference = planes[_NOW], planes[_REFERENCE]
     soften(planes[_SMALL], full_range, planes[_SCRATCH], now)
     if fresh:
         _copy_plane(now, reference)
-    return survey(now, reference, THRESHOLD - 2, sums)
+    return survey(now, reference, THRESHOLD - 2, eager, sums)
 
 
 @frame_kernel
@@ -98,7 +103,7 @@ def _follow(planes: np.ndarray, shake: np.ndarray, sums: np.ndarray) -> tuple[fl
         warp(reference, shake, now, planes[_SCRATCH])
         _copy_plane(planes[_SCRATCH], reference)
     relight(reference, now)
-    return survey(now, reference, THRESHOLD, sums)[0], shaken
+    return survey(now, reference, THRESHOLD, False, sums)[0], shaken
 
 
 @frame_kernel

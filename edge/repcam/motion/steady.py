@@ -18,8 +18,13 @@ _OUTLIER = 6  # levels beyond which a pixel is taken to have moved rather than d
 
 
 @frame_kernel
-def survey(now: np.ndarray, reference: np.ndarray, threshold: int, scratch: np.ndarray) -> tuple[float, bool]:
-    """The median tile's mean change in levels, and whether change is spread as if the whole view moved."""
+def survey(
+    now: np.ndarray, reference: np.ndarray, threshold: int, eager: bool, scratch: np.ndarray
+) -> tuple[float, bool]:
+    """The median tile's mean change in levels, and whether change is spread as if the whole view moved.
+
+    If `eager`, one tall thing will do for that.
+    """
     rows, columns = now.shape[0] // TILE, now.shape[1] // TILE
     width = columns * TILE
     sums, peaks, tally = span(scratch, 0, 0, width), span(scratch, 1, 0, width), span(scratch, 2, 0, 256)
@@ -51,7 +56,7 @@ def survey(now: np.ndarray, reference: np.ndarray, threshold: int, scratch: np.n
         median += 1
         seen += tally[median]
     wide, tall = (right - left + 1) / max(columns, 1), (bottom - top + 1) / max(rows, 1)
-    return median / 8, changed > 2 and max(wide, tall) >= 0.7
+    return median / 8, changed > 2 and (wide >= 0.7 or (tall >= 0.7 and (wide >= 0.6 or eager)))
 
 
 @kernel

@@ -16,8 +16,8 @@ def test_the_survey_equals_its_twin(seed):
     rows, columns = np.nonzero(change.max(axis=(1, 3)) > 6)
     wide, tall = ((np.ptp(places) + 1) / n if len(places) else 0 for places, n in ((columns, 10), (rows, 7)))
     median = np.sort(np.minimum(change.sum(axis=(1, 3)) // 8, 255), axis=None)[34] / 8
-    widespread = len(rows) > 2 and max(wide, tall) >= 0.7
-    assert survey(now, reference, 6, np.zeros((3, 256), np.uint16)) == (median, widespread)
+    widespread = len(rows) > 2 and (max(wide, tall) >= 0.7 and (wide >= 0.6 or seed % 2 == 1))
+    assert survey(now, reference, 6, seed % 2 == 1, np.zeros((3, 256), np.uint16)) == (median, widespread)
 
 
 @pytest.mark.parametrize("moved", [(0.3, -0.2), (-1.4, 0.8), (4.2, 3.1)])
