@@ -11,17 +11,14 @@ from repcam.trace import Trace
 
 _FOLLOWED = 0.85  # the sureness above which a bout's count stands
 _CLOSE = 0.15  # ...as it does if it is this near the estimate
-_SHORT_S, _TRIMMED_S = (
-    10.0,
-    16.0,
-)  # the longest clip that may be taken as trimmed: with any rhythm, or a clear one
+# The longest clip that may be taken as trimmed: with any rhythm, and with a clear one.
+_SHORT_S, _TRIMMED_S = 12.0, 16.0
 _TRIMMED_SHARE = 0.85  # of it, that must be in motion
-_LEAST_LIKENESS, _CLEAR, _LEAST_RISE = 0.05, 0.25, 0.2  # at the period; the last from the trough before it
-_HALTING, _IF_HALTING = (
-    0.2,
-    0.5,
-)  # fidgeting halts for this share of the time, and is this like itself by chance
+_LEAST_LIKENESS, _CLEAR, _LEAST_RISE = 0.05, 0.25, 0.1  # at the period; the last from the trough before it
+# Fidgeting halts for this share of the time, and is this like itself by chance.
+_HALTING, _IF_HALTING = 0.2, 0.5
 _ONE_WAY, _IF_PASSING = 0.75, 0.3  # the same for traffic, which has this share of its flow one way
+_LONGEST_LAG = 0.7  # of the clip, as the two cycles of a short one may be far from equal
 _NEARLY = 0.9  # the shortest period that scores this share of the best wins
 
 
@@ -62,7 +59,9 @@ def _estimate(trace: Trace, least: float) -> Count | None:
     areas = np.add.reduceat(motion[..., AREA].sum(axis=1), range(0, len(motion) - 3, TICK_HZ // 5))
     halts = np.mean(areas < 0.15 * areas.mean()) > _HALTING
     least = max(least, _CLEAR * (trace.duration_s > _SHORT_S), _IF_PASSING * passes, _IF_HALTING * halts)
-    period = _period(_self_likeness(motion), len(motion), least)
+    # The net flow still repeats when the subject or the camera wanders from node to node.
+    likeness = (2 * _self_likeness(motion[..., :AREA]) + _self_likeness(flow.sum(axis=1))) / 3
+    period = _period(likeness, len(motion), least)
     frame_hz = np.count_nonzero(np.diff(trace.times)) / trace.duration_s
     if period is None or TICK_HZ / period > frame_hz / 3:
         return None
@@ -80,19 +79,19 @@ def _motion(trace: Trace) -> np.ndarray:
 
 
 def _self_likeness(motion: np.ndarray) -> np.ndarray:
-    """From -1 to 1 at each lag in ticks, up to a little over half the clip."""
-    motion = motion[..., :AREA].reshape(len(motion), -1)
+    """From -1 to 1 at each lag in ticks."""
+    motion = motion.reshape(len(motion), -1)
     # Evening out the ticks keeps one violent moment from ruling the result.
     sizes = np.linalg.norm(motion, axis=1, keepdims=True)
     motion = motion / np.sqrt(sizes + 0.3 * sizes.mean() + 1e-9)
     motion -= motion.mean(axis=0)
     products = motion @ motion.T
-    energy, lags = np.append(0, products.diagonal().cumsum()), np.arange(int(0.62 * (len(motion) - 1)))
-    return (
-        2
-        * np.array([products.trace(lag) for lag in lags])
-        / (energy[-1 - lags] + energy[-1] - energy[lags] + 1e-9)
+    energy, lags = (
+        np.append(0, products.diagonal().cumsum()),
+        np.arange(int(_LONGEST_LAG * (len(motion) - 1))),
     )
+    shared = np.array([products.trace(lag) for lag in lags])
+    return 2 * shared / (energy[-1 - lags] + energy[-1] - energy[lags] + 1e-9)
 
 
 def _period(likeness: np.ndarray, ticks: int, least: float) -> float | None:
