@@ -1,10 +1,10 @@
 """Turns a stream of samples into starts and stops: one of each for a bout."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from repcam.bout import Bout
 from repcam.events import IDLE, REPEATING, UNKNOWN, Event, Reason, Start, Status, Stop
 from repcam.features import travel
 from repcam.model import Activity, Look, Model
@@ -24,29 +24,12 @@ _NEAR = 0.9  # radii within which a ragged rhythm is believed
 _FAR = 1.25  # radii beyond which motion is surely something else
 _LEAP, _CREEP = 0.3, 0.04  # radii: a step outward that may be other work; what is accepted at each look
 _LOOKS_TO_CHANGE, _DROP_S = 3, 5.0
+_OVERLAP_S = 0.5  # of the old rhythm, in a look that vouches for a new one
 _FRESH_SWINGS = 4  # that no bout has counted, for a start
 _HOLD_S = 8.0  # the longest that looks alone keep a bout going without its rhythm
 _HANDOVER_S = 3.0  # ...and that they keep it going while the next activity's rhythm is awaited
 _MOVING_PIXELS_PER_S = 60
 _UNNAMED = Activity(REPEATING, clips=0, radius=1.0)
-
-
-@dataclass
-class Bout:
-    activity: Activity
-    tally: Tally
-    start_s: float
-    end_s: float
-    confidence: float
-    box: Box = EVERYWHERE
-    lost_s: float | None = None
-    """When its rhythm was lost."""
-    far_s: float = 0.0
-    """Since when it has surely looked like something else."""
-    usual_reach: float = 1.0
-    in_doubt: bool = False
-    waiting: Counter | None = None
-    """The counter whose swings are held back by that doubt."""
 
 
 class Tracker:
@@ -65,6 +48,7 @@ class Tracker:
         self._t, self._next_tick = first.t, STEP_TICKS
         self._looked_s, self._looked_at = -np.inf, -1
         self._counted_until = -1e9  # swings before this tick belong to an earlier bout, or to something else
+        self._steady_until_s = -np.inf  # what seemed single strokes was named as steady work
         self._counter: Counter | None = None
         self.bout: Bout | None = None
         self.status = Status()
@@ -75,7 +59,9 @@ class Tracker:
         self._t = sample.t
         if self._history.tick < self._next_tick:
             return ()
-        if not self._finder.step(self._recent.frame_hz, in_doubt=bool(self.bout and self.bout.in_doubt)):
+        bout, frame_hz = self.bout, self._recent.frame_hz
+        is_steady = bool(self._model and not bout.activity.rest_s) if bout else self._t < self._steady_until_s
+        if not self._finder.step(frame_hz, in_doubt=bool(bout and bout.in_doubt), is_steady=is_steady):
             return ()
         self._next_tick = max(self._next_tick + STEP_TICKS, self._history.tick + 1)
         before = self._counter
@@ -94,7 +80,8 @@ class Tracker:
     def finish(self, reason: Reason) -> Sequence[Event]:
         """Ends the bout, if there is one, with the swing that is under way."""
         if self.bout and self._finder.counter:
-            self._take(self.bout, self._finder.counter, final=True)
+            self.bout.release()
+            self.bout.take(self._finder.counter, final=True)
         self.status = Status()
         return self._stop(self.bout, reason) if self.bout else ()
 
@@ -118,7 +105,10 @@ class Tracker:
             opinion = self._judge(namer, look, suspect.end if counter else 0)
             if opinion.reach > _FAR:
                 self._counted_until = max(self._counted_until, self._history.ticks(look.start_s))
-            if opinion.name == UNKNOWN or (suspect.is_strokes and not opinion.nearest.rest_s):
+            if opinion.name == UNKNOWN:
+                return ()
+            if suspect.is_strokes and not opinion.nearest.rest_s:
+                self._steady_until_s = self._t + _DROP_S
                 return ()
             if counter or (opinion.looks > 1 and opinion.reach < _NEAR):
                 return self._start(
@@ -147,18 +137,23 @@ class Tracker:
             is_far, has_leapt = reach > _FAR, reach > bout.usual_reach + _LEAP
             bout.in_doubt = is_far or has_leapt or opinion.latest != name
             bout.usual_reach = min(reach, bout.usual_reach + _CREEP)
+            bout.seen_from_s = look.start_s
             bout.far_s = bout.far_s if is_far else self._t
             if opinion.name == name:
                 bout.confidence = opinion.confidence
             elif opinion.name != UNKNOWN and opinion.looks >= _LOOKS_TO_CHANGE - is_far - (is_new and is_far):
+                if bout.counter and bout.counter is not counter:
+                    bout.take(bout.counter, until=counter.swings[0].begin)
                 stop = self._stop(bout, "changed")
                 return [*stop, *self._start(opinion.nearest, opinion.confidence, counter)]
             elif self._t - bout.far_s > max(_DROP_S, 3 * counter.period / TICK_HZ):
                 return self._stop(bout, "changed")
-        if bout.in_doubt and self._t - bout.end_s < _DROP_S + 2 * counter.period / TICK_HZ:
-            bout.waiting = counter  # its swings may be the next bout's
-        else:
-            self._take(bout, counter)
+        bout.hold(counter)
+        # A new rhythm may be other work, which a look that is mostly of the old does not show.
+        is_unproven = namer and counter is not bout.counter and bout.seen_from_s < bout.end_s - _OVERLAP_S
+        is_overdue = self._t - bout.end_s > _DROP_S + 2 * counter.period / TICK_HZ
+        if is_overdue or not (bout.in_doubt or is_unproven):
+            bout.release()
         return ()
 
     def _hold(self, bout: Bout) -> Sequence[Event]:
@@ -188,30 +183,25 @@ class Tracker:
         return self._stop(bout, "ended")
 
     def _start(self, activity: Activity, confidence: float, counter: Counter | None) -> Sequence[Event]:
-        bout = self.bout = Bout(activity, Tally(self._counted_until), self._t - GLANCE_S, self._t, confidence)
-        bout.start_s, bout.far_s = max(bout.start_s, self._history.seconds(0)), self._t
+        t, history, tally = self._t, self._history, Tally(self._counted_until)
+        start_s = max(t - GLANCE_S, history.seconds(0))
+        bout = self.bout = Bout(activity, history, tally, start_s, t, confidence, far_s=t)
         if counter:
             self._counter = counter
-            self._take(bout, counter)
-            if bout.tally.begin is not None:
-                bout.start_s = self._history.seconds(bout.tally.begin)
+            bout.take(counter)
+            if tally.begin is not None:
+                bout.start_s = history.seconds(tally.begin)
         return [Start(activity.name, self._zone, self._t, confidence, self._cadence_hz(bout, counter))]
 
     def _stop(self, bout: Bout, reason: Reason) -> Sequence[Event]:
-        if bout.waiting and reason != "changed":
-            self._take(bout, bout.waiting)
+        if reason != "changed":
+            bout.release()
         tally, self.bout, self._looked_at = bout.tally, None, -1
         self._counted_until = tally.last_half_way
         duration_s = max(bout.end_s - bout.start_s, 0.0)
         return [
             Stop(reason, bout.activity.name, self._zone, self._t, duration_s, tally.cycles, tally.cadence_hz)
         ]
-
-    def _take(self, bout: Bout, counter: Counter, final: bool = False) -> None:
-        bout.tally.take(counter, final=final)
-        bout.box, bout.waiting = counter.box, None
-        if bout.tally.begin is not None:
-            bout.end_s = self._history.seconds(bout.tally.end)
 
     def _status(self, counter: Counter | None) -> Status:
         if bout := self.bout:

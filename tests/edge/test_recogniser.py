@@ -56,15 +56,18 @@ def test_walking_into_place_and_a_pause_add_no_cycle(known):
     assert start.t > scene.bouts[0].start_s
 
 
-def test_a_slower_tempo_is_counted_by_its_own_cycles():
-    stops = events(script(Work("sawing", 12, 2.0), Work("sawing", 12, 1.0), Pause(3)))[1::2]
+@pytest.mark.parametrize(("first_hz", "then_hz"), [(2, 1), (1, 2)])
+def test_another_tempo_is_counted_by_its_own_cycles(first_hz, then_hz):
+    stops = events(script(Work("sawing", 12, first_hz), Work("sawing", 12, then_hz), Pause(3)))[1::2]
     assert sum(stop.count for stop in stops) == pytest.approx(24, abs=1)
 
 
-def test_one_activity_that_runs_into_another_gives_two_bouts():
-    scene = script(Work("sawing", 10), Work("hammering", 12), Pause(3))
-    stops = events(scene, training.model(*KNOWN))[1::2]
-    assert [stop.activity for stop in stops] == ["sawing", "hammering"]
+@pytest.mark.parametrize("seed", [50, 51, 52])
+@pytest.mark.parametrize(("first", "then"), [("sawing", "hammering"), ("sanding", "sawing")])
+def test_one_activity_that_runs_into_another_gives_two_bouts(first, then, seed):
+    scene = scenes.scripted([Work(first, 10), Work(then, 12), Pause(3)], seed, SMALL)
+    stops = events(scene, training.model(*sorted((first, then))))[1::2]
+    assert [stop.activity for stop in stops] == [first, then]
     assert [stop.count for stop in stops] == pytest.approx([10, 12], abs=1)
 
 
@@ -91,6 +94,17 @@ def test_a_press_is_counted_through_its_rests():
     assert [
         stop.count for stop in events(scenes.press(12, 50, SMALL), train(clips, DEFAULT).model)[1::2]
     ] == [12]
+
+
+def test_steady_work_with_short_rests_is_not_left_waiting_as_a_press():
+    def halting(seed):
+        return scenes.scripted([Work("sawing", 1, 1.6), Pause(1.2)] * 8, seed, SMALL)
+
+    presses = [training.example("press", scenes.press(8, seed, SMALL)) for seed in range(2)]
+    saws = [training.example("sawing", halting(seed)) for seed in range(3)]
+    model = train(presses + saws + training.examples("sawing"), DEFAULT).model
+    assert [bool(activity.rest_s) for activity in model.activities] == [True, False]
+    assert [(stop.activity, stop.count) for stop in events(halting(50), model)[1::2]] == [("sawing", 8)]
 
 
 @pytest.mark.parametrize("name", scenes.NUISANCES)

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from repcam.bout import Bout
 from repcam.model import Look
 from repcam.trace import Trace
-from repcam.tracker import Bout, Tracker
+from repcam.tracker import Tracker
 
 _LOOK_EVERY_S = 1.0
 

@@ -45,6 +45,8 @@ class Swing:
     half_way: float
     seen: int
     end: int
+    period: float
+    """The counter's, at the time."""
     closed: bool = False
     clean: bool = False
     """Whether it was as like the usual swing as the others are. Only these open or close a count."""
@@ -247,14 +249,15 @@ class Counter:
         if len(swings) > 1:
             ticks = half_way - swings[-2].half_way
             if ticks > PAUSE * self.period and self._went_on(swings[-2].end, begin):
-                number += 2 * (round(ticks / self.period) - 1)
+                # From the last swing to this side, as the one between may have made up for the same gap.
+                number = max(number, swings[-2].number + 2 * round(ticks / self.period))
             elif self.periods and not self.is_strokes:
                 uneven = min(abs(math.log(ticks / self.periods[-1])), 0.4)
                 self.evidence = max(self.evidence - _UNEVEN * uneven * self._weight, 0.0)
             self.periods.append(ticks)
             if len(self.periods) > 2:
                 self.period = min(max(median(self.periods), 2.0), 15.0 * TICK_HZ)
-        swings.append(Swing(number, side, begin, half_way, seen, seen))
+        swings.append(Swing(number, side, begin, half_way, seen, seen, self.period))
 
     @property
     def _enough(self) -> float:
@@ -275,7 +278,7 @@ class Counter:
 
     def _close(self, swing: Swing, end: int, learning: bool) -> None:
         side, fair = swing.side, _FAIR * (1 - self._spread)
-        if len(self.swings) > 4:
+        if len(self.swings) > 4 and self.swings[-5].number == swing.number - 4:
             swing.alternation = alternation(self._history.totals, swing.begin, end, self._last[side])
         fit, swing.likeness, swing.right, swing.down, swing.area = close_swing(
             self._history.totals,

@@ -30,12 +30,16 @@ class Finder:
         self.counter: Counter | None = None
         """The rhythm that is going on."""
 
-    def step(self, frame_hz: float, *, in_doubt: bool = False) -> bool:
+    def step(self, frame_hz: float, *, in_doubt: bool = False, is_steady: bool = False) -> bool:
         """Whether the step is done. A costly one asks to be called again, so that no frame bears it all.
 
         `in_doubt` makes it look for a better rhythm even while the present one goes on.
+        `is_steady` says that the motion is known not to be single strokes, whatever it looks like.
         """
-        work, self._unfinished = self._unfinished or self._step(frame_hz, in_doubt), None
+        if is_steady:
+            self._strokes = None
+            self.counter = None if self.counter and self.counter.is_strokes else self.counter
+        work, self._unfinished = self._unfinished or self._step(frame_hz, in_doubt, is_steady), None
         for _ in work:
             if frame_hz > _SPREAD_ABOVE_HZ:
                 self._unfinished = work
@@ -64,7 +68,7 @@ class Finder:
         self.counter, self._steady = again if finds_more else counter, None
         return self.counter
 
-    def _step(self, frame_hz: float, in_doubt: bool) -> Iterator[None]:
+    def _step(self, frame_hz: float, in_doubt: bool, is_steady: bool) -> Iterator[None]:
         self._turn += 1
         self.counter, self._steady, self._strokes = map(
             _advanced, (self.counter, self._steady, self._strokes)
@@ -73,7 +77,8 @@ class Finder:
         is_quick = counter and self._turn % 16 == 0 and counter.cadence_hz > 2
         if counter and is_quick and is_too_quick(counter, self._history, frame_hz * 1.1):
             counter = self.counter = None
-        if self._rest_s and not (counter and (counter.is_strokes or counter.period < 0.6 * TICK_HZ)):
+        is_steady = is_steady or bool(counter and counter.period < 0.6 * TICK_HZ)
+        if self._rest_s and not is_steady and not (counter and counter.is_strokes):
             self._seek_strokes()
         is_sound = counter and not counter.is_late and counter.evidence > 0
         if is_sound and not in_doubt:

@@ -1,6 +1,8 @@
 """The count of one bout, which may be handed from counter to counter as the motion changes."""
 
+import math
 from collections import deque
+from dataclasses import dataclass
 
 from repcam.rhythm.counter import PAUSE, Counter, Swing
 from repcam.rhythm.history import PIXEL, TICK_HZ
@@ -10,6 +12,21 @@ from repcam.rhythm.history import PIXEL, TICK_HZ
 _PAIRED, _UNPAIRED = 0.12, 0.07
 _FAINT = 200 * PIXEL  # a smaller swing differs from the last by the flicker of the light
 _QUICKEST_PAIRED = 8  # ticks: quicker cycles differ by where the frames fall
+_OTHER_PACE = 1.5  # times quicker or slower
+_PACE_LEARNING = 0.1
+_HALVED = 0.6  # alternation granted to a pace of half the last cycle: four even swings outweigh it
+
+
+@dataclass
+class _Pace:
+    """Swings at about one period. A counter at another may see as two beats what this one sees as one."""
+
+    period: float
+    beats: int = 1
+    alternation: float = 0.0
+    compared: int = 0
+    swings: int = 0
+    timed: int = 0
 
 
 class Tally:
@@ -26,20 +43,25 @@ class Tally:
         """The longest, between single strokes."""
         self.sureness = 1.0
         """The least that its counters have had."""
-        self.beats = 1
-        """Pairs of swings to a cycle."""
-        self._swings = self._number = 0
+        self._number = 0
         self._counter: Counter | None = None
         self._recent: deque[float] = deque(maxlen=2)
-        self._timed, self._timed_ticks = 0, 0.0
-        self._compared, self._alternation = 0, 0.0
+        self._pace = _Pace(0.0)
+        self._earlier_halves = self._earlier_timed = 0.0  # at earlier paces
+        self._timed_ticks = 0.0
+
+    @property
+    def beats(self) -> int:
+        """Pairs of swings to a cycle."""
+        return self._pace.beats
 
     @property
     def cadence_hz(self) -> float | None:
         """Over the whole bout, leaving out pauses."""
-        return TICK_HZ * self._timed / self._timed_ticks / self.beats if self._timed else None
+        timed = self._earlier_timed + self._pace.timed / self.beats
+        return TICK_HZ * timed / self._timed_ticks if timed else None
 
-    def take(self, counter: Counter, *, final: bool = False) -> None:
+    def take(self, counter: Counter, *, final: bool = False, until: float = math.inf) -> None:
         """Adds the counter's new swings up to its last clean one; if `final`, one still under way too."""
         if counter is not self._counter:
             self._counter, known = counter, self.last_half_way + counter.length / 4
@@ -52,29 +74,49 @@ class Tally:
             if swing.number <= self._number:
                 break
             under_way = final and not swing.closed and swing.begin <= counter.end + counter.length / 2
-            if fresh or swing.clean or under_way:
+            if swing.half_way < until and (fresh or swing.clean or under_way):
                 fresh.append(swing)
         for swing in reversed(fresh):
             self._add(swing, counter)
         if fresh:
             self.sureness = min(self.sureness, counter.sureness)
-            alternation = self._alternation / (self._compared + 1)
-            self.beats = 2 if alternation > (_PAIRED if self.beats == 1 else _UNPAIRED) else 1
+            self._settle_beats()
             # Rounding up, since the first or the last swing is often lost in coming or going.
-            self.cycles = max(self.cycles, (self._swings + self.beats) // (2 * self.beats))
+            halves = self._earlier_halves + self._pace.swings / self.beats
+            self.cycles = max(self.cycles, int((halves + 1) / 2))
 
     def _add(self, swing: Swing, counter: Counter) -> None:
         if self.begin is None:
             self.begin, self.end, self._number = swing.begin, swing.begin, swing.number - 1
-        if len(self._recent) == 2:
-            ticks = swing.half_way - self._recent[0]
-            if counter.is_strokes or ticks < PAUSE * counter.period:
-                self._timed, self._timed_ticks = self._timed + 1, self._timed_ticks + ticks
-        self._recent.append(swing.half_way)
-        if swing.alternation is not None and not counter.is_strokes and counter.period >= _QUICKEST_PAIRED:
-            self._compared += 1
-            self._alternation += swing.alternation * (swing.area > _FAINT)
+            self._pace.period = swing.period
         if counter.is_strokes:
             self.rest_s = max(self.rest_s, (swing.begin - self.end) / TICK_HZ)
-        self._swings += swing.number - self._number
+        else:
+            self._follow_pace(swing.period)
+        pace = self._pace
+        if len(self._recent) == 2:
+            ticks = swing.half_way - self._recent[0]
+            if counter.is_strokes or ticks < PAUSE * swing.period:
+                pace.timed, self._timed_ticks = pace.timed + 1, self._timed_ticks + ticks
+        self._recent.append(swing.half_way)
+        if swing.alternation is not None and not counter.is_strokes and swing.period >= _QUICKEST_PAIRED:
+            pace.compared += 1
+            pace.alternation += swing.alternation * (swing.area > _FAINT)
+        pace.swings += swing.number - self._number
         self._number, self.last_half_way, self.end = swing.number, swing.half_way, swing.end
+
+    def _follow_pace(self, period: float) -> None:
+        pace = self._pace
+        if 1 / _OTHER_PACE < period / pace.period < _OTHER_PACE:
+            pace.period += _PACE_LEARNING * (period - pace.period)
+            return
+        self._settle_beats()
+        self._earlier_halves += pace.swings / pace.beats
+        self._earlier_timed += pace.timed / pace.beats
+        is_halved = _QUICKEST_PAIRED <= period < pace.period * pace.beats / _OTHER_PACE
+        self._pace = _Pace(period, 2, _HALVED) if is_halved else _Pace(period)
+
+    def _settle_beats(self) -> None:
+        pace = self._pace
+        least = _PAIRED if pace.beats == 1 else _UNPAIRED
+        pace.beats = 2 if pace.alternation > least * (pace.compared + 1) else 1
