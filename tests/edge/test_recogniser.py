@@ -116,6 +116,12 @@ def test_a_nuisance_starts_nothing_and_keeps_name_and_count(name):
     assert start.activity == "sawing" and stop.count == pytest.approx(12, abs=1)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_someone_nearby_does_not_make_cycles_count_in_pairs(seed):
+    scene = scenes.NUISANCES["someone_nearby"](script(Work("wrench", 10), Pause(3)), seed)
+    assert [stop.count for stop in events(scene)[1::2]] == pytest.approx([10], abs=1)
+
+
 @pytest.mark.parametrize("sharpness", [1, 3, 100])
 def test_a_lamp_that_blinks_or_fades_against_a_slope_of_light_is_not_counted(sharpness):
     y, x = np.mgrid[:120, :160]

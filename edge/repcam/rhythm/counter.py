@@ -202,7 +202,7 @@ class Counter:
         # Someone near the camera is in the box as soon as in the picture. A leaver reaches its side later.
         entry = (area(soon - TICK_HZ, soon) - before).reshape(self._history.shape)[:, [0, -2, -1]].sum()
         inside = area(lost, until)[self.near].sum() / (until - lost)
-        return max(approach, entry) / TICK_HZ > 0.5 * usual and inside > 0.7 * usual
+        return max(approach, entry) / TICK_HZ > 0.25 * usual and inside > 0.7 * usual
 
     def _restart(self) -> None:
         self.swings.clear()
@@ -279,7 +279,9 @@ class Counter:
     def _close(self, swing: Swing, end: int, learning: bool) -> None:
         side, fair = swing.side, _FAIR * (1 - self._spread)
         if len(self.swings) > 4 and self.swings[-5].number == swing.number - 4:
-            swing.alternation = alternation(self._history.totals, swing.begin, end, self._last[side])
+            swing.alternation = alternation(
+                self._history.totals, swing.begin, end, self._last[side], self.near
+            )
         fit, swing.likeness, swing.right, swing.down, swing.area = close_swing(
             self._history.totals,
             swing.begin,

@@ -119,19 +119,21 @@ def close_swing(
 
 
 @frame_kernel
-def alternation(totals: np.ndarray, begin: int, end: int, last: np.ndarray) -> float:
-    """By how much a swing is more like the cycle before last than the last, where it is like either."""
+def alternation(totals: np.ndarray, begin: int, end: int, last: np.ndarray, near: np.ndarray) -> float:
+    """By how much a swing is nearer to the cycle before last than to the last, where it is like either."""
     early, late = at(totals, begin), at(totals, end)
     gain, total = 0.0, 1e-6
     for first in range(0, len(late), CHANNELS):
-        with_last = with_older = 0.0
+        if not near[first // CHANNELS]:
+            continue
+        off_last = off_older = 0.0
         energy = float(PIXEL * PIXEL)
         for j in range(first, first + AREA):
             moved = float(i32(late[j] - early[j]))
-            with_last, with_older = with_last + 2 * moved * last[0, j], with_older + 2 * moved * last[1, j]
+            off_last, off_older = off_last + (moved - last[0, j]) ** 2, off_older + (moved - last[1, j]) ** 2
             energy += moved * moved + (last[0, j] ** 2 + last[1, j] ** 2) / 2
-        if max(with_last, with_older) > _ALIKE * energy:
-            gain, total = gain + (with_older - with_last) / np.sqrt(energy), total + np.sqrt(energy)
+        if min(off_last, off_older) + PIXEL * PIXEL < (1 - _ALIKE) * energy:
+            gain, total = gain + (off_last - off_older) / np.sqrt(energy), total + np.sqrt(energy)
     return gain / total
 
 

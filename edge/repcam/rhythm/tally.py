@@ -10,6 +10,7 @@ from repcam.rhythm.history import PIXEL, TICK_HZ
 # Above the first, two unlike beats make one cycle, as a jumping jack's two hops do, or a left and a right
 # punch. The second keeps a bout from going back and forth.
 _PAIRED, _UNPAIRED = 0.12, 0.07
+_ALIKE = 0.5  # a swing that is like neither of the last two says nothing
 _FAINT = 200 * PIXEL  # a smaller swing differs from the last by the flicker of the light
 _QUICKEST_PAIRED = 8  # ticks: quicker cycles differ by where the frames fall
 _OTHER_PACE = 1.5  # times quicker or slower
@@ -101,7 +102,7 @@ class Tally:
         self._recent.append(swing.half_way)
         if swing.alternation is not None and not counter.is_strokes and swing.period >= _QUICKEST_PAIRED:
             pace.compared += 1
-            pace.alternation += swing.alternation * (swing.area > _FAINT)
+            pace.alternation += swing.alternation * (swing.area > _FAINT and swing.likeness > _ALIKE)
         pace.swings += swing.number - self._number
         self._number, self.last_half_way, self.end = swing.number, swing.half_way, swing.end
 

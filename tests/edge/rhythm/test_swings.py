@@ -48,11 +48,13 @@ def test_alternation_and_agreement_equal_their_twins(seed):
     rng = np.random.default_rng(seed)
     moved, last = motion(rng), motion(rng, 2)
     a, b = by_node(moved), by_node(last)
-    newer, older = 2 * (a * b).sum(axis=-1)
+    newer, older = ((a - b) ** 2).sum(axis=-1)
+    near = rng.random(NODES) < 0.7
     energy = PIXEL**2 + (a * a).sum(axis=-1) + (b * b).sum(axis=(0, 2)) / 2
-    like = np.maximum(newer, older) > energy / 2
-    wanted = ((older - newer) / np.sqrt(energy))[like].sum() / np.sqrt(energy)[like].sum()
-    assert alternation(np.array([0 * moved, moved], np.int32), 0, 1, last) == pytest.approx(wanted, rel=1e-4)
+    like = near & (np.minimum(newer, older) + PIXEL**2 < energy / 2)
+    wanted = ((newer - older) / np.sqrt(energy))[like].sum() / np.sqrt(energy)[like].sum()
+    totals = np.array([0 * moved, moved], np.int32)
+    assert alternation(totals, 0, 1, last, near) == pytest.approx(wanted, rel=1e-4)
 
     four, usual, focus = motion(rng, 4), np.zeros_like(last), np.zeros(NODES, np.float32)
     agree(four, 1, usual, focus)

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
@@ -46,7 +47,7 @@ class Shot(NamedTuple):
             cv2.setNumThreads(1)
             trace = collect(filter(None, map(Tracer(region=self.zone).feed, self.frames())))
             path.parent.mkdir(parents=True, exist_ok=True)
-            np.savez(draft := path.with_suffix(".part.npz"), **trace._asdict())
+            np.savez(draft := path.with_suffix(f".{os.getpid()}.npz"), **trace._asdict())
             draft.replace(path)
         with np.load(path) as arrays:
             return Trace(**{**arrays, "grid": tuple(arrays["grid"].tolist())})
