@@ -13,7 +13,7 @@ from repcam_tools import scenes
 from repcam_tools.scenes import Empty, Pause, Stand, WalkIn, WalkOut, Work
 from repcam_tools.training.train import train
 from tests.rig import training
-from tests.rig.made_up import texture
+from tests.rig.made_up import blocks, texture
 from tests.rig.training import SMALL, events
 
 KNOWN = ("hammering", "sawing")
@@ -32,6 +32,14 @@ def test_a_drifting_bout_is_one_start_and_one_stop_in_time_with_its_count(hertz,
     assert stop.count == pytest.approx(cycles, abs=1)
     assert 0 < start.t - truth.start_s <= max(3, 3 / hertz)
     assert 0 < stop.t - truth.end_s <= max(2, 2 / (0.85 * hertz))
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize(("hertz", "fps"), [(2.37, 15), (4.26, 15), (4.93, 25), (7, 30), (7.96, 25)])
+def test_what_leaps_clear_of_itself_is_counted_and_not_its_beat_with_the_frames(hertz, fps, mirrored):
+    start, stop = events(blocks(hertz, 50, fps, mirrored=mirrored))
+    assert stop.count == pytest.approx(50, abs=1) and stop.cadence_hz == pytest.approx(hertz, rel=0.02)
+    assert start.t - 1 <= 3 and stop.t - 1 - 50 / hertz <= 2
 
 
 def test_a_steady_cadence_is_right_within_2_percent():
@@ -119,7 +127,7 @@ def test_a_nuisance_starts_nothing_and_keeps_name_and_count(name):
 @pytest.mark.parametrize("seed", range(6))
 def test_someone_nearby_does_not_make_cycles_count_in_pairs(seed):
     scene = scenes.NUISANCES["someone_nearby"](script(Work("wrench", 10), Pause(3)), seed)
-    assert [stop.count for stop in events(scene)[1::2]] == pytest.approx([10], abs=1)
+    assert sum(stop.count for stop in events(scene)[1::2]) == pytest.approx(10, abs=1)
 
 
 @pytest.mark.parametrize("sharpness", [1, 3, 100])

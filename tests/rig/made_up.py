@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from repcam.frame import Frame
 from repcam.rhythm.history import History
 from repcam.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, DIRECTIONS, MOMENT_COLUMNS, ROW, Trace
 
@@ -73,6 +74,17 @@ def shuttle(period_ticks, ticks, grid=(12, 16)):
         tables.append(table)
     moments = np.zeros((ticks, 0, MOMENT_COLUMNS), np.float32)
     return Trace(grid, np.arange(ticks + 1) / 30, 4 * np.arange(ticks + 1), np.concatenate(tables), moments)
+
+
+def blocks(hertz, cycles, fps, *, reach=24, mirrored=False):
+    """Frames of a plain block that swings `reach` pixels each way, or of two that meet and part."""
+    wall = texture(np.random.default_rng(0), 120, 160) // 2
+    for i in range(int((cycles / hertz + 4) * fps)):
+        out = round(reach * (1 - np.cos(2 * np.pi * np.clip((i / fps - 1) * hertz, 0, cycles))))
+        luma = wall.copy()
+        for left in (82 + out, 66 - out) if mirrored else (50 + out,):
+            luma[50:70, left : left + 12] = 200
+        yield Frame(i / fps, luma)
 
 
 def history(trace):

@@ -24,6 +24,7 @@ _BUSY = 0.7  # of the usual moving area
 # The share of the usual swing that makes one. Once trusted, a ragged rhythm needs less.
 _ENOUGH, _LENIENCE = 0.5, 0.3
 _QUICK_TICKS, _ENOUGH_QUICK = 4.5, 0.3
+_GUIDED_PACE, _GUIDED_FIT = 1.5, 0.4  # times quicker or slower, and likeness: beyond them it is other motion
 _FAIR = 0.5  # of the usual likeness: a swing that is less like the pattern teaches it nothing
 _CLEAN, _CLEAN_SPREADS = 0.08, 2.5  # the unlikeness of a clean swing: this, plus so many times the usual
 
@@ -74,7 +75,7 @@ class Counter:
         With `rest_s`, the pattern is a single stroke, and strokes may be up to that far apart.
         """
         self._history, self._rest_s = history, rest_s
-        self.period, self._usual, self._focus = pattern
+        self.period, self._usual, self._focus, self._guide = pattern
         self._stroke = pattern.period
         self.near = np.zeros(history.nodes, bool)
         self._agreement = np.zeros((2, history.nodes), np.float32)
@@ -110,7 +111,7 @@ class Counter:
         )
         usual, focus = np.zeros_like(self._usual), np.zeros_like(self._focus)
         agree(moved, last[0].side, usual, focus)
-        pattern = Pattern(self.length, usual, focus)
+        pattern = Pattern(self.length, usual, focus, self._guide)
         spread = median(1 - swing.likeness for swing in last[2:])
         return Counter(
             self._history,
@@ -127,6 +128,10 @@ class Counter:
     @property
     def is_strokes(self) -> bool:
         return self._rest_s is not None
+
+    @property
+    def is_guided(self) -> bool:
+        return self._guide is not None
 
     @property
     def cadence_hz(self) -> float:
@@ -202,7 +207,8 @@ class Counter:
         # Someone near the camera is in the box as soon as in the picture. A leaver reaches its side later.
         entry = (area(soon - TICK_HZ, soon) - before).reshape(self._history.shape)[:, [0, -2, -1]].sum()
         inside = area(lost, until)[self.near].sum() / (until - lost)
-        return max(approach, entry) / TICK_HZ > 0.25 * usual and inside > 0.7 * usual
+        lately = area(until - TICK_HZ, until)[self.near].sum() / TICK_HZ
+        return max(approach, entry) / TICK_HZ > 0.25 * usual and inside > 0.7 * usual and lately > 0.1 * usual
 
     def _restart(self) -> None:
         self.swings.clear()
@@ -214,19 +220,10 @@ class Counter:
         """The tick at which the last sound swing was over."""
 
     def _follow(self, learning: bool) -> None:
-        totals, now = self._history.totals, self._history.tick
+        now = self._history.tick
         while True:
-            stride, reach = max(1, int(self.length / 16)), max(int(self.length), 4)
             sides = (self._side,) if self.swings else (0,) if self.is_strokes else (0, 1)
-            seen, begin, half_way, side = min(
-                (
-                    *next_swing(
-                        totals, self._since, now, stride, reach, side, self._enough, self._usual, self._focus
-                    ),
-                    side,
-                )
-                for side in sides
-            )
+            seen, begin, half_way, side = min((*self._next_swing(side), side) for side in sides)
             last = self.swings[-1] if self.swings else None
             if last and not last.closed:
                 limit = max(int(last.half_way + 0.45 * self.length), last.seen)
@@ -236,13 +233,24 @@ class Counter:
             if last and not learning and self._is_broken_off(min(begin, now)) and last.closed:
                 self._restart()
             elif seen > now:
-                self._since = max(self._since, now - reach - stride)
+                self._since = max(self._since, now - sum(self._steps))
                 return
             elif len(self.swings) > 1 and half_way - self.swings[-2].half_way < _SOONEST * self.length:
                 self._since = seen  # a wobble within the cycle
             else:
                 self._add(side, begin, half_way, seen)
                 self._since, self._side = seen, 1 - side
+
+    @property
+    def _steps(self) -> tuple[int, int]:
+        """Ticks from one reading to the next, and the most that a swing may take."""
+        return max(1, int(self.length / 16)), max(int(self.length), 4)
+
+    def _next_swing(self, side: int) -> tuple[int, int, float]:
+        where = self._history.totals, self._since, self._history.tick, *self._steps, side
+        if self._guide is not None:
+            return next_swing(*where, _ENOUGH_QUICK, -1.0, self._guide, np.ones_like(self._focus))
+        return next_swing(*where, self._enough, self._enough, self._usual, self._focus)
 
     def _add(self, side: int, begin: int, half_way: float, seen: int) -> None:
         swings, number = self.swings, self.swings[-1].number + 1 if self.swings else 1
@@ -276,6 +284,13 @@ class Counter:
         slowness = min(max(self.period / TICK_HZ - 1, 0.0), 1.0)
         return likeness - _CHANCE - slowness * (_CHANCE_SLOW - _CHANCE) + max(likeness - _STRIKING, 0.0)
 
+    def _guided_fit(self, guide: np.ndarray, moved: np.ndarray, fit: float) -> float:
+        """Where the frames fall changes a swing's shape, so its time and length count for more."""
+        if self.periods and not 1 / _GUIDED_PACE < self.periods[-1] / self._stroke < _GUIDED_PACE:
+            return 0.0
+        way = float(moved @ guide / (guide @ guide))
+        return max(fit, 2 * way / (1 + way * way)) if fit > _GUIDED_FIT else fit
+
     def _close(self, swing: Swing, end: int, learning: bool) -> None:
         side, fair = swing.side, _FAIR * (1 - self._spread)
         if len(self.swings) > 4 and self.swings[-5].number == swing.number - 4:
@@ -293,6 +308,8 @@ class Counter:
             self._agreement,
             self._focus,
         )
+        if self._guide is not None:
+            fit = self._guided_fit(self._guide[side], self._last[side, 0], fit)
         swing.closed, swing.end = True, end
         swing.clean = fit >= fair and 1 - fit <= _CLEAN + _CLEAN_SPREADS * self._spread
         if len(self.swings) > 2:

@@ -9,15 +9,14 @@ from repcam.rhythm.counter import Counter
 from repcam.rhythm.history import (
     AREA,
     CHANNELS,
-    DOWN,
     LIGHT,
     LIGHT_SHARE,
     PIXEL,
-    RIGHT,
     TICK_HZ,
     TICKS,
     History,
 )
+from repcam.rhythm.tone import find_tone
 
 ENOUGH, _ENOUGH_STROKES = 1.0, 1.2  # evidence
 _LEAST_SWINGS, _LEAST_S = 6, 1.8
@@ -73,19 +72,7 @@ def is_too_quick(counter: Counter, history: History, frame_hz: float) -> bool:
     if counter.is_strokes:
         return False
     limit_hz = 1.03 * frame_hz / 3
-    ticks = np.arange(counter.end - 64, counter.end + 1) % TICKS
-    nodes = np.flatnonzero(counter.near)
-    motion = np.diff(history.totals.reshape(TICKS + 2, -1, CHANNELS)[ticks[:, None], nodes], axis=0).astype(
-        float
-    )
-    rows, columns = np.divmod(nodes, history.shape[1])
-    # Net flow and the centroid of the brightness follow the fundamental, however far things leap.
-    flow = motion[..., [RIGHT, DOWN]].sum(axis=1)
-    lean = motion[..., LIGHT] @ np.stack([rows - rows.mean(), columns - columns.mean()], axis=1)
-    power = np.abs(np.fft.rfft(np.hstack([flow, lean]) * np.hanning(64)[:, None], 256, axis=0)) ** 2
-    hertz = np.fft.rfftfreq(256, 1 / TICK_HZ)
-    power = power.sum(axis=1)
-    peak_hz = hertz[(power * (hertz > 0.7)).argmax()]
-    rules = power[np.abs(hertz - peak_hz) < 1].sum() > 0.5 * power.sum()
-    is_beat = rules and peak_hz > max(frame_hz / 4, 1.6 * counter.cadence_hz)
-    return counter.cadence_hz > limit_hz or is_beat or (counter.cadence_hz > 0.7 and peak_hz > limit_hz)
+    tone = find_tone(history, counter.near, counter.end)
+    is_quick = tone.may_leap(frame_hz) or (tone.share > 0.5 and tone.hertz > frame_hz / 4)
+    is_beat = is_quick and tone.hertz > 1.6 * counter.cadence_hz
+    return counter.cadence_hz > limit_hz or is_beat or (counter.cadence_hz > 0.7 and tone.hertz > limit_hz)

@@ -7,6 +7,7 @@ from repcam.rhythm.evidence import is_convincing, is_light, is_too_quick, return
 from repcam.rhythm.history import TICK_HZ, History
 from repcam.rhythm.period import STRIDES, find_period
 from repcam.rhythm.strokes import find_stroke
+from repcam.rhythm.tone import guided
 
 STEP_TICKS = 4
 # One search a step: the longer the periods, the less often they need a look.
@@ -15,6 +16,7 @@ _SAME_PERIOD = 1.25
 _PROMISING, _SETTLED = 0.2, 0.3  # evidence at which the past is read again, and at which rivals are not tried
 _SUSPECT = 0.45  # of the evidence that would do without a bundle
 _SLOWEST_SUSPECT_S = 1.5  # tidying up has chance rhythms at slower paces
+_LONGEST_BEAT_S = 2.0  # a rhythm quicker than this may be the frames' beat with a much quicker one
 _RESTING = 2.5  # strokes rest if they come this many of their own lengths apart
 _SPREAD_ABOVE_HZ = 20  # frames at which putting work off to the next one delays nothing much
 
@@ -23,7 +25,7 @@ class Finder:
     def __init__(self, history: History, rest_s: float) -> None:
         """With `rest_s` above 0 it also finds single strokes, up to that far apart."""
         self._history, self._rest_s = history, rest_s
-        self._turn = self._searched = self._refined_at = 0
+        self._turn = self._searched = self._refined_at = self._counted_until = 0
         self._unfinished: Iterator[None] | None = None
         self._steady: Counter | None = None
         self._strokes: Counter | None = None
@@ -80,11 +82,13 @@ class Finder:
         is_steady = is_steady or bool(counter and counter.period < 0.6 * TICK_HZ)
         if self._rest_s and not is_steady and not (counter and counter.is_strokes):
             self._seek_strokes()
+        if counter and counter.is_late:
+            self._counted_until = counter.end
         is_sound = counter and not counter.is_late and counter.evidence > 0
         if is_sound and not in_doubt:
             self._steady = None
         else:
-            self._seek_steady()
+            self._seek_steady(frame_hz)
 
         refined_at = self._refined_at
         strokes, steady = self._strokes, self._steady = (
@@ -98,7 +102,9 @@ class Finder:
         elif steady and is_convincing(steady) and not (counter and counter.is_strokes):
             self._steady = None
             is_same = counter and is_sound and _is_same_period(steady.period, counter.period)
-            if not is_same and self._is_countable(steady, frame_hz):
+            # Just after a bout, any multiple of its period still seems to be going on.
+            is_stale = not is_sound and steady.swings[-1].half_way < self._counted_until
+            if not is_same and not is_stale and self._is_countable(steady, frame_hz):
                 self.adopt(steady)
                 yield
 
@@ -117,9 +123,14 @@ class Finder:
         refined = counter.refined()
         return counter if refined.is_over else refined
 
-    def _seek_steady(self) -> None:
+    def _seek_steady(self, frame_hz: float) -> None:
         pattern, best = find_period(self._history, _TURNS[self._turn % len(_TURNS)]), self._steady
         if pattern is None:
+            return
+        may_be_beat = pattern.period < _LONGEST_BEAT_S * TICK_HZ
+        if may_be_beat and (leaping := guided(self._history, pattern, frame_hz)):
+            pattern, best = leaping, best if best and best.is_guided else None
+        elif best and best.is_guided and not best.is_late:
             return
         is_settled = best and best.evidence > _SETTLED and not best.is_late
         if not (best and is_settled and _is_same_period(pattern.period, best.period)):

@@ -30,6 +30,8 @@ class Pattern(NamedTuple):
     """float32 (2, node x channel): the motion of the swing out, and of the swing back."""
     focus: np.ndarray
     """float32 (node): from 0 to 1, how far each node takes part."""
+    guide: np.ndarray | None = None
+    """Like `swings`, and followed in their place: a smooth slope, where no two swings look the same."""
 
 
 def find_period(history: History, stride: int) -> Pattern | None:

@@ -22,12 +22,13 @@ def next_swing(
     reach: int,
     side: int,
     enough: float,
+    alike: float,
     swings: np.ndarray,
     focus: np.ndarray,
 ) -> tuple[int, int, float]:
     """The first swing to `side` between two ticks, no slower than `reach` ticks.
 
-    It must go the share `enough` of the usual way, and have at least that cosine with the usual swing.
+    It must go the share `enough` of the usual way, and have at least the cosine `alike` with the usual swing.
     Returns the tick at which it was recognised, that at which it began and that at which it was half way.
     The first two are NEVER if there is none.
     """
@@ -57,7 +58,7 @@ def next_swing(
                 begin = i
         goal = position[low] + enough
         is_far = position[k] >= goal and position[k] > position[k - 1]
-        if is_far and _cosine(at(totals, since + begin * stride), here, usual, weights) >= enough:
+        if is_far and _cosine(at(totals, since + begin * stride), here, usual, weights) >= alike:
             i = begin
             while i < k - 1 and position[i + 1] < goal:
                 i += 1

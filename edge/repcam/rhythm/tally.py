@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from repcam.rhythm.counter import PAUSE, Counter, Swing
 from repcam.rhythm.history import PIXEL, TICK_HZ
@@ -11,6 +11,7 @@ from repcam.rhythm.history import PIXEL, TICK_HZ
 # punch. The second keeps a bout from going back and forth.
 _PAIRED, _UNPAIRED = 0.12, 0.07
 _ALIKE = 0.5  # a swing that is like neither of the last two says nothing
+_BOTH = 0.2  # of that, on each side: one quick swing may alternate by where the frames fall
 _FAINT = 200 * PIXEL  # a smaller swing differs from the last by the flicker of the light
 _QUICKEST_PAIRED = 8  # ticks: quicker cycles differ by where the frames fall
 _OTHER_PACE = 1.5  # times quicker or slower
@@ -24,7 +25,8 @@ class _Pace:
 
     period: float
     beats: int = 1
-    alternation: float = 0.0
+    alternation: list[float] = field(default_factory=lambda: [0.0, 0.0])
+    """Summed, for each side."""
     compared: int = 0
     swings: int = 0
     timed: int = 0
@@ -90,23 +92,25 @@ class Tally:
         if self.begin is None:
             self.begin, self.end, self._number = swing.begin, swing.begin, swing.number - 1
             self._pace.period = swing.period
+        may_pair = not (counter.is_strokes or counter.is_guided) and swing.period >= _QUICKEST_PAIRED
         if counter.is_strokes:
             self.rest_s = max(self.rest_s, (swing.begin - self.end) / TICK_HZ)
         else:
-            self._follow_pace(swing.period)
+            self._follow_pace(swing.period, may_pair)
         pace = self._pace
         if len(self._recent) == 2:
             ticks = swing.half_way - self._recent[0]
             if counter.is_strokes or ticks < PAUSE * swing.period:
                 pace.timed, self._timed_ticks = pace.timed + 1, self._timed_ticks + ticks
         self._recent.append(swing.half_way)
-        if swing.alternation is not None and not counter.is_strokes and swing.period >= _QUICKEST_PAIRED:
-            pace.compared += 1
-            pace.alternation += swing.alternation * (swing.area > _FAINT and swing.likeness > _ALIKE)
         pace.swings += swing.number - self._number
+        if swing.alternation is not None and may_pair:
+            pace.compared += 1
+            if swing.area > _FAINT and swing.likeness > _ALIKE:
+                pace.alternation[pace.swings % 2] += swing.alternation
         self._number, self.last_half_way, self.end = swing.number, swing.half_way, swing.end
 
-    def _follow_pace(self, period: float) -> None:
+    def _follow_pace(self, period: float, may_pair: bool) -> None:
         pace = self._pace
         if 1 / _OTHER_PACE < period / pace.period < _OTHER_PACE:
             pace.period += _PACE_LEARNING * (period - pace.period)
@@ -114,10 +118,10 @@ class Tally:
         self._settle_beats()
         self._earlier_halves += pace.swings / pace.beats
         self._earlier_timed += pace.timed / pace.beats
-        is_halved = _QUICKEST_PAIRED <= period < pace.period * pace.beats / _OTHER_PACE
-        self._pace = _Pace(period, 2, _HALVED) if is_halved else _Pace(period)
+        is_halved = may_pair and period < pace.period * pace.beats / _OTHER_PACE
+        self._pace = _Pace(period, 2, [_HALVED / 2] * 2) if is_halved else _Pace(period)
 
     def _settle_beats(self) -> None:
         pace = self._pace
-        least = _PAIRED if pace.beats == 1 else _UNPAIRED
-        pace.beats = 2 if pace.alternation > least * (pace.compared + 1) else 1
+        least = (_PAIRED if pace.beats == 1 else _UNPAIRED) * (pace.compared + 1)
+        pace.beats = 2 if sum(pace.alternation) > least and min(pace.alternation) > _BOTH * least else 1

@@ -71,10 +71,10 @@ def test_the_period_and_each_swing_of_a_made_up_rhythm_are_found(period, stride)
     assert pattern.period == pytest.approx(period, rel=0.03)
     options = 0, history.tick, 1, int(period)
     middles = sorted(
-        next_swing(history.totals, *options, side, 0.5, pattern.swings, pattern.focus)[2] for side in (0, 1)
+        next_swing(history.totals, *options, side, 0.5, 0.5, *pattern[1:3])[2] for side in (0, 1)
     )
     assert middles == pytest.approx([period / 4, 3 * period / 4], abs=0.06 * period)
-    assert next_swing(history.totals, *options, 0, 1.5, pattern.swings, pattern.focus)[0] == NEVER
+    assert next_swing(history.totals, *options, 0, 1.5, 0.5, *pattern[1:3])[0] == NEVER
 
 
 def test_noise_has_no_period():

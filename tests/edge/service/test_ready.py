@@ -11,6 +11,7 @@ from repcam.bundle import load_model
 from repcam.frame import WHOLE_FRAME, Rect
 from repcam.recogniser import Recogniser, warm_up
 from tests.rig.footage import sawing, timed, workshop_bundle
+from tests.rig.made_up import blocks
 
 
 def compiled():
@@ -35,6 +36,9 @@ def compiled_late(bundle):
             for frame in timed(map(layout, sawing())):
                 recogniser.feed(frame)
             assert recogniser.finish("shutdown")
+        recogniser = Recogniser(model)
+        for frame in blocks(7, 30, 30):
+            recogniser.feed(frame)
         late |= compiled() - ready
     return late
 
