@@ -141,6 +141,16 @@ def test_a_lamp_that_blinks_or_fades_against_a_slope_of_light_is_not_counted(sha
     )
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("kind", ["added", "from one side", "added in bands"])
+def test_deep_flicker_is_not_counted(kind, seed):
+    rng, (y, x) = np.random.default_rng(seed), np.mgrid[:120, :160]
+    wall = texture(rng, 120, 160) * np.kron(rng.uniform(0.2, 1.7, (6, 8)), np.ones((20, 20)))
+    waves = (np.sin(i * (0.25 + 0.1 * seed) + (y / 9 if "bands" in kind else 0)) for i in range(250))
+    lit = (wall + wave * (25 if "added" in kind else wall * x / 600) for wave in waves)
+    assert events(Frame(i / 25, luma.clip(0, 255).astype(np.uint8)) for i, luma in enumerate(lit)) == []
+
+
 def test_tidying_and_passing_start_nothing():
     assert events(scenes.non_work(90, 50, SMALL)) == []
 

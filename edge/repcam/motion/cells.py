@@ -20,6 +20,7 @@ _NOISE_FACTOR = 3  # the threshold rises to this many times the typical tile's m
 _SEARCH_ABOVE = 2.5  # mean change beyond which the view may have jumped by whole pixels
 _SHAKY, _SHAKE_MEMORY = 0.06, 32  # a camera is shaky if it moved in this share of about that many frames
 _RELIGHT_ABOVE = 2.0  # mean change beyond which the light may have changed
+_UNRELIT = 0.3  # of a change of light, that may be left where highlights clip or its colour differs
 _EAGER_EVERY = 7  # frames: a worker is tall too, and looking for a shake costs as much as the whole mask
 _NO_SHAKE = np.zeros(4)
 _SMALLEST = 2 * CELL
@@ -66,9 +67,9 @@ class CellMeter:
         lately = self._unsteady > _SHAKY
         if widespread or lately:
             shake = find_shake(planes[_NOW], planes[_REFERENCE], noise > _SEARCH_ABOVE, lately)
-            noise, shaken = _follow(planes, shake, self._sums)
+            noise, shaken = _follow(planes, shake, noise, self._sums)
         elif noise > _RELIGHT_ABOVE:
-            noise = _follow(planes, _NO_SHAKE, self._sums)[0]
+            noise = _follow(planes, _NO_SHAKE, noise, self._sums)[0]
         self._unsteady += (shaken - self._unsteady) / _SHAKE_MEMORY
         self._frame = self._frame + 1 & 0x7FFFFFFF
         return self._cells[
@@ -96,14 +97,15 @@ def _prepare(
 
 
 @frame_kernel
-def _follow(planes: np.ndarray, shake: np.ndarray, sums: np.ndarray) -> tuple[float, bool]:
+def _follow(planes: np.ndarray, shake: np.ndarray, change: float, sums: np.ndarray) -> tuple[float, bool]:
     now, reference = planes[_NOW], planes[_REFERENCE]
     shaken = shake[0] != 0 or shake[1] != 0
     if shaken:
         warp(reference, shake, now, planes[_SCRATCH])
         _copy_plane(planes[_SCRATCH], reference)
     relight(reference, now)
-    return survey(now, reference, THRESHOLD, False, sums)[0], shaken
+    noise = survey(now, reference, THRESHOLD, False, sums)[0]
+    return noise if shaken else max(noise, _UNRELIT * change), shaken
 
 
 @frame_kernel

@@ -229,7 +229,7 @@ def _blend(upper: np.ndarray, lower: np.ndarray, weights: tuple[int, ...], targe
 
 @frame_kernel
 def relight(reference: np.ndarray, now: np.ndarray) -> None:
-    """Scales each row of `reference` to the present light, in those pixels where that fits better."""
+    """Scales or lifts each row of `reference` to the present light, wherever that fits better."""
     height, width = now.shape
     gain, lit_rows = 1.0, 0
     for y in range(height):
@@ -253,8 +253,10 @@ def relight(reference: np.ndarray, now: np.ndarray) -> None:
                 break
         scale = u16(gain * 128 + 0.5)
         if abs(gain - 1) > 0.012:
+            glare = i16((gain - 1) * light / width)  # as much light, added evenly
             for x in range(width):
-                lit = _scaled(old[x], scale)
+                lit, hazy = _scaled(old[x], scale), u8(min(max(i16(i16(old[x]) + glare), i16(0)), i16(255)))
+                lit = pick(distance(hazy, new[x]) < distance(lit, new[x]), hazy, lit)
                 old[x] = pick(distance(lit, new[x]) < distance(old[x], new[x]), lit, old[x])
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from repcam.rhythm.counter import Counter
-from repcam.rhythm.evidence import is_convincing, is_light, is_too_quick, returns
+from repcam.rhythm.evidence import is_convincing, is_too_quick, returns
 from repcam.rhythm.history import TICK_HZ, History
+from repcam.rhythm.light import is_light
 from repcam.rhythm.period import STRIDES, find_period
 from repcam.rhythm.strokes import find_stroke
 from repcam.rhythm.tone import guided

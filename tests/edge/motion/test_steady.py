@@ -48,9 +48,10 @@ def test_warping_equals_its_twin(right, down):
     np.testing.assert_array_equal(out[6:-6, 6:-6], np.floor(twin + 0.5)[6:-6, 6:-6])
 
 
-def test_relighting_follows_rolling_bands_and_leaves_a_subject():
-    reference = view(3)
-    now = (reference * (0.85 + 0.12 * np.sin(np.arange(120) / 9))[:, None]).round().astype(np.uint8)
+@pytest.mark.parametrize("added", [False, True])
+def test_relighting_follows_rolling_bands_and_leaves_a_subject(added):
+    reference, change = view(3), (0.12 * np.sin(np.arange(120) / 9) - 0.15)[:, None]
+    now = (reference + change * (128 if added else reference)).round().astype(np.uint8)
     now[50:70, 20:50] = 255
     relight(reference, now)
     changed = np.abs(reference.astype(int) - now) > 6
