@@ -217,4 +217,4 @@ def _match_names(config: Config, key: str, allowed: Sequence[str], path: Path | 
 def _refuse_repeats(subject: str, values: Iterable[object]) -> None:
     for value, times in Counter(values).items():
         if times > 1:
-            raise InputError(f"{subject} {value!r} {times} times; each may appear once")
+            raise InputError(f"{subject} {value!r} more than once; keep one")

@@ -1,7 +1,7 @@
 """A recipe is the settings of the one pipeline: `paper` is the published method, `default` is our best."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, defstruct, structs
 
@@ -97,6 +97,7 @@ _NAMED = {"default": DEFAULT, "paper": PAPER}
 
 class _Base(Struct):
     base: Literal["default", "paper"] = "default"
+    signals: tuple[Signal, ...] = ()
 
 
 def load_recipe(name: str) -> Recipe:
@@ -107,7 +108,18 @@ def load_recipe(name: str) -> Recipe:
     if not path.is_file() or path.stat().st_size > _MAX_BYTES:
         raise InputError(f"{name}: no such recipe; give default, paper or a YAML file of at most 64 kB")
     data = path.read_bytes()
-    base = _NAMED[load_yaml(data, _Base, name).base]
-    fields = [(field.name, field.type, getattr(base, field.name)) for field in structs.fields(Recipe)]
+    if not data.strip():
+        raise InputError(f"{name}: is empty; write the keys that differ from the default recipe")
+    inherited = _inherited(load_yaml(data, _Base, name))
+    fields = [(field.name, field.type, inherited[field.name]) for field in structs.fields(Recipe)]
     with_defaults = defstruct("Recipe", fields, bases=(Recipe,), kw_only=True)
     return Recipe(**structs.asdict(load_yaml(data, with_defaults, name)))
+
+
+def _inherited(given: _Base) -> dict[str, Any]:
+    """The base's settings, less those that do not go with the given signals."""
+    settings = structs.asdict(_NAMED[given.base])
+    signals = given.signals or settings["signals"]
+    for key in ("correlations", "leads"):
+        settings[key] = tuple(name for name in settings[key] if name in signals)
+    return settings | {"layout" if signals[0] in MOMENT_SIGNALS else "colour": False}

@@ -59,7 +59,9 @@ class _Reader:
             node, kind = self._places[path]
             if missing := re.match(r"Object missing required field `(.*)`", cause):
                 raise self._error(node, path, f"needs the key `{missing[1]}`") from None
-            if error.__cause__:  # the schema's own __post_init__
+            if error.__cause__ and not path:  # the schema's own __post_init__
+                raise InputError(f"{self._name}: {cause}") from None
+            if error.__cause__:
                 raise self._error(node, path, f"is wrong: {cause}") from None
             raise self._error(node, path, f"is {_shown(node, path)}; allowed: {_allowed(kind)}") from None
 
@@ -77,7 +79,9 @@ class _Reader:
             item = items[0] if items else _ANY
             return [self._read(child, item, f"{path}[{index}]") for index, child in enumerate(node.value)]
         if node.tag == _TAG + "null":
-            return [] if items and len(options) == 1 else None
+            if len(options) > 1:
+                return None
+            return [] if items else {} if isinstance(options[0], kinds.StructType) else None
         return self._scalar(node, options)
 
     def _scalar(self, node: yaml.Node, options: list[kinds.Type]) -> Any:
@@ -142,6 +146,8 @@ def _shown(node: yaml.Node, path: str) -> str:
         return f"a list of {len(node.value)}" if isinstance(node, yaml.SequenceNode) else "a set of keys"
     if _SECRET.search(f"{path} {node.value}"):
         return "not accepted"
+    if node.tag in (_TAG + "int", _TAG + "float"):
+        return node.value[:60]
     return repr(node.value[:60]) if node.value else "empty"
 
 

@@ -10,10 +10,19 @@ def test_a_file_changes_only_what_it_names(tmp_path):
     assert load_recipe(str(path)) == replace(PAPER, filter="lee", filter_radius=4)
 
 
+@pytest.mark.parametrize("base", ["default", "paper"])
+@pytest.mark.parametrize("signal", ["centroid", "shape"])
+def test_other_signals_need_no_other_key(tmp_path, base, signal):
+    (path := tmp_path / "mine.yaml").write_text(f"base: {base}\nsignals: [{signal}]\n")
+    assert load_recipe(str(path)).signals == (signal,)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("base: paper\ninterval: 6", "power of two"),
+        (" \n", "empty"),
+        ("signals: [shape]\nleads: [flow]", "leads names flow"),
         ("filter: gauss", "gauss"),
         ("filtre: lee", "filtre"),
         ("threshold: 20", "centroid"),

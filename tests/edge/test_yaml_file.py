@@ -56,8 +56,8 @@ def test_files_saved_on_windows(encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("\nparts: [{size: 40}]", "line 2: parts[0].size is '40'; allowed: a whole number at least 1 and at"),
-        ("parts: [{size: 1, delay: 1:30}]", "parts[0].delay is '1:30'; allowed: a number"),
+        ("\nparts: [{size: 40}]", "line 2: parts[0].size is 40; allowed: a whole number at least 1 and at"),
+        ("parts: [{size: 1, delay: 1:30}]", "parts[0].delay is 1:30; allowed: a number"),
         ("parts: [{size: 1, delay: 0,5}]", "parts[0] has an entry that is not `key: value`"),
         ("parts: [{size: 1, delay: 101}]", "parts[0] is wrong: delay is too long"),
         ("parts: [{delay: 1}]", "parts[0] needs the key `size`"),

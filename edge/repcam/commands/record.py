@@ -16,15 +16,24 @@ if TYPE_CHECKING:
     from repcam.frame import Frame
 
 
-@click.command(context_settings={"show_default": True})
+@click.command()
 @click.argument("name")
 @options.installed_config
 @options.source
 @click.option(
-    "-o", "--output", type=click.Path(path_type=Path), default="clips", metavar="CLIPS", help="Parent folder."
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    default="clips",
+    metavar="CLIPS",
+    help="[default: clips]",
 )
-@click.option("--clips", type=click.IntRange(1, 100), default=3, help="How many clips, one after another.")
-@click.option("--seconds", type=click.FloatRange(1, 600), default=10, help="The length of each.")
+@click.option(
+    "--clips", type=click.IntRange(1, 100), default=3, help="How many clips, one after another.  [default: 3]"
+)
+@click.option(
+    "--seconds", type=click.FloatRange(1, 600), default=10, help="The length of each.  [default: 10]"
+)
 @click.option(
     "--wait", type=click.FloatRange(0, 600), help="Seconds before the first.  [default: 5 for a camera]"
 )
@@ -44,6 +53,7 @@ def record(
     They go to CLIPS/NAME, which is how `repcam build CLIPS` wants them. No clip is ever overwritten.
     """
     from repcam.config import load_config
+    from repcam.events import IDLE, UNKNOWN
     from repcam.frame import WHOLE_FRAME
     from repcam.outputs.clip import write_clip
     from repcam.service.borrow import borrow_frames
@@ -52,6 +62,10 @@ def record(
     # The folder will be copied to a PC, which may run Windows.
     if not re.fullmatch(r'(?![. ])[^/\\:*?"<>|\x00-\x1f]{1,64}(?<![. ])', name):
         raise InputError(f"{name!r} cannot name a folder; use up to 64 letters, digits, spaces, - and _")
+    if name.casefold() in (IDLE, UNKNOWN):
+        raise InputError(
+            f"repcam reports `{name}` with no clips of it; record motion to turn away as _ignore"
+        )
     settings = load_config(config)
     regions = {area.name: area.rect for area in settings.zones}
     if zone is not None and zone not in regions:
@@ -78,6 +92,8 @@ def record(
                     click.echo(path)
     if not saved:
         raise InputError(f"{origin} ends before the {wait:g} s of --wait are over")
+    if saved < clips:
+        click.echo(f"{origin} ended in clip {saved} of {clips}", err=True)
 
 
 def _parts(

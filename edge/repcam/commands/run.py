@@ -22,7 +22,7 @@ def run(config: Path | None, bundle: Path | None, source: str | None) -> None:
     """Watch a camera and report what happens.
 
     Events are JSON lines on standard output, and go to the pins and the broker that the config names.
-    A file is read as fast as possible, to its end. SIGHUP loads the config and the bundle again.
+    A file is read as fast as possible, to its end. With a camera, SIGHUP reloads config and bundle.
     """
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()  # the one queue that is safe in a signal handler
     if hasattr(signal, "SIGHUP"):

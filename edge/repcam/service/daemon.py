@@ -13,6 +13,7 @@ from repcam.frame import Frame
 from repcam.outputs.log import ASKED_FOR
 from repcam.outputs.pin_rules import Situation
 from repcam.recogniser import warm_up
+from repcam.rhythm.evidence import LEAST_S
 from repcam.service.capture import STUCK_S, Capture, Feed
 from repcam.service.health import CameraHealth
 from repcam.service.notify import Notifier
@@ -41,6 +42,7 @@ class Daemon:
         self._setup = load_setup(arguments)
         self._live = self._setup.source.kind != "file"
         self._feed: Feed | None = None
+        self._seen_s = 0.0
         self._state_due, self._status, self._lines_lost = -math.inf, "", 0
         self._health = CameraHealth(time.monotonic())
         self._reporter = Reporter(arguments.config, live=self._live)
@@ -76,6 +78,7 @@ class Daemon:
         with self._lock:
             if feed is not self._feed:
                 return
+            self._seen_s = frame.t
             if self._health.see(frame):
                 self._tell_change(() if self._health.state == "ok" else self._zones.finish("camera_lost"))
             if self._health.state == "ok" and (news := self._zones.feed(frame)):
@@ -108,6 +111,8 @@ class Daemon:
                 threading.Thread(target=self._reload, name="reload", daemon=True).start()
             elif request == "source_ended":
                 self._stop_watching()
+                if self._seen_s < LEAST_S:
+                    log.warning("%s lasts %.1f s, too short to hold a bout", self._setup.source, self._seen_s)
                 draining = True  # a file is read faster than its pulses can be sent
             else:
                 return
@@ -126,7 +131,9 @@ class Daemon:
             raise RepcamError(f"a pin cannot be switched ({failure}); check the GPIO hardware")
         if self._live and capture.is_stuck(now):
             raise RepcamError(f"the camera's driver has not answered for {STUCK_S:g} s; restart repcam")
-        if self._live and self._reporter.lines.lost > self._lines_lost:
+        if self._reporter.lines.lost > self._lines_lost:
+            if not self._live:
+                raise RepcamError("standard output is closed or full")
             self._lines_lost = self._reporter.lines.lost
             log.warning("standard output is blocked or closed; %d event lines lost", self._lines_lost)
         if status != self._status:

@@ -47,5 +47,5 @@ def _check_url(url: str) -> None:
     if not sound:
         raise InputError(
             "source is not of the form rtsp://USER:PASSWORD@HOST:PORT/PATH; "
-            "in a password write / as %2F, ? as %3F, # as %23 and @ as %40"
+            "in a password write / as %2F, ? as %3F, # as %23, @ as %40 and % as %25"
         )

@@ -44,6 +44,12 @@ def test_a_file_that_ends_in_mid_bout(tmp_path):
     assert not any(name.startswith("scipy._lib") for name in result.imports)  # refused tries are listed too
 
 
+def test_a_file_too_short_for_a_bout_says_so(tmp_path):
+    write_video(tmp_path / "a.mp4", timed(machine_cycle()), FPS)
+    result = run("--source", tmp_path / "a.mp4")
+    assert (result.returncode, result.events) == (0, []) and "too short" in result.log[0]
+
+
 def test_zones_count_apart_a_fan_is_ignored_and_every_pulse_is_sent(tmp_path, monkeypatch):
     chips = Chips(tmp_path / "dev", monkeypatch.setattr)
     parts = zip(work(12, 100), work(7, 200, seed=1), machine_cycle(10) * 40, strict=False)

@@ -1,5 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 from click.testing import CliRunner
 
@@ -16,7 +14,7 @@ def repcam():
 
     def run(*arguments):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(reading, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
+            patch.setattr(reading, "map_on_cores", map)
             result = CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
         assert result.exit_code == 0, result.output
         return result.stdout

@@ -1,5 +1,4 @@
 import json
-from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import pytest
@@ -13,7 +12,7 @@ from repcam_tools.scenes import Bout, video
 
 def test_a_small_demo_builds_runs_and_names_its_scene(tmp_path, capfd, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    monkeypatch.setattr(video, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
+    monkeypatch.setattr(video, "map_on_cores", map)
     monkeypatch.setattr(footage, "CLIP_S", 4.0)
     run_demo(tmp_path, 0, tmp_path / "demo.png", ["sanding"])
     printed, imports = capfd.readouterr()

@@ -1,10 +1,7 @@
 """Frames into H.264: files, folders of training clips, and a starved stream."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
-from multiprocessing import get_context
 from pathlib import Path
 
 import av
@@ -14,6 +11,7 @@ from av.video.codeccontext import VideoCodecContext
 from av.video.reformatter import ColorRange
 
 from repcam.frame import Frame
+from repcam_tools.cores import map_on_cores
 from repcam_tools.scenes.activities import ACTIVITIES
 from repcam_tools.scenes.alterations import peek
 from repcam_tools.scenes.bench import workshop
@@ -58,10 +56,7 @@ def write_workshop(
             name = f"{activity}_{number:02}"
             clip_seed = int(stream(seed, name).integers(1 << 62))
             clips.append((folder / activity / f"{name}.mp4", activity, seconds, clip_seed, camera))
-    workers = max(min(os.cpu_count() or 1, len(clips)), 1)
-    # Forking a process in which OpenCV has started threads can hang.
-    with ProcessPoolExecutor(workers, get_context("spawn"), cv2.setNumThreads, (1,)) as pool:
-        return [job.result() for job in [pool.submit(_write_clip, *clip) for clip in clips]]
+    return list(map_on_cores(_write_clip, clips))
 
 
 def starve(frames: Iterable[Frame], *, key_interval: int, bits_per_pixel: float) -> Iterator[Frame]:
@@ -95,7 +90,9 @@ def starve(frames: Iterable[Frame], *, key_interval: int, bits_per_pixel: float)
                 yield frame._replace(luma=luma, colour=colour)
 
 
-def _write_clip(path: Path, activity: str, seconds: float, seed: int, camera: Camera) -> Path:
+def _write_clip(clip: tuple[Path, str, float, int, Camera]) -> Path:
+    path, activity, seconds, seed, camera = clip
+    cv2.setNumThreads(1)
     write_video(path, workshop(activity, seconds, seed, camera), camera.fps)
     return path
 

@@ -41,6 +41,7 @@ def list_clips(root: Path) -> Listing:
     if loose := [entry for entry in skipped if entry.suffix.lower() not in _NOT_VIDEO and entry.suffix]:
         raise InputError(
             f"{loose[0]}: is in no activity's folder; move it into one, such as {root / 'sawing'}"
+            + ("" if folders else f", or give the folder that holds {root.resolve().name}")
         )
     clips: list[ClipFile] = []
     names: dict[str, Path] = {}

@@ -1,14 +1,10 @@
 """Reads clips into examples, on all cores."""
 
-import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
-from typing import TypeVar
 
 from tqdm import tqdm
 
@@ -17,21 +13,14 @@ from repcam.errors import InputError
 from repcam.recipe import Recipe
 from repcam.rehearsal import rehearse
 from repcam.sources.file import VideoError
+from repcam_tools.cores import Job, Result, map_on_cores
 from repcam_tools.training.examples import Clip, Example, make_example, mask_settings
 from repcam_tools.training.folder import ClipFile, list_clips
 
-_Job = TypeVar("_Job")
-_Result = TypeVar("_Result")
 
-
-def on_all_cores(work: Callable[[_Job], _Result], jobs: Sequence[_Job], label: str) -> Iterator[_Result]:
-    """`map` in other processes, with a progress bar on a terminal."""
-    workers = max(min(os.cpu_count() or 1, len(jobs), 61), 1)  # Windows allows no more
-    pool = ProcessPoolExecutor(workers, get_context("spawn"))
-    try:
-        yield from tqdm(pool.map(work, jobs), label, len(jobs), leave=False, file=sys.stderr, disable=None)
-    finally:
-        pool.shutdown(cancel_futures=True)
+def on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job], label: str) -> Iterator[Result]:
+    """With a progress bar on a terminal."""
+    yield from tqdm(map_on_cores(work, jobs), label, len(jobs), leave=False, file=sys.stderr, disable=None)
 
 
 def read_folder(root: Path, recipe: Recipe, groups: str | None = None) -> list[Example]:
@@ -44,7 +33,8 @@ def find_clips(root: Path, groups: str | None) -> list[ClipFile]:
     for path in skipped:
         print(f"Passing over {path}: not a video", file=sys.stderr)
     group_names(files, groups)
-    print(f"Reading {len(files)} clips in {len({file.activity for file in files})} folders", file=sys.stderr)
+    folders = len({file.activity for file in files})
+    print(f"Reading {len(files)} clips in {folders} folder{'s' * (folders > 1)}", file=sys.stderr)
     return files
 
 
@@ -55,7 +45,7 @@ def read_examples(files: Sequence[ClipFile], recipe: Recipe, groups: str | None 
     return all_read(list(on_all_cores(partial(_read, recipe), jobs, "Reading clips")))
 
 
-def all_read(results: Sequence[_Result | VideoError]) -> list[_Result]:
+def all_read(results: Sequence[Result | VideoError]) -> list[Result]:
     """The results, unless any is a fault: then it names them all."""
     if faults := [str(result) for result in results if isinstance(result, VideoError)]:
         raise InputError(

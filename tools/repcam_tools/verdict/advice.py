@@ -57,8 +57,8 @@ def _about_motion(examples: Sequence[Example], model: Model) -> Iterator[Advice]
         e.clip.name for e in examples if e.clip.activity in rhythmic and e.work.wholes and not e.bouts
     ]:
         text = (
-            "No repeating motion was found in these clips, or too little of it. They are still trained on. "
-            "Check that each shows ten or more cycles in a row."
+            "The repeating motion in these clips is too short, faint or uneven for the daemon to start on. "
+            "They are still trained on. Check that each shows ten or more cycles in a row, from close by."
         )
         yield Advice("no_rhythm", text, clips=ragged)
 
