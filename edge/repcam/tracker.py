@@ -19,7 +19,7 @@ LOOK_S, LOOK_CYCLES = 3.0, 2.5
 """A look at a rhythm covers the longer of these."""
 GLANCE_S = 1.6
 """A look at motion with no rhythm covers this."""
-_WAITING_S, _RUNNING_S = 0.5, 1.0  # from look to look
+_WAITING_S, _RUNNING_S, _SETTLED_S = 0.5, 1.0, 2.5  # from look to look
 _NEAR = 0.9  # radii within which a ragged rhythm is believed
 _FAR = 1.25  # radii beyond which motion is surely something else
 _LEAP, _CREEP = 0.3, 0.04  # radii: a step outward that may be other work; what is accepted at each look
@@ -63,9 +63,10 @@ class Tracker:
         is_steady = bool(self._model and not bout.activity.rest_s) if bout else self._t < self._steady_until_s
         if not self._finder.step(frame_hz, in_doubt=bool(bout and bout.in_doubt), is_steady=is_steady):
             return ()
-        self._next_tick = max(self._next_tick + STEP_TICKS, self._history.tick + 1)
         before = self._counter
         counter = self._counter = self._finder.counter
+        steps = 2 if bout and counter and counter.is_settled and not bout.in_doubt else 1
+        self._next_tick = max(self._next_tick + steps * STEP_TICKS, self._history.tick + 1)
         if counter and counter.is_strokes and self._history.tick - counter.end > self._rest_s * TICK_HZ:
             counter = None
         if self.bout is None:
@@ -125,7 +126,8 @@ class Tracker:
 
     def _run(self, bout: Bout, counter: Counter, is_new: bool) -> Sequence[Event]:
         namer, bout.lost_s = self._namer, None
-        every_s = _WAITING_S if bout.in_doubt else _RUNNING_S
+        is_settled = counter is bout.counter and counter.is_settled
+        every_s = _WAITING_S if bout.in_doubt else _SETTLED_S if is_settled else _RUNNING_S
         if namer and (is_new or (self._is_due(every_s) and counter.end != self._looked_at)):
             if is_new:
                 namer.forget()

@@ -171,6 +171,15 @@ class Counter:
         return not self.swings or (self.end > 0 and self._is_broken_off(self._history.tick))
 
     @property
+    def is_settled(self) -> bool:
+        """Whether its last two cycles were as usual, and the next is not yet overdue."""
+        return (
+            self._clean_in_row >= 4
+            and self._history.tick - self.end < self.period + 4
+            and not self.is_strokes
+        )
+
+    @property
     def is_late(self) -> bool:
         return self._history.tick - self.end > (self.patience if self.is_strokes else self.period + 4)
 
@@ -214,7 +223,7 @@ class Counter:
         self.swings.clear()
         self.periods: deque[float] = deque(maxlen=8)
         self.evidence = 0.0
-        self._doubtful = 0
+        self._doubtful = self._clean_in_row = 0
         self._last[:] = 0
         self.end = 0
         """The tick at which the last sound swing was over."""
@@ -315,6 +324,7 @@ class Counter:
         if len(self.swings) > 2:
             gain = self._gain(swing.likeness)
             self.evidence = min(max(self.evidence + gain * self._weight, 0.0), 4.0)
+        self._clean_in_row = self._clean_in_row + 1 if swing.clean else 0
         self._doubtful = 0 if swing.clean else self._doubtful + (fit >= fair)
         # One or two doubtful swings are someone leaving; more are the same work done differently.
         if swing.clean or (fit >= fair and self._doubtful > 2):

@@ -14,7 +14,10 @@ STEP_TICKS = 4
 # One search a step: the longer the periods, the less often they need a look.
 _TURNS = tuple(STRIDES[i] for i in (0, 1, 2, 0, 1, 3, 0, 1, 2, 0, 1, 4, 0, 1, 2, 3))
 _SAME_PERIOD = 1.25
-_PROMISING, _SETTLED = 0.2, 0.3  # evidence at which the past is read again, and at which rivals are not tried
+_PROMISING, _FOLLOWED = (
+    0.2,
+    0.3,
+)  # evidence at which the past is read again, and at which rivals are not tried
 _SUSPECT = 0.45  # of the evidence that would do without a bundle
 _SLOWEST_SUSPECT_S = 1.5  # tidying up has chance rhythms at slower paces
 _LONGEST_BEAT_S = 2.0  # a rhythm quicker than this may be the frames' beat with a much quicker one
@@ -59,7 +62,7 @@ class Finder:
     def is_forming(self) -> bool:
         """Whether a new rhythm is on its way to being believed."""
         steady = self._steady
-        if not steady or steady.evidence < _SETTLED or not returns(steady):
+        if not steady or steady.evidence < _FOLLOWED or not returns(steady):
             return False
         return self._history.tick - steady.end < steady.period
 
@@ -133,8 +136,8 @@ class Finder:
             pattern, best = leaping, best if best and best.is_guided else None
         elif best and best.is_guided and not best.is_late:
             return
-        is_settled = best and best.evidence > _SETTLED and not best.is_late
-        if not (best and is_settled and _is_same_period(pattern.period, best.period)):
+        is_followed = best and best.evidence > _FOLLOWED and not best.is_late
+        if not (best and is_followed and _is_same_period(pattern.period, best.period)):
             self._steady = _better(best, Counter(self._history, pattern))
 
     def _seek_strokes(self) -> None:

@@ -40,7 +40,7 @@ _MEASURES = {
 @click.argument("clips", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("measures", nargs=-1, type=click.Choice(list(_MEASURES)))
 @click.option("--recipe", default="default", help="For ablations.")
-@click.option("--seed", default=2, show_default=True, help="Of scenes and draws. Tuning used 0 and 1.")
+@click.option("--seed", default=3, show_default=True, help="Of scenes and draws. Tuning used 0 to 2.")
 @click.option("--hours", default=8.0, show_default=True, help="Of rendered non-work.")
 @click.option("--cache", type=click.Path(path_type=Path), help="A folder in which traces outlast the run.")
 @click.option("--misses", is_flag=True, help="List the cases that went wrong.")
