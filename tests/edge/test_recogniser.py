@@ -89,7 +89,7 @@ def test_other_work_is_unknown_and_starts_nothing(known):
 
 def test_clips_to_ignore_turn_away_work_that_would_start():
     def slow(seed):
-        return scenes.scripted([Work("sawing", 6, 0.7)], seed, SMALL)
+        return scenes.scripted([Work("sawing", 6, 0.8)], seed, SMALL)
 
     ignored = [training.example(IGNORE, slow(seed)) for seed in range(4)]
     wary = train(training.examples("sawing") + ignored, DEFAULT).model

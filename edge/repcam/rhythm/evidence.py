@@ -43,6 +43,8 @@ def is_too_quick(counter: Counter, history: History, frame_hz: float) -> bool:
         return False
     limit_hz = 1.03 * frame_hz / 3
     tone = find_tone(history, counter.near, counter.end)
-    is_quick = tone.may_leap(frame_hz) or (tone.share > 0.5 and tone.hertz > frame_hz / 4)
+    # Above the limit, aliases take much of a tone's power.
+    rules = tone.share > (0.35 if tone.hertz > limit_hz else 0.5)
+    is_quick = tone.may_leap(frame_hz) or (rules and tone.hertz > frame_hz / 4)
     is_beat = is_quick and tone.hertz > 1.6 * counter.cadence_hz
     return counter.cadence_hz > limit_hz or is_beat or (counter.cadence_hz > 0.7 and tone.hertz > limit_hz)
