@@ -27,13 +27,11 @@ class Bout:
     """Where the last look at it began."""
     usual_reach: float = 1.0
     in_doubt: bool = False
-    counter: Counter | None = None
-    """The last whose swings were counted."""
     _held: list[Counter] = field(default_factory=list)
 
     def take(self, counter: Counter, *, final: bool = False, until: float = math.inf) -> None:
         self.tally.take(counter, final=final, until=until)
-        self.box, self.counter = counter.box, counter
+        self.box = counter.box
         if self.tally.begin is not None:
             self.end_s = self.history.seconds(self.tally.end)
 

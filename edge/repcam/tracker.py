@@ -126,7 +126,8 @@ class Tracker:
 
     def _run(self, bout: Bout, counter: Counter, is_new: bool) -> Sequence[Event]:
         namer, bout.lost_s = self._namer, None
-        is_settled = counter is bout.counter and counter.is_settled
+        counted = bout.tally.counter
+        is_settled = counter is counted and counter.is_settled
         every_s = _WAITING_S if bout.in_doubt else _SETTLED_S if is_settled else _RUNNING_S
         if namer and (is_new or (self._is_due(every_s) and counter.end != self._looked_at)):
             if is_new:
@@ -144,15 +145,15 @@ class Tracker:
             if opinion.name == name:
                 bout.confidence = opinion.confidence
             elif opinion.name != UNKNOWN and opinion.looks >= _LOOKS_TO_CHANGE - is_far - (is_new and is_far):
-                if bout.counter and bout.counter is not counter:
-                    bout.take(bout.counter, until=counter.swings[0].begin)
+                if counted and counted is not counter:
+                    bout.take(counted, until=counter.swings[0].begin)
                 stop = self._stop(bout, "changed")
                 return [*stop, *self._start(opinion.nearest, opinion.confidence, counter)]
             elif self._t - bout.far_s > max(_DROP_S, 3 * counter.period / TICK_HZ):
                 return self._stop(bout, "changed")
         bout.hold(counter)
         # A new rhythm may be other work, which a look that is mostly of the old does not show.
-        is_unproven = namer and counter is not bout.counter and bout.seen_from_s < bout.end_s - _OVERLAP_S
+        is_unproven = namer and counter is not counted and bout.seen_from_s < bout.end_s - _OVERLAP_S
         is_overdue = self._t - bout.end_s > _DROP_S + 2 * counter.period / TICK_HZ
         if is_overdue or not (bout.in_doubt or is_unproven):
             bout.release()

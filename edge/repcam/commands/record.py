@@ -26,13 +26,17 @@ if TYPE_CHECKING:
     type=click.Path(path_type=Path),
     default="clips",
     metavar="CLIPS",
-    help="[default: clips]",
+    show_default=True,
 )
 @click.option(
-    "--clips", type=click.IntRange(1, 100), default=3, help="How many clips, one after another.  [default: 3]"
+    "--clips",
+    type=click.IntRange(1, 100),
+    default=3,
+    show_default=True,
+    help="How many clips, one after another.",
 )
 @click.option(
-    "--seconds", type=click.FloatRange(1, 600), default=10, help="The length of each.  [default: 10]"
+    "--seconds", type=click.FloatRange(1, 600), default=10, show_default=True, help="The length of each."
 )
 @click.option(
     "--wait", type=click.FloatRange(0, 600), help="Seconds before the first.  [default: 5 for a camera]"

@@ -14,10 +14,8 @@ STEP_TICKS = 4
 # One search a step: the longer the periods, the less often they need a look.
 _TURNS = tuple(STRIDES[i] for i in (0, 1, 2, 0, 1, 3, 0, 1, 2, 0, 1, 4, 0, 1, 2, 3))
 _SAME_PERIOD = 1.25
-_PROMISING, _FOLLOWED = (
-    0.2,
-    0.3,
-)  # evidence at which the past is read again, and at which rivals are not tried
+# Evidence at which the past is read again, and at which rivals are not tried.
+_PROMISING, _FOLLOWED = 0.2, 0.3
 _SUSPECT = 0.45  # of the evidence that would do without a bundle
 _SLOWEST_SUSPECT_S = 1.5  # tidying up has chance rhythms at slower paces
 _LONGEST_BEAT_S = 2.0  # a rhythm quicker than this may be the frames' beat with a much quicker one

@@ -11,7 +11,7 @@ from repcam.rhythm.history import PIXEL, TICK_HZ
 # punch. The second keeps a bout from going back and forth.
 _PAIRED, _UNPAIRED = 0.12, 0.07
 _ALIKE = 0.5  # a swing that is like neither of the last two says nothing
-_BOTH = 0.2  # of that, on each side: one quick swing may alternate by where the frames fall
+_BOTH = 0.2  # of the pairing threshold, on each side: one quick swing may alternate by where the frames fall
 _FAINT = 200 * PIXEL  # a smaller swing differs from the last by the flicker of the light
 _QUICKEST_PAIRED = 8  # ticks: quicker cycles differ by where the frames fall
 _OTHER_PACE = 1.5  # times quicker or slower
@@ -47,7 +47,8 @@ class Tally:
         self.sureness = 1.0
         """The least that its counters have had."""
         self._number = 0
-        self._counter: Counter | None = None
+        self.counter: Counter | None = None
+        """The last whose swings were taken."""
         self._recent: deque[float] = deque(maxlen=2)
         self._pace = _Pace(0.0)
         self._earlier_halves = self._earlier_timed = 0.0  # at earlier paces
@@ -66,8 +67,8 @@ class Tally:
 
     def take(self, counter: Counter, *, final: bool = False, until: float = math.inf) -> None:
         """Adds the counter's new swings up to its last clean one; if `final`, one still under way too."""
-        if counter is not self._counter:
-            self._counter, known = counter, self.last_half_way + counter.length / 4
+        if counter is not self.counter:
+            self.counter, known = counter, self.last_half_way + counter.length / 4
             self._number = max(
                 (swing.number for swing in counter.swings if swing.half_way <= known), default=0
             )
