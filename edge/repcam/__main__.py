@@ -1,4 +1,4 @@
-from repcam.cli import main
+from repcam.commands.cli import main
 
 if __name__ == "__main__":
     main()

@@ -24,7 +24,10 @@ def lent():
 HOT = {
     "shrink": (None, [r"(addp?|uaddlp|uadalp|usra)\s.*\.8h", r"uadd[lw]2?\s.*\.8h"]),
     "soften": (lambda: (planes(1)[0], False, *planes(2)), [r"urhadd\s.*\.16b", r"(mul|mla)\s.*\.8h"]),
-    "survey": (lambda: (*planes(2), 6, True, np.zeros((3, 256), np.uint16)), [r"uabdl?2?\s.*\.(16b|8h)"]),
+    "measure_change": (
+        lambda: (*planes(2), 6, True, np.zeros((3, 256), np.uint16)),
+        [r"uabdl?2?\s.*\.(16b|8h)"],
+    ),
     "mark": (lambda: (*planes(2), 8, False, *planes(2)), [r"uabd\s.*\.16b"]),
     "confirm": (lambda: tuple(planes(4)), [r"cmhi\s.*\.16b", r"(bsl|bi[tf])\s.*\.16b"]),
     "warp": (lambda: (planes(1)[0], np.zeros(4), *planes(2)), [r"uabd\s.*\.16b"]),

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import gpiod
 from gpiod.line import Direction, Value
 
-from repcam.outputs import gpio_lines
+from repcam.sinks.gpio import lines as gpio_lines
 
 # As on a Pi 5 with an early kernel, the header is not the first chip.
 PI_5 = {
@@ -87,7 +87,7 @@ class _Chip(AbstractContextManager):
 
 
 if __name__ == "__main__":
-    from repcam.cli import main
+    from repcam.commands.cli import main
 
     Chips(sys.argv.pop(1))
     main()

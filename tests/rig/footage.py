@@ -5,7 +5,7 @@ import itertools
 import subprocess
 import sys
 
-from repcam.frame import Frame
+from repcam.sources.frame import Frame
 from repcam_tools.scenes import Camera, Work, machine, scripted, workshop, write_video
 
 FPS = 25

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from repcam.frame import Frame
-from repcam.rhythm.history import History
-from repcam.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, DIRECTIONS, MOMENT_COLUMNS, ROW, Trace
+from repcam.cycles.history import History
+from repcam.motion.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, DIRECTIONS, MOMENT_COLUMNS, ROW, Trace
+from repcam.sources.frame import Frame
 
 
 def padded(pixels, rng):

@@ -3,8 +3,8 @@
 import functools
 
 from repcam.motion.tracer import trace_frames
-from repcam.recipe import DEFAULT
-from repcam.recogniser import Recogniser
+from repcam.pipeline import Pipeline
+from repcam.recognition.recipe import DEFAULT
 from repcam_tools import scenes
 from repcam_tools.training.examples import Clip, make_example, mask_settings
 from repcam_tools.training.train import train
@@ -28,5 +28,5 @@ def model(*activities):
 
 
 def events(frames, model=None):
-    recogniser = Recogniser(model)
-    return [event for frame in frames for event in recogniser.feed(frame)] + list(recogniser.finish("ended"))
+    pipeline = Pipeline(model)
+    return [event for frame in frames for event in pipeline.feed(frame)] + list(pipeline.finish("ended"))

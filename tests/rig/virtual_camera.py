@@ -71,7 +71,7 @@ def fill_in():
 
 
 if __name__ == "__main__":
-    from repcam.cli import main
+    from repcam.commands.cli import main
 
     os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "*:FATAL")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -7,10 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from repcam.config import MqttConfig
-from repcam.outputs import broker as link
-from repcam.outputs import mqtt
-from repcam.outputs.mqtt import Mqtt
+from repcam.config.schema import MqttConfig
+from repcam.sinks.mqtt import connection as link
+from repcam.sinks.mqtt import publisher as mqtt
+from repcam.sinks.mqtt.publisher import Mqtt
 from tests.rig import wait_for
 from tests.rig.servers import PASSWORD, Broker, Listener
 

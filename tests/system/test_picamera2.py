@@ -70,8 +70,8 @@ def test_a_late_camera_gives_the_right_event_and_recovers_from_stalls(tmp_path, 
 
 
 def test_memory_with_picamera2_and_mqtt(tmp_path, plug_in, config):
-    from repcam.bundle import load_model
-    from repcam.recogniser import warm_up
+    from repcam.bundle.read import load_model
+    from repcam.jit.warm_up import warm_up
 
     warm_up(load_model(Path(config["bundle"])))  # compiling takes more, but only at the first start
     plug_in()
@@ -87,7 +87,7 @@ def test_memory_with_picamera2_and_mqtt(tmp_path, plug_in, config):
 
 
 def test_a_busy_camera_leaks_nothing_and_is_taken_when_free(tmp_path, plug_in):
-    from repcam.config import CameraConfig
+    from repcam.config.schema import CameraConfig
     from repcam.sources.camera import CameraBusyError, Drops
     from repcam.sources.picamera import read_picamera
     from tests.rig.virtual_camera import fill_in

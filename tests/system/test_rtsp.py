@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from repcam.config import CameraConfig
+from repcam.config.schema import CameraConfig
 from repcam.sources.address import Source
 from repcam.sources.camera import CameraError, Drops
 from repcam.sources.live import read_camera

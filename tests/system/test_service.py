@@ -145,9 +145,10 @@ def test_jumps_of_the_wall_clock_change_no_duration_delay_or_count(tmp_path, cam
 
 
 def test_a_damaged_cache_heals(tmp_path, camera):
-    from repcam import jit, recogniser
+    from repcam.jit import kernels as jit
+    from repcam.jit.warm_up import warm_up
 
-    recogniser.warm_up(None)
+    warm_up(None)
     cache = shutil.copytree(jit.CACHE, tmp_path / "cache" / jit.CACHE.name)
     damaged = list(cache.rglob("*.nb?"))
     for entry in damaged:

@@ -9,12 +9,12 @@ from repcam.clip.bouts import find_bouts
 from repcam.clip.count import Count, count_cycles
 from repcam.clip.spans import SHORTEST_S, find_work
 from repcam.events import IDLE
-from repcam.features.describe import Describer
-from repcam.model import Look, Model
 from repcam.motion.moments import MaskSetting
+from repcam.motion.trace import Trace
 from repcam.motion.tracer import trace_frames
+from repcam.recognition.features.describe import Describer
+from repcam.recognition.model import Model, Window
 from repcam.sources.file import VideoError, read_video
-from repcam.trace import Trace
 
 
 class Answer(NamedTuple):
@@ -32,10 +32,10 @@ def trace_video(path: Path, masks: list[MaskSetting], colour: bool) -> Trace:
     return trace
 
 
-def describe_looks(describe: Describer, trace: Trace, looks: list[Look]) -> np.ndarray:
-    """(look, feature)."""
-    rows = [describe(trace.between(look.start_s, look.end_s), look.box) for look in looks]
-    return np.array(rows, np.float32).reshape(len(looks), describe.size)
+def describe_windows(describe: Describer, trace: Trace, windows: list[Window]) -> np.ndarray:
+    """(window, feature)."""
+    rows = [describe(trace.between(window.start_s, window.end_s), window.box) for window in windows]
+    return np.array(rows, np.float32).reshape(len(windows), describe.size)
 
 
 def classify_trace(model: Model, trace: Trace, *, closed_set: bool = False) -> Answer:
@@ -44,8 +44,8 @@ def classify_trace(model: Model, trace: Trace, *, closed_set: bool = False) -> A
     work = find_work(trace, bouts, model.recipe)
     if not work.wholes and not closed_set:
         return Answer(IDLE, 1.0, Count())
-    looks = work.wholes or [Look(trace.times[0], trace.times[-1])]
-    distances = model.classifier.distances(describe_looks(model.describe, trace, looks).mean(axis=0))
+    windows = work.wholes or [Window(trace.times[0], trace.times[-1])]
+    distances = model.classifier.distances(describe_windows(model.describe, trace, windows).mean(axis=0))
     verdict = model.closed_verdict(distances) if closed_set else model.classifier.decide(distances)
     name = model.activities[verdict.label].name if closed_set else model.name(verdict)
     confidence = verdict.confidence if name in model.classes else model.doubt(verdict)

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from repcam.bout import Bout
-from repcam.model import Look
-from repcam.trace import Trace
-from repcam.tracker import Tracker
+from repcam.bouts.bout import Bout
+from repcam.bouts.tracker import Tracker
+from repcam.motion.trace import Trace
+from repcam.recognition.model import Window
 
-_LOOK_EVERY_S = 1.0
+_WINDOW_EVERY_S = 1.0
 
 
 class FoundBout(NamedTuple):
@@ -19,22 +19,22 @@ class FoundBout(NamedTuple):
     """The longest, if the bout is of single strokes; else 0."""
     sureness: float
     """How alike its cycles were, from 0 to 1."""
-    looks: list[Look]
+    windows: list[Window]
     """What `run` would classify along the way."""
 
 
 def find_bouts(trace: Trace, rest_s: float = 0.0) -> list[FoundBout]:
     """With `rest_s`, single strokes up to that far apart make a bout too."""
     tracker = None
-    seen: list[tuple[Bout, list[Look]]] = []
+    seen: list[tuple[Bout, list[Window]]] = []
     for sample in trace.samples():
         tracker = tracker or Tracker(sample, rest_s=rest_s)
         if tracker.feed(sample) and tracker.bout:
             seen.append((tracker.bout, []))
-        if tracker.bout and (not (looks := seen[-1][1]) or sample.t >= looks[-1].end_s + _LOOK_EVERY_S):
-            look = tracker.look()
-            if look and (not looks or look.end_s > looks[-1].end_s + _LOOK_EVERY_S / 2):
-                looks.append(look)
+        if tracker.bout and (not (windows := seen[-1][1]) or sample.t >= windows[-1].end_s + _WINDOW_EVERY_S):
+            window = tracker.window()
+            if window and (not windows or window.end_s > windows[-1].end_s + _WINDOW_EVERY_S / 2):
+                windows.append(window)
     if tracker:
         tracker.finish("ended")
     return [
@@ -45,7 +45,7 @@ def find_bouts(trace: Trace, rest_s: float = 0.0) -> list[FoundBout]:
             bout.tally.cadence_hz,
             bout.tally.rest_s,
             bout.tally.sureness,
-            looks,
+            windows,
         )
-        for bout, looks in seen
+        for bout, windows in seen
     ]

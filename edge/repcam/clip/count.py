@@ -6,8 +6,8 @@ import numpy as np
 
 from repcam.clip.bouts import FoundBout
 from repcam.clip.spans import moving_spans
-from repcam.rhythm.history import AREA, CHANNELS, DOWN, RIGHT, TICK_HZ, History
-from repcam.trace import Trace
+from repcam.cycles.history import AREA, CHANNELS, DOWN, RIGHT, TICK_HZ, History
+from repcam.motion.trace import Trace
 
 _FOLLOWED = 0.85  # the sureness above which a bout's count stands
 _CLOSE = 0.15  # ...as it does if it is this near the estimate

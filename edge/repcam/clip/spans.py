@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from repcam.bouts.tracker import SHORT_WINDOW_S, WINDOW_S
 from repcam.clip.bouts import FoundBout
-from repcam.features import travel
-from repcam.model import Look
-from repcam.recipe import Recipe
-from repcam.trace import EVERYWHERE, Trace
-from repcam.tracker import GLANCE_S, LOOK_S
+from repcam.motion.trace import EVERYWHERE, Trace
+from repcam.recognition.features import travel
+from repcam.recognition.model import Window
+from repcam.recognition.recipe import Recipe
 
 SHORTEST_S = 0.8
 """Less motion than this says nothing about an activity."""
-_LONGEST_S = 10.0  # of one look
+_LONGEST_S = 10.0  # of one window
 _STEP_S = 0.2
 _IDLE_S = 1.0  # stillness that splits a clip
 _STILL_PIXELS, _STILL_SHARE = 8, 0.03  # in one step; the share is of the clip's busier steps
@@ -23,10 +23,10 @@ Span = tuple[float, float]
 
 
 class Work(NamedTuple):
-    wholes: list[Look]
+    wholes: list[Window]
     """The activity from end to end, in pieces if it is long. None if nothing moves."""
-    windows: list[Look]
-    """Shorter looks, like those of `run`."""
+    windows: list[Window]
+    """Shorter windows, like those of `run`."""
     travels: bool
 
 
@@ -37,23 +37,23 @@ def find_work(trace: Trace, bouts: list[FoundBout], recipe: Recipe) -> Work:
     longest_s = _LONGEST_S
     if recipe.reads_moments:
         longest_s = recipe.window_frames * trace.duration_s / max(len(trace.moments), 1)
-    windows = [look for bout in bouts for look in bout.looks]
+    windows = [window for bout in bouts for window in bout.windows]
     if any(bout.rest_s for bout in bouts):
         return Work(windows, [], False)
     if bouts and _length([(bout.start_s, bout.end_s) for bout in bouts]) > 0.5 * _length(spans):
         wholes = [
-            Look(start_s, end_s, min(bout.looks, key=lambda look: abs(look.end_s - end_s)).box)
+            Window(start_s, end_s, min(bout.windows, key=lambda window: abs(window.end_s - end_s)).box)
             for bout in bouts
             for start_s, end_s in _pieces(
                 (bout.start_s, bout.end_s), max(longest_s, 3 / (bout.cadence_hz or 1)), 1
             )
         ]
         return Work(wholes, windows, False)
-    wholes = [Look(*piece, EVERYWHERE) for span in spans for piece in _pieces(span, longest_s, 1)]
+    wholes = [Window(*piece, EVERYWHERE) for span in spans for piece in _pieces(span, longest_s, 1)]
     for start_s, end_s in spans:
-        length_s = GLANCE_S if travels or end_s - start_s < 1.3 * LOOK_S else LOOK_S
+        length_s = SHORT_WINDOW_S if travels or end_s - start_s < 1.3 * WINDOW_S else WINDOW_S
         if end_s - start_s > 1.15 * length_s:
-            windows += [Look(*piece) for piece in _pieces((start_s, end_s), length_s, 0.5)]
+            windows += [Window(*piece) for piece in _pieces((start_s, end_s), length_s, 0.5)]
     return Work(wholes, windows, travels)
 
 

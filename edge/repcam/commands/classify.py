@@ -25,15 +25,15 @@ def classify(
     """Name and count the activity in videos."""
     from zipfile import is_zipfile
 
-    from repcam.bundle import load_model
+    from repcam.bundle.read import load_model
     from repcam.clip.answer import classify_trace, trace_video
-    from repcam.recogniser import warm_up
+    from repcam.jit.warm_up import warm_up
     from repcam.sources.file import read_video
 
     if is_zipfile(videos[-1]) and not is_zipfile(bundle):
         raise InputError(f"{bundle}: is not a bundle; give the bundle first, and then the videos")
     if annotate:
-        from repcam import annotation
+        from repcam.media import annotation
 
         annotation.check_writable(annotate)
         if len(videos) > 1:

@@ -15,12 +15,12 @@ def count(videos: tuple[str, ...], as_json: bool) -> None:
     from repcam.clip.answer import trace_video
     from repcam.clip.bouts import find_bouts
     from repcam.clip.count import count_cycles
-    from repcam.rehearsal import rehearse
+    from repcam.jit.warm_up import compile_kernels
 
     def answer(path: Path) -> each.Fields:
         trace = trace_video(path, [], False)
         cycles, cadence_hz, estimated = count_cycles(trace, find_bouts(trace))
         return {"count": cycles, "cadence_hz": cadence_hz, "estimated": estimated}
 
-    rehearse(None, strokes=False)
+    compile_kernels(None, strokes=False)
     each.answer_each(videos, answer, as_json)

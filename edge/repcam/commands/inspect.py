@@ -12,8 +12,8 @@ def inspect(bundle: Path, as_json: bool) -> None:
     """Show what a bundle holds."""
     import msgspec
 
-    from repcam.bundle import load_model, open_bundle, read_manifest
-    from repcam.recipe import load_recipe
+    from repcam.bundle.read import load_model, open_bundle, read_manifest
+    from repcam.recognition.recipe import load_recipe
 
     members, features = (model := load_model(bundle)).classifier.members.shape
     with open_bundle(bundle) as archive:

@@ -8,7 +8,7 @@ _FILE = click.Path(path_type=Path, readable=False)  # the loaders word their own
 
 
 def _installed_config() -> Path | None:
-    from repcam.config import INSTALLED
+    from repcam.config.load import INSTALLED
 
     return INSTALLED if INSTALLED.parent.is_dir() else None
 

@@ -13,7 +13,7 @@ from repcam.commands import options
 from repcam.errors import InputError
 
 if TYPE_CHECKING:
-    from repcam.frame import Frame
+    from repcam.sources.frame import Frame
 
 
 @click.command()
@@ -56,12 +56,12 @@ def record(
 
     They go to CLIPS/NAME, which is how `repcam build CLIPS` wants them. No clip is ever overwritten.
     """
-    from repcam.config import load_config
+    from repcam.config.load import load_config
     from repcam.events import IDLE, UNKNOWN
-    from repcam.frame import WHOLE_FRAME
-    from repcam.outputs.clip import write_clip
+    from repcam.media.recording import write_clip
     from repcam.service.borrow import borrow_frames
     from repcam.service.setup import Arguments, find_source
+    from repcam.sources.frame import WHOLE_FRAME
 
     # The folder will be copied to a PC, which may run Windows.
     if not re.fullmatch(r'(?![. ])[^/\\:*?"<>|\x00-\x1f]{1,64}(?<![. ])', name):

@@ -30,9 +30,9 @@ def run(config: Path | None, bundle: Path | None, source: str | None) -> None:
 
     # Numba loads SciPy wherever it is installed, at a cost in time and memory. No kernel needs it.
     sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
-    from repcam.outputs.log import diagnostics
     from repcam.service.daemon import Daemon
     from repcam.service.setup import Arguments
+    from repcam.system.log import diagnostics
 
     daemon, status = None, 0
     with diagnostics() as log:

@@ -14,7 +14,7 @@ def safe_pins(config: Path | None) -> None:
 
     The service does this by itself. The config is not read: it only tells which run is meant.
     """
-    from repcam.outputs.pin_record import switch_off_recorded
     from repcam.service.folders import pin_record
+    from repcam.sinks.gpio.record import switch_off_recorded
 
     switch_off_recorded(pin_record(config))

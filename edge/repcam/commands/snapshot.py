@@ -41,9 +41,9 @@ def snapshot(
     import cv2
     import numpy as np
 
-    from repcam.config import ZoneConfig
-    from repcam.outputs.snapshot import draw
-    from repcam.recogniser import warm_up
+    from repcam.config.schema import ZoneConfig
+    from repcam.jit.warm_up import warm_up
+    from repcam.media.snapshot import draw
     from repcam.service.borrow import borrow_frames
     from repcam.service.setup import Arguments, load_setup
     from repcam.service.zones import Zones
@@ -61,7 +61,7 @@ def snapshot(
         for frame in frames:
             zones.feed(frame)
             for area, zone in zip(setup.config.zones, zones, strict=True):
-                mask = zone.recogniser.motion_mask()
+                mask = zone.pipeline.motion_mask()
                 keep = frame.t > settle_s and area in motion and motion[area].shape == mask.shape
                 motion[area] = mask | motion[area] if keep else mask.copy()
             picture = frame.colour

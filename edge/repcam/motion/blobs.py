@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from repcam.jit import frame_kernel
+from repcam.jit.kernels import frame_kernel
 from repcam.motion.directions import flow
 from repcam.motion.lanes import span
-from repcam.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, ROW
+from repcam.motion.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, ROW
 
 BORDER = 2
-"""Cells of padding round the grids that `sift` works in."""
+"""Cells of padding round the grids that `filter_blobs` works in."""
 BLOB_COLUMNS = 8
 _BRIGHTER, _DARKER, _RIGHT, _DOWN, _ROW, _COLUMN, _FOLLOWS, _KEEP = range(BLOB_COLUMNS)
 
@@ -20,7 +20,7 @@ _LEAP = 8  # widths by which a fast object may land from where it was
 
 
 @frame_kernel
-def sift(cells: np.ndarray, frame: int, grids: np.ndarray, work: np.ndarray) -> int:
+def filter_blobs(cells: np.ndarray, frame: int, grids: np.ndarray, work: np.ndarray) -> int:
     """Moves the cells that are kept to the front, and returns how many.
 
     `grids` is int32 (2, rows + 2 BORDER, columns + 2 BORDER), zero at first and kept between calls;

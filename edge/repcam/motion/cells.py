@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from repcam.frame import Rect
-from repcam.jit import frame_kernel
-from repcam.motion.blobs import BLOB_COLUMNS, BORDER, sift
+from repcam.jit.kernels import frame_kernel
+from repcam.motion.blobs import BLOB_COLUMNS, BORDER, filter_blobs
 from repcam.motion.directions import confirm, gather, mark
 from repcam.motion.lanes import copy, span
 from repcam.motion.shrink import shrink, shrink_factor, soften
-from repcam.motion.steady import find_shake, relight, survey, warp
-from repcam.trace import CELL, CELL_COLUMNS
+from repcam.motion.steady import find_shake, measure_change, relight, warp
+from repcam.motion.trace import CELL, CELL_COLUMNS
+from repcam.sources.frame import Rect
 
 WORKING_PIXELS = 160 * 120
 THRESHOLD = 8
@@ -93,7 +93,7 @@ def _prepare(
     soften(planes[_SMALL], full_range, planes[_SCRATCH], now)
     if fresh:
         _copy_plane(now, reference)
-    return survey(now, reference, THRESHOLD - 2, eager, sums)
+    return measure_change(now, reference, THRESHOLD - 2, eager, sums)
 
 
 @frame_kernel
@@ -104,7 +104,7 @@ def _follow(planes: np.ndarray, shake: np.ndarray, change: float, sums: np.ndarr
         warp(reference, shake, now, planes[_SCRATCH])
         _copy_plane(planes[_SCRATCH], reference)
     relight(reference, now)
-    noise = survey(now, reference, THRESHOLD, False, sums)[0]
+    noise = measure_change(now, reference, THRESHOLD, False, sums)[0]
     return noise if shaken else max(noise, _UNRELIT * change), shaken
 
 
@@ -126,7 +126,7 @@ def _count(
     confirm(planes[_CODES], now, reference, planes[_MASK])
     if shaken:  # warping the same reference again and again would blur it
         _copy_plane(now, reference)
-    return sift(cells[: gather(planes[_MASK], cells)], frame, grids, work)
+    return filter_blobs(cells[: gather(planes[_MASK], cells)], frame, grids, work)
 
 
 @frame_kernel

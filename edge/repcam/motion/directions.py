@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from repcam.jit import frame_kernel
+from repcam.jit.kernels import frame_kernel
 from repcam.motion.lanes import distance, i64, mean, pick, span, u8, u32
-from repcam.trace import BRIGHTER, CELL, COLUMN, DARKER, DIRECTIONS, HEADINGS, ROW
+from repcam.motion.trace import BRIGHTER, CELL, COLUMN, DARKER, DIRECTIONS, HEADINGS, ROW
 
 NEIGHBOURS = 3  # of eight, that must have changed too
 _FLAT = 3  # a gradient below this many levels has no direction worth the name

@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import make_array, populate_array
 
-from repcam.jit import frame_kernel
+from repcam.jit.kernels import frame_kernel
 
 u8: Any = np.uint8
 i16: Any = np.int16

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from repcam.jit import frame_kernel
+from repcam.jit.kernels import frame_kernel
 from repcam.motion.lanes import copy, mean, span, u8, u16, u32
 
 MAX_FACTOR = 256  # a column of this many bytes still fits 16 bits

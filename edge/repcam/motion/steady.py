@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from repcam.jit import frame_kernel, inlined, kernel
+from repcam.jit.kernels import frame_kernel, inlined, kernel
 from repcam.motion.lanes import copy, distance, i16, i32, pick, span, u8, u16
 
 TILE = 16
@@ -18,7 +18,7 @@ _OUTLIER = 6  # levels beyond which a pixel is taken to have moved rather than d
 
 
 @frame_kernel
-def survey(
+def measure_change(
     now: np.ndarray, reference: np.ndarray, threshold: int, eager: bool, scratch: np.ndarray
 ) -> tuple[float, bool]:
     """The median tile's mean change in levels, and whether change is spread as if the whole view moved.

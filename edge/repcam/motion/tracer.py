@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from repcam.frame import WHOLE_FRAME, Frame, Rect
 from repcam.motion.cells import CellMeter
 from repcam.motion.moments import MaskSetting, MomentMeter
-from repcam.trace import MOMENT_COLUMNS, Sample, Trace, collect
+from repcam.motion.trace import MOMENT_COLUMNS, Sample, Trace, collect
+from repcam.sources.frame import WHOLE_FRAME, Frame, Rect
 
 _FRAME_S = 1 / 31  # the pace at which frames are looked at; a faster camera's others are skipped
 _EARLY_S = 0.012  # how far a frame may be ahead of that pace

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from repcam.config import CameraConfig
+from repcam.config.schema import CameraConfig
 from repcam.service import folders
 from repcam.sources.address import Source
 from repcam.sources.camera import CameraBusyError, Frames

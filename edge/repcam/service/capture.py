@@ -7,10 +7,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from repcam.config import CameraConfig
-from repcam.frame import Frame
+from repcam.config.schema import CameraConfig
 from repcam.sources.address import Source
 from repcam.sources.camera import CameraError, Drops, Frames
+from repcam.sources.frame import Frame
 from repcam.sources.live import read_camera
 from repcam.sources.pace import Timeline
 

@@ -8,11 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from repcam.config import INSTALLED, Config, MqttConfig, PinConfig, load_config
+from repcam.config.load import INSTALLED, load_config
+from repcam.config.schema import Config, MqttConfig, PinConfig
 from repcam.errors import InputError, RepcamError
-from repcam.outputs import boot_levels, gpio_lines
 from repcam.service.borrow import HeldByServiceError, borrow_frames
 from repcam.service.setup import Arguments, find_source, load_bundle
+from repcam.sinks.gpio import boot_levels
+from repcam.sinks.gpio import lines as gpio_lines
 from repcam.sources.visibility import blindness
 
 _WATCH_S = 2.0  # long enough for automatic exposure to settle
@@ -103,7 +105,7 @@ def _boot_level(pin: PinConfig, boot_config: Path) -> str:
 
 
 def _broker(config: MqttConfig) -> str:
-    from repcam.outputs.broker import Connection
+    from repcam.sinks.mqtt.connection import Connection
 
     # An id of its own, or the broker would drop the running service.
     Connection(config, f"repcam-check-{os.getpid()}").leave()

@@ -8,19 +8,19 @@ import time
 from collections.abc import Sequence
 from typing import Literal
 
+from repcam.cycles.evidence import LEAST_S
 from repcam.errors import InputError, RepcamError
-from repcam.frame import Frame
-from repcam.outputs.log import ASKED_FOR
-from repcam.outputs.pin_rules import Situation
-from repcam.recogniser import warm_up
-from repcam.rhythm.evidence import LEAST_S
+from repcam.jit.warm_up import warm_up
 from repcam.service.capture import STUCK_S, Capture, Feed
 from repcam.service.health import CameraHealth
-from repcam.service.notify import Notifier
 from repcam.service.reporter import Reporter
 from repcam.service.setup import Arguments, Setup, load_setup
 from repcam.service.zones import Cycles, News, Zones
+from repcam.sinks.gpio.rules import PinInputs
 from repcam.sources.camera import STALL_S, CameraError
+from repcam.sources.frame import Frame
+from repcam.system.log import ASKED_FOR
+from repcam.system.notify import Notifier
 
 TURN_S = 0.25
 _STATE_EVERY_S = 0.95  # every fourth turn
@@ -162,7 +162,7 @@ class Daemon:
 
     def _show_pins(self) -> None:
         healthy = self._feed is not None and self._health.state == "ok"
-        self._reporter.pins.show(Situation(self._zones.running(), healthy))
+        self._reporter.pins.show(PinInputs(self._zones.running(), healthy))
 
     def _tell_state(self) -> None:
         self._state_due = time.monotonic() + _STATE_EVERY_S

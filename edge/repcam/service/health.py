@@ -3,9 +3,9 @@
 import logging
 import math
 
-from repcam.frame import Frame
-from repcam.outputs.messages import Health
+from repcam.sinks.messages import Health
 from repcam.sources.camera import STALL_S, Drops
+from repcam.sources.frame import Frame
 from repcam.sources.visibility import blindness
 
 BLIND_AFTER_S = 1.0  # someone passing close to the lens is no fault

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from repcam.events import Status, Stop
-from repcam.outputs.gpio import Pins
-from repcam.outputs.log import LineWriter
-from repcam.outputs.messages import Health, State, ZoneState, event_line
 from repcam.service import folders
 from repcam.service.setup import Setup
 from repcam.service.totals import Totals
 from repcam.service.zones import Cycles, News
+from repcam.sinks.gpio.pins import Pins
+from repcam.sinks.messages import Health, State, ZoneState, event_line
+from repcam.system.log import LineWriter
 
 if TYPE_CHECKING:
-    from repcam.outputs.mqtt import Mqtt
+    from repcam.sinks.mqtt.publisher import Mqtt
 
 OWED_PULSES_S = 5.0
 
@@ -41,7 +41,7 @@ class Reporter:
         if setup.config.mqtt and self._mqtt:
             self._mqtt.configure(setup.config.mqtt, zones, setup.activities)
         elif setup.config.mqtt:
-            from repcam.outputs import mqtt
+            from repcam.sinks.mqtt import publisher as mqtt
 
             self._mqtt = mqtt.Mqtt(setup.config.mqtt, zones, setup.activities)
         elif self._mqtt:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from repcam.bundle import Model, load_model
-from repcam.config import Config, load_config, match_activities
+from repcam.bundle.read import Model, load_model
+from repcam.config.load import load_config, match_activities
+from repcam.config.schema import Config
 from repcam.errors import InputError
 from repcam.events import REPEATING
 from repcam.sources.address import Source, parse_source
@@ -41,7 +42,7 @@ def load_setup(arguments: Arguments) -> Setup:
     source = find_source(arguments, config)
     config, model = load_bundle(arguments, config)
     if config.mqtt and config.mqtt.ca_file:
-        from repcam.outputs.broker import tls_context
+        from repcam.sinks.mqtt.connection import tls_context
 
         tls_context(config.mqtt)
     return Setup(config, source, model)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from repcam.bundle import Model
-from repcam.config import Config, ZoneConfig
+from repcam.bundle.read import Model
+from repcam.config.schema import Config, ZoneConfig
 from repcam.events import Event, Reason, Start, Status
-from repcam.frame import Frame
-from repcam.recogniser import Recogniser
+from repcam.pipeline import Pipeline
+from repcam.sources.frame import Frame
 
 
 class Cycles(NamedTuple):
@@ -25,7 +25,7 @@ class Zone:
         ignore = sorted(area.rect for area in config.ignore if area.overlaps(zone))
         self.name = zone.name
         self.identity = zone, ignore, model.digest if model else None
-        self.recogniser = Recogniser(model, zone=zone.name, region=zone.rect, ignore=ignore)
+        self.pipeline = Pipeline(model, zone=zone.name, region=zone.rect, ignore=ignore)
         self.activity: str | None = None
         """That of the running bout."""
         self._told = 0
@@ -58,22 +58,22 @@ class Zones:
         before, after = self._zones, [Zone(zone, config, model) for zone in config.zones]
         self._zones = [next((old for old in before if old.identity == new.identity), new) for new in after]
         gone = (zone for zone in before if zone not in self._zones)
-        return [news for zone in gone for news in zone.digest(zone.recogniser.finish("changed"))]
+        return [news for zone in gone for news in zone.digest(zone.pipeline.finish("changed"))]
 
     def feed(self, frame: Frame) -> list[News]:
         news: list[News] = []
         for zone in self._zones:
-            if events := zone.recogniser.feed(frame):
+            if events := zone.pipeline.feed(frame):
                 news += zone.digest(events)
             if zone.activity is not None:
-                news += zone.cycles_up_to(zone.recogniser.status.count)
+                news += zone.cycles_up_to(zone.pipeline.status.count)
         return news
 
     def finish(self, reason: Reason) -> list[News]:
-        return [news for zone in self._zones for news in zone.digest(zone.recogniser.finish(reason))]
+        return [news for zone in self._zones for news in zone.digest(zone.pipeline.finish(reason))]
 
     def running(self) -> tuple[tuple[str, str], ...]:
         return tuple((zone.name, zone.activity) for zone in self._zones if zone.activity is not None)
 
     def statuses(self) -> dict[str, Status]:
-        return {zone.name: zone.recogniser.status for zone in self._zones}
+        return {zone.name: zone.pipeline.status for zone in self._zones}

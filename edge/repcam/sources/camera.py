@@ -4,7 +4,7 @@ from collections.abc import Generator
 from dataclasses import dataclass
 
 from repcam.errors import RepcamError
-from repcam.frame import Frame
+from repcam.sources.frame import Frame
 
 STALL_S = 2.0
 """A camera that gives no frame for this long is lost."""

@@ -9,7 +9,7 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from repcam.errors import InputError
-from repcam.frame import Frame
+from repcam.sources.frame import Frame
 from repcam.sources.picture import to_frame
 
 MAX_PIXELS = 8192 * 4352

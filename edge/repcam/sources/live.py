@@ -5,10 +5,10 @@ from contextlib import closing
 
 import numpy as np
 
-from repcam.config import CameraConfig
-from repcam.frame import Frame
+from repcam.config.schema import CameraConfig
 from repcam.sources.address import Source
 from repcam.sources.camera import Drops, Frames
+from repcam.sources.frame import Frame
 from repcam.sources.pace import Lag, Timeline
 
 MAX_LAG_S = 0.5

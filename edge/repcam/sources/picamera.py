@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from repcam.config import CameraConfig
-from repcam.frame import Frame
+from repcam.config.schema import CameraConfig
 from repcam.sources.camera import STALL_S, CameraBusyError, CameraError, Drops, Frames
+from repcam.sources.frame import Frame
 
 _FIRST_FRAME_S = 5.0
 _SETTLE_S = 1.0  # for automatic exposure, before it is locked

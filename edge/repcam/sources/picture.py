@@ -6,7 +6,7 @@ import av
 import numpy as np
 from av.video.reformatter import ColorRange
 
-from repcam.frame import Frame
+from repcam.sources.frame import Frame
 
 _PLANAR_8_BIT = {"yuv420p", "yuv422p", "yuv444p", "yuv410p", "yuv411p", "nv12", "nv21", "yuva420p"}
 _PLANAR_FULL_RANGE = {"yuvj420p", "yuvj422p", "yuvj444p", "gray"}

@@ -8,9 +8,9 @@ os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "5")
 
 import cv2
 
-from repcam.config import CameraConfig
-from repcam.frame import Frame
+from repcam.config.schema import CameraConfig
 from repcam.sources.camera import CameraBusyError, CameraError, Drops, Frames
+from repcam.sources.frame import Frame
 
 
 def read_v4l2(device: str, settings: CameraConfig, drops: Drops, *, colour: bool) -> Frames:

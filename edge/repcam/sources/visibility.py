@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from repcam.frame import Frame
+from repcam.sources.frame import Frame
 
 Blindness = Literal["dark", "covered"]
 

@@ -1,5 +1,6 @@
 import pytest
 
+from benchmarks.scenes.nuisances import NUISANCES
 from repcam.clip.bouts import find_bouts
 from repcam.clip.count import count_cycles
 from repcam.motion.tracer import trace_frames
@@ -24,4 +25,4 @@ def test_a_clip_trimmed_to_two_cycles_is_estimated_and_says_so():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_short_clip_of_someone_fidgeting_has_no_count(seed):
-    assert count(scenes.NUISANCES["someone_nearby"](scenes.still(6, seed, SMALL), seed)).cycles == 0
+    assert count(NUISANCES["someone_nearby"](scenes.still(6, seed, SMALL), seed)).cycles == 0

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from repcam.commands.boot_lines import boot_lines
 from repcam.commands.check import check
-from repcam.outputs import boot_levels
+from repcam.sinks.gpio import boot_levels
 from repcam_tools.scenes import write_video
 from tests.rig.chips import Chips
 from tests.rig.footage import FPS, machine_cycle, timed

@@ -5,10 +5,10 @@ from click.testing import CliRunner
 from repcam.commands.record import record
 from repcam.commands.snapshot import snapshot
 from repcam.errors import InputError
-from repcam.frame import Frame
 from repcam.service import borrow, folders
 from repcam.sources.camera import CameraBusyError, CameraError
 from repcam.sources.file import read_video
+from repcam.sources.frame import Frame
 from tests.rig.footage import machine_cycle
 
 TIMES = [tenth / 10 + 0.03 * (tenth % 2) for tenth in range(25)]

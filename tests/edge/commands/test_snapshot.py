@@ -3,7 +3,7 @@ import numpy as np
 from click.testing import CliRunner
 
 from repcam.commands.snapshot import snapshot
-from repcam.outputs.snapshot import IGNORED, ZONE
+from repcam.media.snapshot import IGNORED, ZONE
 from repcam_tools.scenes import write_video
 from tests.rig.footage import FPS, machine_cycle, timed
 

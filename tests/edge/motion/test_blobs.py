@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from repcam.motion.blobs import BLOB_COLUMNS, BORDER, sift
-from repcam.trace import BRIGHTER, DARKER, DIRECTIONS
+from repcam.motion.blobs import BLOB_COLUMNS, BORDER, filter_blobs
+from repcam.motion.trace import BRIGHTER, DARKER, DIRECTIONS
 from tests.rig.made_up import cells, flows, shifts
 
 GRID = (20, 24)
@@ -51,5 +51,5 @@ def test_it_equals_its_twin(seed):
 
     grids = np.zeros((2, GRID[0] + 2 * BORDER, GRID[1] + 2 * BORDER), np.int32)
     work = np.zeros((recent.size + 1, BLOB_COLUMNS + 2), np.int32)
-    sift(earlier, 100, grids, work)
-    np.testing.assert_array_equal(table[: sift(table, 101, grids, work)], wanted)
+    filter_blobs(earlier, 100, grids, work)
+    np.testing.assert_array_equal(table[: filter_blobs(table, 101, grids, work)], wanted)

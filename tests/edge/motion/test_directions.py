@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from repcam.motion.directions import NEIGHBOURS, confirm, flow, gather, mark
-from repcam.trace import CELL, CELL_COLUMNS, HEADINGS
+from repcam.motion.trace import CELL, CELL_COLUMNS, HEADINGS
 from tests.rig.made_up import cells, flows, pair, shifts, texture
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from repcam.frame import Frame, Rect
 from repcam.motion.moments import MaskSetting, MomentMeter, mask_moments, moment_buffers
-from repcam.trace import AREA
+from repcam.motion.trace import AREA
+from repcam.sources.frame import Frame, Rect
 from tests.rig.made_up import padded, pair, shifts
 
 

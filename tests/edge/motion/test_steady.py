@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from repcam.motion.steady import TILE, find_shake, relight, survey, warp
+from repcam.motion.steady import TILE, find_shake, measure_change, relight, warp
 from tests.rig.made_up import pair, texture
 
 
@@ -17,7 +17,10 @@ def test_the_survey_equals_its_twin(seed):
     wide, tall = ((np.ptp(places) + 1) / n if len(places) else 0 for places, n in ((columns, 10), (rows, 7)))
     median = np.sort(np.minimum(change.sum(axis=(1, 3)) // 8, 255), axis=None)[34] / 8
     widespread = len(rows) > 2 and (max(wide, tall) >= 0.7 and (wide >= 0.6 or seed % 2 == 1))
-    assert survey(now, reference, 6, seed % 2 == 1, np.zeros((3, 256), np.uint16)) == (median, widespread)
+    assert measure_change(now, reference, 6, seed % 2 == 1, np.zeros((3, 256), np.uint16)) == (
+        median,
+        widespread,
+    )
 
 
 @pytest.mark.parametrize("moved", [(0.3, -0.2), (-1.4, 0.8), (4.2, 3.1)])

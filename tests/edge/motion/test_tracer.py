@@ -3,10 +3,10 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from repcam.frame import Frame, Rect
 from repcam.motion.moments import MaskSetting
+from repcam.motion.trace import BRIGHTER, collect
 from repcam.motion.tracer import Tracer, trace_frames
-from repcam.trace import BRIGHTER, collect
+from repcam.sources.frame import Frame, Rect
 from tests.rig.made_up import padded, texture
 
 

@@ -1,4 +1,4 @@
-"""The daemon with its real recogniser, a camera that runs fast, and stand-in GPIO chips."""
+"""The daemon with its real pipeline, a camera that runs fast, and stand-in GPIO chips."""
 
 import itertools
 import json
@@ -13,14 +13,14 @@ import numpy as np
 import pytest
 
 from repcam.errors import RepcamError
-from repcam.frame import Frame
-from repcam.outputs import gpio
-from repcam.recogniser import Recogniser
+from repcam.pipeline import Pipeline
 from repcam.service import capture, daemon, health
 from repcam.service.daemon import Daemon
-from repcam.service.notify import Notifier
 from repcam.service.setup import Arguments
+from repcam.sinks.gpio import pins as gpio
 from repcam.sources.camera import CameraError
+from repcam.sources.frame import Frame
+from repcam.system.notify import Notifier
 from tests.rig import wait_for
 from tests.rig.chips import Chips
 from tests.rig.footage import FPS, machine_cycle, sawing, workshop_bundle
@@ -161,7 +161,7 @@ def test_a_hang_in_recognition_frees_the_pins_and_starves_the_watchdog(bench, mo
     bench.wait_for_events(1)
     hung, cured = threading.Event(), threading.Event()
     monkeypatch.setattr(gpio, "HANG_S", 0.3)
-    monkeypatch.setattr(Recogniser, "feed", lambda *_: hung.set() or (cured.wait(60) and ()))
+    monkeypatch.setattr(Pipeline, "feed", lambda *_: hung.set() or (cured.wait(60) and ()))
     hung.wait(60)
     bench.wait_for(lambda: bench.chips.levels(RELAY)[-1] == 1 and bench.chips.levels(HEALTH)[-1] == 0)
     pings = bench.pings
@@ -173,7 +173,7 @@ def test_a_hang_in_recognition_frees_the_pins_and_starves_the_watchdog(bench, mo
 def test_a_crash_in_recognition_still_ends_the_bout(bench, monkeypatch):
     bench.start()
     bench.wait_for_events(1)
-    monkeypatch.setattr(Recogniser, "feed", lambda *_: 1 / 0)
+    monkeypatch.setattr(Pipeline, "feed", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         bench.outcome.result(60)
     assert (bench.story()[-1], bench.chips.levels(RELAY)) == (("all", "shutdown"), [1, 0, 1])

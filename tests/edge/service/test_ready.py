@@ -7,9 +7,10 @@ from multiprocessing import get_context
 import numpy as np
 from numba.core.dispatcher import Dispatcher
 
-from repcam.bundle import load_model
-from repcam.frame import WHOLE_FRAME, Rect
-from repcam.recogniser import Recogniser, warm_up
+from repcam.bundle.read import load_model
+from repcam.jit.warm_up import warm_up
+from repcam.pipeline import Pipeline
+from repcam.sources.frame import WHOLE_FRAME, Rect
 from tests.rig.footage import sawing, timed, workshop_bundle
 from tests.rig.made_up import blocks
 
@@ -32,13 +33,13 @@ def compiled_late(bundle):
         warm_up(model)
         ready = compiled()
         for layout, region in (np.copy, WHOLE_FRAME), (as_lent_by_a_camera, Rect(0.05, 0.05, 0.9, 1)):
-            recogniser = Recogniser(model, region=region, ignore=[Rect(0, 0, 0.1, 0.1)])
+            pipeline = Pipeline(model, region=region, ignore=[Rect(0, 0, 0.1, 0.1)])
             for frame in timed(map(layout, sawing())):
-                recogniser.feed(frame)
-            assert recogniser.finish("shutdown")
-        recogniser = Recogniser(model)
+                pipeline.feed(frame)
+            assert pipeline.finish("shutdown")
+        pipeline = Pipeline(model)
         for frame in blocks(7, 30, 30):
-            recogniser.feed(frame)
+            pipeline.feed(frame)
         late |= compiled() - ready
     return late
 

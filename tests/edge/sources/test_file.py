@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from repcam.clip.answer import trace_video
-from repcam.frame import Frame
 from repcam.sources.file import VideoError, read_video
+from repcam.sources.frame import Frame
 from repcam_tools.scenes import machine, write_video
 from tests.rig.training import SMALL
 

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from repcam.config import CameraConfig
+from repcam.config.schema import CameraConfig
 from repcam.sources import picamera
 from repcam.sources.address import Source
 from repcam.sources.camera import CameraError, Drops

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from repcam.config import CameraConfig
+from repcam.config.schema import CameraConfig
 from repcam.sources.camera import CameraError, Drops
 from repcam.sources.v4l2 import read_v4l2
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from repcam.frame import Frame
+from repcam.sources.frame import Frame
 from repcam.sources.visibility import blindness
 from tests.rig.footage import machine_cycle
 

@@ -1,7 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
-from repcam.cli import repcam as command
+from repcam.commands.cli import repcam as command
 from repcam_tools.scenes import Camera, workshop, write_video
 from repcam_tools.training import reading
 

@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from repcam import annotation
 from repcam.errors import InputError
+from repcam.media import annotation
 from repcam.sources.file import read_video
 from repcam_tools.scenes import Camera, Pause, Work, scripted, write_video
 

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from repcam.frame import Frame
+from benchmarks.scenes.nuisances import NUISANCES
 from repcam.sources.file import read_video
+from repcam.sources.frame import Frame
 from repcam_tools import scenes
-from repcam_tools.scenes import NUISANCES, Camera
+from repcam_tools.scenes import Camera
 
 
 @pytest.fixture(scope="module")

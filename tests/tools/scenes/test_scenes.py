@@ -6,6 +6,7 @@ from itertools import islice, pairwise
 import numpy as np
 import pytest
 
+from benchmarks.scenes.nonwork import non_work
 from repcam_tools import scenes
 from repcam_tools.scenes import Camera, Empty, Pause, Stand, WalkIn, WalkOut, Work
 
@@ -35,7 +36,7 @@ def departures(distance):
     [
         lambda seed, camera: scenes.workshop("filing", 1, seed, replace(camera, handheld=True)),
         lambda seed, camera: scenes.press(2, seed, camera),
-        lambda seed, camera: scenes.non_work(100, seed, replace(camera, fps=0.1)),
+        lambda seed, camera: non_work(100, seed, replace(camera, fps=0.1)),
     ],
 )
 def test_the_seed_decides_every_pixel(make):
@@ -91,7 +92,7 @@ def test_a_press_strikes_when_it_says_and_a_hand_reaches_in_between():
 
 
 def test_non_work_has_busy_and_quiet_spells():
-    scene = scenes.non_work(300, 0, replace(SMALL, fps=1))
+    scene = non_work(300, 0, replace(SMALL, fps=1))
     moving = np.array([(abs(a - b) > 15).any() for a, b in pairwise(pictures(scene))])
     assert scene.bouts == ()
     assert 0.2 < moving.mean() < 0.95

@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 
 from repcam.clip.spans import Work
-from repcam.model import Look
 from repcam.motion.moments import MaskSetting
+from repcam.motion.trace import CENTROID_X, CENTROID_Y, VARIANCE_X
 from repcam.motion.tracer import trace_frames
-from repcam.trace import CENTROID_X, CENTROID_Y, VARIANCE_X
+from repcam.recognition.model import Window
 from repcam_tools.scenes import MotionExtent, machine
 from repcam_tools.study.changes import Change, change_measurements, change_pictures
 from repcam_tools.study.rivals import RIVALS
 
 FRAMES = list(machine(2.0, 2, rest_s=0.1))
-WORK = Work([Look(2.0, 6.0), Look(6.0, 12.0)], [], False)
+WORK = Work([Window(2.0, 6.0), Window(6.0, 12.0)], [], False)
 
 
 def test_measurements_are_scaled_slid_and_cut_as_asked():
@@ -23,7 +23,7 @@ def test_measurements_are_scaled_slid_and_cut_as_asked():
         320 * 240
     ) ** 0.5
     assert slid_px[10, 0, CENTROID_X] == pytest.approx(50) and not slid_px[..., CENTROID_Y:].any()
-    assert change_measurements(trace, WORK, Change("half", 0.2))[1] == [Look(4.0, 9.0)]
+    assert change_measurements(trace, WORK, Change("half", 0.2))[1] == [Window(4.0, 9.0)]
 
 
 def test_pictures_are_mirrored_and_moved_along_the_axis_asked_for():

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from repcam.clip.answer import classify_trace, describe_looks
-from repcam.model import Model
+from repcam.clip.answer import classify_trace, describe_windows
 from repcam.motion.tracer import trace_frames
-from repcam.recipe import DEFAULT, PAPER
+from repcam.recognition.model import Model
+from repcam.recognition.recipe import DEFAULT, PAPER
 from repcam_tools import scenes
 from repcam_tools.scenes import Empty, Stand, WalkIn, WalkOut, Work
 from repcam_tools.training.examples import choices
@@ -24,12 +24,12 @@ def test_run_and_build_give_the_same_features_for_the_same_window(recipe, monkey
     live, distances = {}, Model.distances
 
     def spy(self, trace, look):
-        live[look] = describe_looks(self.describe, trace, [look])[0]
+        live[look] = describe_windows(self.describe, trace, [look])[0]
         return distances(self, trace, look)
 
     monkeypatch.setattr(Model, "distances", spy)
     training.events(frames, model)
-    built = describe_looks(choices(recipe)[choice], example.clip.trace, list(live))
+    built = describe_windows(choices(recipe)[choice], example.clip.trace, list(live))
     assert len(live) > 2 and built.any()
     np.testing.assert_array_equal(list(live.values()), built)
 

@@ -3,7 +3,7 @@ import functools
 import pytest
 
 from repcam.motion.tracer import trace_frames
-from repcam.recipe import DEFAULT
+from repcam.recognition.recipe import DEFAULT
 from repcam_tools import scenes
 from repcam_tools.scenes.video import starve
 from repcam_tools.training.examples import Clip, make_example

@@ -29,7 +29,7 @@ def build(
 
     CLIPS has one folder for each activity, and may have a folder _ignore of motion to turn away.
     """
-    from repcam.recipe import load_recipe
+    from repcam.recognition.recipe import load_recipe
     from repcam_tools.training.adding import add_folder
     from repcam_tools.training.reading import read_folder
     from repcam_tools.training.store import check_writable, write_bundle

@@ -5,8 +5,8 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from repcam.destination import check_destination
 from repcam.errors import InputError
+from repcam.system.files import check_destination
 
 
 @click.command()

@@ -17,7 +17,7 @@ def evaluate(clips: Path, recipe: str | None, groups: str | None, report: Path |
     """Measure accuracy by cross-validation, and say what to film next."""
     import msgspec
 
-    from repcam.recipe import load_recipe
+    from repcam.recognition.recipe import load_recipe
     from repcam_tools.training.reading import read_folder
     from repcam_tools.training.validate import EVALUATE_FOLDS
     from repcam_tools.verdict.findings import find

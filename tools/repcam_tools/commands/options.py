@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from repcam.destination import check_destination
+from repcam.system.files import check_destination
 
 clips = click.argument("clips", type=click.Path(path_type=Path))
 groups = click.option(

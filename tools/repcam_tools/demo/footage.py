@@ -5,10 +5,10 @@ from pathlib import Path
 
 import cv2
 
-from repcam.annotation import captioned, watch
-from repcam.destination import replacing
-from repcam.model import Model
+from repcam.media.annotation import captioned, watch
+from repcam.recognition.model import Model
 from repcam.sources.file import read_video
+from repcam.system.files import replacing
 from repcam_tools import scenes
 from repcam_tools.scenes.randomness import stream
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import click
 
-from repcam.bundle import load_model
+from repcam.bundle.read import load_model
 from repcam.errors import RepcamError
-from repcam.recipe import DEFAULT
-from repcam.rehearsal import rehearse
+from repcam.jit.warm_up import compile_kernels
+from repcam.recognition.recipe import DEFAULT
 from repcam_tools import scenes
 from repcam_tools.demo import footage
 from repcam_tools.demo.comparison import compare
@@ -29,7 +29,7 @@ def run_demo(
     )
     scene = footage.unseen_scene(activities, seed)
     with ThreadPoolExecutor() as threads:
-        compiling = threads.submit(rehearse, DEFAULT, strokes=True)
+        compiling = threads.submit(compile_kernels, DEFAULT, strokes=True)
         scenes.write_workshop(
             folder / _CLIPS, footage.CLIPS, footage.CLIP_S, seed, footage.CAMERA, activities=activities
         )

@@ -1,4 +1,4 @@
-"""Rendered footage with known truth, and ways to spoil or alter any footage.
+"""Rendered footage with known truth, and ways to alter any footage.
 
 Everything is seeded and lazy. A `Scene` is an iterable of frames with `duration_s` and `bouts`, the truth;
 a `Camera` sets its size, rate, angle, colour and steadiness. There is no motion blur.
@@ -6,8 +6,7 @@ a `Camera` sets its size, rate, angle, colour and steadiness. There is no motion
 - `workshop`: one of the `ACTIVITIES`. `scripted`: a sequence of `Empty`, `WalkIn`, `Stand`, `Work`, `Pause`
   and `WalkOut`. `CAMERA_ANGLES` are the paper's nine pairs of azimuth and elevation.
 - `machine`: a block on a rail. `press`: strokes at the irregular times that `press_strokes_s` gives.
-- `non_work` and `still`: nothing to count.
-- `NUISANCES`: by name, functions from frames and a seed to frames.
+- `still`: nothing to count.
 - `mirror`, `zoom`, `rescale`, `shift`, `drift`, `start_later`, `resample`, and `occlude` with `find_motion`:
   from frames to frames.
 - `write_video` and `write_workshop`: H.264 files.
@@ -28,16 +27,14 @@ from repcam_tools.scenes.alterations import (
 )
 from repcam_tools.scenes.bench import Empty, Pause, Stand, Step, WalkIn, WalkOut, Work, scripted, workshop
 from repcam_tools.scenes.camera import CAMERA_ANGLES, Camera, Scene
+from repcam_tools.scenes.empty import still
 from repcam_tools.scenes.machines import machine, press, press_strokes_s
-from repcam_tools.scenes.nonwork import non_work, still
-from repcam_tools.scenes.nuisances import NUISANCES
 from repcam_tools.scenes.rhythm import Bout
 from repcam_tools.scenes.video import write_video, write_workshop
 
 __all__ = [
     "ACTIVITIES",
     "CAMERA_ANGLES",
-    "NUISANCES",
     "Bout",
     "Camera",
     "Empty",
@@ -53,7 +50,6 @@ __all__ = [
     "find_motion",
     "machine",
     "mirror",
-    "non_work",
     "occlude",
     "press",
     "press_strokes_s",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from repcam.frame import Frame
+from repcam.sources.frame import Frame
 from repcam_tools.scenes.camera import warp
 
 _SEARCH_SIDE_PX = 120

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from repcam.frame import Frame
+from repcam.sources.frame import Frame
 from repcam_tools.scenes.randomness import Wander, add_grain, stream
 from repcam_tools.scenes.rhythm import Bout
 

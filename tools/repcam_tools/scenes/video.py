@@ -10,7 +10,7 @@ import numpy as np
 from av.video.codeccontext import VideoCodecContext
 from av.video.reformatter import ColorRange
 
-from repcam.frame import Frame
+from repcam.sources.frame import Frame
 from repcam_tools.cores import map_on_cores
 from repcam_tools.scenes.activities import ACTIVITIES
 from repcam_tools.scenes.alterations import peek

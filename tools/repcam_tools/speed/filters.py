@@ -6,10 +6,10 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from repcam.features.describe import Describer
-from repcam.features.filters import apply_filter
 from repcam.motion.tracer import trace_frames
-from repcam.recipe import PAPER, FilterName
+from repcam.recognition.features.describe import Describer
+from repcam.recognition.features.filters import apply_filter
+from repcam.recognition.recipe import PAPER, FilterName
 from repcam_tools.speed.footage import in_colour, rendered
 from repcam_tools.speed.rivals import SETTING
 

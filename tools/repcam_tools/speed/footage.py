@@ -7,13 +7,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from repcam.classifier import Classifier
-from repcam.features.describe import Describer
-from repcam.frame import Frame
-from repcam.model import Activity, Model
 from repcam.motion.tracer import trace_frames
-from repcam.recipe import DEFAULT
+from repcam.recognition.classifier import Classifier
+from repcam.recognition.features.describe import Describer
+from repcam.recognition.model import Activity, Model
+from repcam.recognition.recipe import DEFAULT
 from repcam.sources.file import read_video
+from repcam.sources.frame import Frame
 from repcam_tools import scenes
 
 SCENES = ("still", "working", "changing")

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+from repcam.bouts.tracker import Tracker
 from repcam.errors import InputError
-from repcam.frame import Frame
-from repcam.model import Model
 from repcam.motion.cells import WORKING_PIXELS
 from repcam.motion.shrink import shrink, shrink_factor
+from repcam.motion.trace import Sample
 from repcam.motion.tracer import Tracer, trace_frames
-from repcam.recogniser import Recogniser
-from repcam.trace import Sample
-from repcam.tracker import Tracker
+from repcam.pipeline import Pipeline
+from repcam.recognition.model import Model
+from repcam.sources.frame import Frame
 from repcam_tools.speed import rivals
 
 ROUNDS = 3
@@ -78,8 +78,8 @@ def race(frames: Iterable[Frame], model: Model, large: Model | None) -> Times:
         return feed
 
     on_frames = {
-        "live": _Runner(lambda: primed(Recogniser(model).feed)),
-        "large": _Runner(lambda: primed(Recogniser(large or model).feed)),
+        "live": _Runner(lambda: primed(Pipeline(model).feed)),
+        "large": _Runner(lambda: primed(Pipeline(large or model).feed)),
         "tracer": _Runner(lambda: primed(Tracer(masks, colour).feed)),
     }
     on_samples = {

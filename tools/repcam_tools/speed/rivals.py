@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from repcam.motion.moments import MaskSetting, mask_moments, moment_buffers
-from repcam.trace import MOMENT_COLUMNS
+from repcam.motion.trace import MOMENT_COLUMNS
 
 SETTING = MaskSetting(threshold=12, neighbours=4)
 

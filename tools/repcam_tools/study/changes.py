@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from repcam.clip.spans import Work
-from repcam.frame import Frame
-from repcam.model import Look
 from repcam.motion.moments import PAPER_PIXELS
-from repcam.trace import CENTROID_X, CENTROID_Y, VARIANCE_X, VARIANCE_Y, Trace
+from repcam.motion.trace import CENTROID_X, CENTROID_Y, VARIANCE_X, VARIANCE_Y, Trace
+from repcam.recognition.model import Window
+from repcam.sources.frame import Frame
 from repcam_tools import scenes
 
 
@@ -49,9 +49,9 @@ def change_pictures(frames: list[Frame], change: Change, motion: scenes.MotionEx
     raise ValueError(f"{change.kind} is no change to pictures")
 
 
-def change_measurements(trace: Trace, work: Work, change: Change) -> tuple[Trace, list[Look]]:
-    """The trace, and the looks at it to classify. `scale` and `slide` change the moments alone."""
-    looks = work.wholes or [Look(trace.times[0], trace.times[-1])]
+def change_measurements(trace: Trace, work: Work, change: Change) -> tuple[Trace, list[Window]]:
+    """The trace, and the windows of it to classify. `scale` and `slide` change the moments alone."""
+    windows = work.wholes or [Window(trace.times[0], trace.times[-1])]
     moments = trace.moments.copy()
     if change.kind == "scale":
         moments[..., [CENTROID_X, CENTROID_Y]] *= change.x
@@ -60,6 +60,8 @@ def change_measurements(trace: Trace, work: Work, change: Change) -> tuple[Trace
         steps = np.arange(len(moments))[:, None, None] / math.sqrt(PAPER_PIXELS)
         moments[..., [CENTROID_X, CENTROID_Y]] += steps * (change.x, change.y)
     elif change.kind == "half":  # of the motion, beginning at this share of it
-        start_s, length_s = looks[0].start_s, looks[-1].end_s - looks[0].start_s
-        looks = [Look(start_s + change.x * length_s, start_s + (change.x + 0.5) * length_s, looks[0].box)]
-    return trace._replace(moments=moments), looks
+        start_s, length_s = windows[0].start_s, windows[-1].end_s - windows[0].start_s
+        windows = [
+            Window(start_s + change.x * length_s, start_s + (change.x + 0.5) * length_s, windows[0].box)
+        ]
+    return trace._replace(moments=moments), windows

@@ -5,7 +5,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from repcam.recipe import DEFAULT, PAPER, FilterName, Function, Recipe
+from repcam.recognition.recipe import DEFAULT, PAPER, FilterName, Function, Recipe
 from repcam_tools.scenes import CAMERA_ANGLES
 from repcam_tools.study.changes import BAR, PLAIN, SAMPLE, Change
 from repcam_tools.study.rivals import RIVALS

@@ -9,10 +9,10 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from repcam.features.describe import Describer
-from repcam.features.filters import apply_filter
 from repcam.motion.tracer import trace_frames
-from repcam.recipe import DEFAULT, PAPER, FilterName
+from repcam.recognition.features.describe import Describer
+from repcam.recognition.features.filters import apply_filter
+from repcam.recognition.recipe import DEFAULT, PAPER, FilterName
 from repcam_tools.study.tables import Table
 from repcam_tools.study.takes import read_frames
 from repcam_tools.training.examples import mask_settings

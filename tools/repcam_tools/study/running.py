@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from repcam.errors import InputError
-from repcam.model import IGNORE
-from repcam.recipe import DEFAULT, PAPER
-from repcam.rehearsal import rehearse
+from repcam.jit.warm_up import compile_kernels
+from repcam.recognition.model import IGNORE
+from repcam.recognition.recipe import DEFAULT, PAPER
 from repcam_tools.study.changes import Change
 from repcam_tools.study.experiments import EXPERIMENTS
 from repcam_tools.study.filter_times import time_filters
@@ -29,7 +29,7 @@ def run_study(
             f"{root}: has fewer than two activities, so every answer would be right; add another"
         )
     for recipe in (DEFAULT, PAPER):
-        rehearse(recipe, strokes=True)
+        compile_kernels(recipe, strokes=True)
     if filmed := [name for name in EXPERIMENTS if name in names and name != "angles"]:
         yield from _run(filmed, partial(film, files, group_names(files, groups), sample=sample))
     if "filters" in names:

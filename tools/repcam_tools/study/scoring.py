@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from repcam.clip.answer import describe_looks
+from repcam.clip.answer import describe_windows
 from repcam.errors import InputError
-from repcam.recipe import Recipe
+from repcam.recognition.recipe import Recipe
 from repcam_tools.study.changes import PLAIN, Change, change_measurements
 from repcam_tools.study.rivals import rival_names
 from repcam_tools.study.takes import Take, Takes
@@ -78,10 +78,10 @@ def _test(
     model, describe = trained.model, choices(question.recipe)[trained.choice]
     for take in takes[question.change.footage]:
         if take.clip.name in left_out:
-            trace, looks = change_measurements(
+            trace, windows = change_measurements(
                 take.clip.trace, take.works[question.recipe.base], question.change
             )
-            distances = model.classifier.distances(describe_looks(describe, trace, looks).mean(axis=0))
+            distances = model.classifier.distances(describe_windows(describe, trace, windows).mean(axis=0))
             yield model.activities[model.closed_verdict(distances).label].name == take.clip.activity
 
 

@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from repcam.clip.bouts import FoundBout
 from repcam.clip.spans import SHORTEST_S, Work, find_work
-from repcam.frame import Frame
 from repcam.motion.moments import PAPER_PIXELS
 from repcam.motion.shrink import shrink_factor
 from repcam.motion.tracer import trace_frames
-from repcam.recipe import DEFAULT, PAPER
+from repcam.recognition.recipe import DEFAULT, PAPER
 from repcam.sources.file import VideoError, read_video
+from repcam.sources.frame import Frame
 from repcam_tools import scenes
 from repcam_tools.scenes.randomness import stream
 from repcam_tools.study.changes import PLAIN, SAMPLE, Change, change_pictures

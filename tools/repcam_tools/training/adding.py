@@ -7,8 +7,8 @@ from itertools import count
 from pathlib import Path
 
 from repcam.errors import InputError
-from repcam.recipe import Recipe
-from repcam.trace import MOMENT_COLUMNS, Trace
+from repcam.motion.trace import MOMENT_COLUMNS, Trace
+from repcam.recognition.recipe import Recipe
 from repcam_tools.training.examples import Clip, Example, mask_settings
 from repcam_tools.training.folder import MAX_CLASSES, MAX_CLIPS, ClipFile
 from repcam_tools.training.reading import group_names, read_folder, remake_examples

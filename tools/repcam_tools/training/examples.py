@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from repcam.clip.answer import describe_looks
+from repcam.clip.answer import describe_windows
 from repcam.clip.bouts import FoundBout, find_bouts
 from repcam.clip.spans import Work, find_work
-from repcam.features.describe import Describer
-from repcam.model import IGNORE, Look
 from repcam.motion.moments import MaskSetting
-from repcam.recipe import Recipe
-from repcam.trace import COLUMN, ROW, Trace
+from repcam.motion.trace import COLUMN, ROW, Trace
+from repcam.recognition.features.describe import Describer
+from repcam.recognition.model import IGNORE, Window
+from repcam.recognition.recipe import Recipe
 from repcam_tools.training.variations import strangers, vary
 
 _THRESHOLDS, _NEIGHBOURS = (12, 24, 48), (3, 6)
@@ -82,20 +82,20 @@ def make_example(clip: Clip, recipe: Recipe) -> Example:
 
 def describe_clip(describe: Describer, clip: Clip, work: Work) -> Rows:
     trace, recipe = clip.trace, describe.recipe
-    wholes = work.wholes or [Look(trace.times[0], trace.times[-1])]
+    wholes = work.wholes or [Window(trace.times[0], trace.times[-1])]
     windows = _spread(work.windows or wholes, _MOST_IGNORED if clip.activity == IGNORE else _MOST_WINDOWS)
     # Seeded by the motion, so that neither a file's name nor its neighbours change the result.
     rng = np.random.default_rng(zlib.crc32(trace.offsets.tobytes()))
     varied, strange = [], []
     for i in range(recipe.variations):
-        looks = wholes if i % 2 else windows
-        look = looks[rng.integers(len(looks))]
-        varied.append(describe(vary(_cut(trace, look), rng)))
+        choices = wholes if i % 2 else windows
+        window = choices[rng.integers(len(choices))]
+        varied.append(describe(vary(_cut(trace, window), rng)))
     if recipe.metric == "learned" and not recipe.reads_moments:
         strange = [describe(stranger) for stranger in strangers(_cut(trace, windows[len(windows) // 2]))]
     return Rows(
-        describe_looks(describe, trace, wholes).mean(axis=0, keepdims=True),
-        describe_looks(describe, trace, windows),
+        describe_windows(describe, trace, wholes).mean(axis=0, keepdims=True),
+        describe_windows(describe, trace, windows),
         np.array(varied, np.float32).reshape(-1, describe.size),
         np.array(strange, np.float32).reshape(-1, describe.size),
     )
@@ -117,16 +117,16 @@ def _length_s(bouts: list[FoundBout]) -> float:
     return sum(bout.end_s - bout.start_s for bout in bouts)
 
 
-def _cut(trace: Trace, look: Look) -> Trace:
-    """The look as a trace of its own: the cells in its box, or an even sample of them if they are many."""
-    window, (top, left, bottom, right) = trace.between(look.start_s, look.end_s), look.box
-    rows, columns = window.cells[:, ROW], window.cells[:, COLUMN]
+def _cut(trace: Trace, window: Window) -> Trace:
+    """The window as a trace of its own: the cells in its box, or an even sample of them if they are many."""
+    part, (top, left, bottom, right) = trace.between(window.start_s, window.end_s), window.box
+    rows, columns = part.cells[:, ROW], part.cells[:, COLUMN]
     kept = np.flatnonzero(
         (rows >= max(top, 0)) & (rows <= bottom) & (columns >= max(left, 0)) & (columns <= right)
     )
     kept = kept[:: len(kept) // _MOST_CELLS + 1]
-    return window._replace(cells=window.cells.take(kept, axis=0), offsets=kept.searchsorted(window.offsets))
+    return part._replace(cells=part.cells.take(kept, axis=0), offsets=kept.searchsorted(part.offsets))
 
 
-def _spread(looks: Sequence[Look], most: int) -> list[Look]:
-    return [looks[i] for i in np.linspace(0, len(looks) - 1, min(len(looks), most)).round().astype(int)]
+def _spread(windows: Sequence[Window], most: int) -> list[Window]:
+    return [windows[i] for i in np.linspace(0, len(windows) - 1, min(len(windows), most)).round().astype(int)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from repcam.errors import InputError
 from repcam.events import IDLE, UNKNOWN
-from repcam.model import IGNORE
+from repcam.recognition.model import IGNORE
 
 MAX_CLASSES, MAX_CLIPS = 200, 5000
 # What cameras, phones and file managers leave beside videos. Any other file must be a readable clip.

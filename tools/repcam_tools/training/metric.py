@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import cholesky
 from scipy.linalg.lapack import strtri
 
-from repcam.classifier import Classifier
+from repcam.recognition.classifier import Classifier
 from repcam_tools.training.examples import Rows
 
 _SHRINKAGE = 0.3  # of the covariance toward its mean diagonal, since there are fewer clips than features

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
-from repcam.classifier import MAX_RADIUS, SOFTNESS, radius_distances
+from repcam.recognition.classifier import MAX_RADIUS, SOFTNESS, radius_distances
 
 _HELD, _LET_IN = 0.88, 0.02  # the shares of a class's own new clips, and of other classes', inside a radius
 _WIDENING, _WIDE, _WIDEST = 1.35, 0.92, 1.0  # where it is safe, a radius grows by this factor, within these
@@ -21,7 +21,7 @@ class Trial(NamedTuple):
 
     label: int
     distances: np.ndarray
-    """(look, class), the whole clip first; infinite to a class that had no clip left."""
+    """(window, class), the whole clip first; infinite to a class that had no clip left."""
 
 
 def soft_radii(trials: Sequence[Trial], strangers: Sequence[float], classes: int) -> np.ndarray:
@@ -44,7 +44,7 @@ def soft_radii(trials: Sequence[Trial], strangers: Sequence[float], classes: int
 
 
 def fit_temperature(trials: Sequence[Trial], radii: np.ndarray) -> float:
-    """The one under which the left-out looks' true classes are likeliest."""
+    """The one under which the left-out windows' true classes are likeliest."""
     if not trials:
         return SOFTNESS
     squares = np.concatenate([trial.distances for trial in trials]) ** 2

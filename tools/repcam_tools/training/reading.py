@@ -10,8 +10,8 @@ from tqdm import tqdm
 
 from repcam.clip.answer import trace_video
 from repcam.errors import InputError
-from repcam.recipe import Recipe
-from repcam.rehearsal import rehearse
+from repcam.jit.warm_up import compile_kernels
+from repcam.recognition.recipe import Recipe
 from repcam.sources.file import VideoError
 from repcam_tools.cores import Job, Result, map_on_cores
 from repcam_tools.training.examples import Clip, Example, make_example, mask_settings
@@ -41,7 +41,7 @@ def find_clips(root: Path, groups: str | None) -> list[ClipFile]:
 def read_examples(files: Sequence[ClipFile], recipe: Recipe, groups: str | None = None) -> list[Example]:
     """Fails, naming every clip that cannot serve, rather than go on with fewer."""
     jobs = list(zip(files, group_names(files, groups), strict=True))
-    rehearse(recipe, strokes=True)  # or every worker would compile the same kernels
+    compile_kernels(recipe, strokes=True)  # or every worker would compile the same kernels
     return all_read(list(on_all_cores(partial(_read, recipe), jobs, "Reading clips")))
 
 
@@ -56,7 +56,7 @@ def all_read(results: Sequence[Result | VideoError]) -> list[Result]:
 
 def remake_examples(clips: Sequence[Clip], recipe: Recipe) -> list[Example]:
     """From traces that have been read before."""
-    rehearse(recipe, strokes=True)
+    compile_kernels(recipe, strokes=True)
     return list(on_all_cores(partial(make_example, recipe=recipe), clips, "Describing clips"))
 
 

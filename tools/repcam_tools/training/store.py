@@ -12,12 +12,12 @@ import msgspec
 import numpy as np
 import yaml
 
-from repcam import bundle
-from repcam.destination import check_destination, replacing
+from repcam.bundle import read as bundle
 from repcam.errors import InputError
-from repcam.model import Model
-from repcam.recipe import Recipe
-from repcam.trace import CELL_COLUMNS, Trace
+from repcam.motion.trace import CELL_COLUMNS, Trace
+from repcam.recognition.model import Model
+from repcam.recognition.recipe import Recipe
+from repcam.system.files import check_destination, replacing
 from repcam_tools.training.examples import Clip
 
 INDEX = "traces/index.json"

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from repcam.classifier import Classifier
 from repcam.errors import InputError
-from repcam.model import IGNORE, Activity, Model
-from repcam.recipe import Recipe
+from repcam.recognition.classifier import Classifier
+from repcam.recognition.model import IGNORE, Activity, Model
+from repcam.recognition.recipe import Recipe
 from repcam_tools.training.examples import Example, choices
 from repcam_tools.training.folds import split
 from repcam_tools.training.metric import learn_space

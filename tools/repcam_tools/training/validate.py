@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from repcam.bundle import Accuracy
+from repcam.bundle.read import Accuracy
 from repcam.events import IDLE, UNKNOWN
-from repcam.model import IGNORE, Model
-from repcam.recipe import Recipe
+from repcam.recognition.model import IGNORE, Model
+from repcam.recognition.recipe import Recipe
 from repcam_tools.training.examples import Example, Rows
 from repcam_tools.training.folds import split
 from repcam_tools.training.train import Trained, train
@@ -26,11 +26,11 @@ class Outcome(NamedTuple):
     """As `classify` answers: an activity, `unknown` or `idle`."""
     confidence: float
     """In `nearest`."""
-    reach: float
+    relative_distance: float
     """From `nearest`, in its radii."""
     windows: list[str]
-    """The nearest activity in each of the shorter looks that `run` would take."""
-    reaches: dict[str, float]
+    """The nearest activity in each of the shorter windows that `run` would take."""
+    relative_distances: dict[str, float]
     """From each class that the model knew, in that class's radii."""
 
     @property
@@ -71,8 +71,13 @@ def judge(trained: Trained, example: Example) -> Outcome:
     answer = model.name(model.classifier.decide(distances)) if example.work.wholes else IDLE
     verdict = model.closed_verdict(distances)
     nearest = model.activities[verdict.label].name
-    windows, reaches = _window_names(trained, rows), _reaches(model, rows.whole[0], distances)
-    return Outcome(example, nearest, answer, verdict.confidence, verdict.reach, windows, reaches)
+    windows, relative_distances = (
+        _window_names(trained, rows),
+        _relative_distances(model, rows.whole[0], distances),
+    )
+    return Outcome(
+        example, nearest, answer, verdict.confidence, verdict.relative_distance, windows, relative_distances
+    )
 
 
 def accuracy(outcomes: Sequence[Outcome]) -> Accuracy | None:
@@ -91,7 +96,7 @@ def turned_away(outcomes: Sequence[Outcome]) -> tuple[int, int]:
     return sum(answer in (UNKNOWN, IDLE) for answer in answers), len(answers)
 
 
-def _reaches(model: Model, features: np.ndarray, distances: np.ndarray) -> dict[str, float]:
+def _relative_distances(model: Model, features: np.ndarray, distances: np.ndarray) -> dict[str, float]:
     classifier = model.classifier
     if classifier.projection is None:  # its distances are shares of a class, so take the nearest member's
         apart = np.linalg.norm(classifier.members - features, axis=1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from repcam.trace import BRIGHTER, COLUMN, DARKER, DIRECTIONS, HEADINGS, ROW, Trace
+from repcam.motion.trace import BRIGHTER, COLUMN, DARKER, DIRECTIONS, HEADINGS, ROW, Trace
 
 _TEMPO = 0.12  # either way, as a logarithm
 _JITTER = 0.45  # of a frame

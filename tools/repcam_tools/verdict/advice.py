@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from repcam.events import UNKNOWN
-from repcam.model import IGNORE, Model
+from repcam.recognition.model import IGNORE, Model
 from repcam_tools.training.examples import Clip, Example
 from repcam_tools.training.validate import Outcome
 from repcam_tools.verdict.scores import ENOUGH_CLIPS, ClassScore, is_right

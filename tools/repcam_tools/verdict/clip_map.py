@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from repcam.model import IGNORE, Model
+from repcam.recognition.model import IGNORE, Model
 from repcam_tools.training.validate import Outcome
 from repcam_tools.verdict.scores import is_right
 
@@ -39,8 +39,10 @@ def lay_out(model: Model, outcomes: Sequence[Outcome]) -> ClipMap:
     fans = defaultdict(list)
     for outcome in outcomes:
         if outcome.truth != IGNORE and outcome.example.work.wholes:
-            rivals = [name for name in outcome.reaches if name not in (outcome.truth, IGNORE)]
-            fans[outcome.truth, min(rivals, key=outcome.reaches.__getitem__, default=None)].append(outcome)
+            rivals = [name for name in outcome.relative_distances if name not in (outcome.truth, IGNORE)]
+            fans[outcome.truth, min(rivals, key=outcome.relative_distances.__getitem__, default=None)].append(
+                outcome
+            )
     dots = []
     for (name, rival), fan in fans.items():
         step = min(_FAN, _WIDEST_FAN / len(fan)) if rival else math.tau / len(fan)
@@ -48,7 +50,11 @@ def lay_out(model: Model, outcomes: Sequence[Outcome]) -> ClipMap:
         for i, outcome in enumerate(fan):
             way = complex(np.exp(1j * (towards + step * (i - (len(fan) - 1) / 2))))
             dots.append(
-                Dot(centres[name] + min(outcome.reaches[name], FARTHEST) * way, outcome, is_right(outcome))
+                Dot(
+                    centres[name] + min(outcome.relative_distances[name], FARTHEST) * way,
+                    outcome,
+                    is_right(outcome),
+                )
             )
     return ClipMap(centres, dots, size)
 

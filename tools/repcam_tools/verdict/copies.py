@@ -6,8 +6,8 @@ from itertools import compress
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from repcam.features.travel import sample_moments
-from repcam.trace import Trace
+from repcam.motion.trace import Trace
+from repcam.recognition.features.travel import sample_moments
 from repcam_tools.training.examples import Clip
 
 _STEPS, _LONGEST_S = 48, 8.0

@@ -6,9 +6,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from repcam.bundle import Accuracy
+from repcam.bundle.read import Accuracy
 from repcam.events import IDLE, UNKNOWN
-from repcam.model import IGNORE
+from repcam.recognition.model import IGNORE
 from repcam_tools.training.validate import accuracy
 from repcam_tools.verdict.advice import WEAK, Advice, advise
 from repcam_tools.verdict.scores import ENOUGH_CLIPS, ClassScore, Range, likely_range, score_classes
@@ -100,10 +100,10 @@ def _summary(scores: Sequence[ClassScore], trial: Trial, likely: Range | None) -
     )
     if len(scores) > 1:
         nearest = sum(outcome.nearest == outcome.truth for outcome in outcomes)
-        looks = fmean(fmean(name == outcome.truth for name in outcome.windows) for outcome in outcomes)
+        share = fmean(fmean(name == outcome.truth for name in outcome.windows) for outcome in outcomes)
         yield (
             f"Closed set {nearest / tested:.2f}: {nearest} lay nearest their own activity, "
-            f"as did {looks:.0%} of the daemon's short looks."
+            f"as did {share:.0%} of the daemon's short windows."
         )
     else:
         yield f"With one activity, this does not show that other motion is turned away; clips in {IGNORE} do."

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from repcam.features.aafi import HIGHEST_BAND_HZ, LOWEST_BAND_HZ
-from repcam.features.describe import Describer
-from repcam.features.regions import RATE_HZ
 from repcam.motion.moments import MaskSetting
-from repcam.recipe import Recipe
+from repcam.recognition.features.aafi import HIGHEST_BAND_HZ, LOWEST_BAND_HZ
+from repcam.recognition.features.describe import Describer
+from repcam.recognition.features.regions import RATE_HZ
+from repcam.recognition.recipe import Recipe
 from repcam_tools.pages import COLOURS, embedded, new_plot
 from repcam_tools.training.examples import Example, mask_settings
 
@@ -50,22 +50,22 @@ def plot_class(examples: Sequence[Example], given: Recipe, chosen: Recipe) -> Pl
 
 
 def _curves(example: Example, given: Recipe, chosen: Recipe) -> _Curves:
-    look = max(example.work.wholes, key=lambda look: look.end_s - look.start_s)
-    window = example.clip.trace.between(look.start_s, look.end_s)
+    window = max(example.work.wholes, key=lambda window: window.end_s - window.start_s)
+    part = example.clip.trace.between(window.start_s, window.end_s)
     recipe = replace(chosen, correlations=(), leads=(), layout=False, normalisation="none")
     if recipe.reads_moments:
         recipe, rows = replace(recipe, signals=("centroid",)), [0, 1]
         setting = mask_settings(given).index(MaskSetting(recipe.threshold or 0, recipe.neighbours or 0))
-        rate_hz = len(window.moments) / window.duration_s
+        rate_hz = len(part.moments) / part.duration_s
         edges = np.linspace(0, rate_hz / 2, recipe.window_frames // 2 // recipe.interval + 1)
     else:
         recipe, rows, setting, rate_hz = replace(recipe, signals=("shape",)), [1, 2], 0, RATE_HZ
         centres = np.geomspace(LOWEST_BAND_HZ, HIGHEST_BAND_HZ, recipe.bands)
         edges = np.array([0, *(centres[1:] + centres[:-1]) / 2, rate_hz / 2])
     describe = Describer(recipe, setting)
-    spectrum, aafis = describe.aafis(describe.signals(window, look.box)[0])
+    spectrum, aafis = describe.aafis(describe.signals(part, window.box)[0])
     unchanged = Describer(replace(recipe, function="location", filter="none"), setting)
-    path = unchanged.signals(window, look.box)[0][rows, : round(_SHOWN_S * rate_hz)]
+    path = unchanged.signals(part, window.box)[0][rows, : round(_SHOWN_S * rate_hz)]
     return _Curves(
         (np.arange(path.shape[1]) / rate_hz, path - path.mean(axis=1, keepdims=True)),
         (np.linspace(0, rate_hz / 2, spectrum.shape[1]), np.abs(spectrum[rows])),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from repcam.events import IDLE, UNKNOWN
-from repcam.model import IGNORE, Activity, Model
+from repcam.recognition.model import IGNORE, Activity, Model
 from repcam_tools.training.examples import Example
 from repcam_tools.training.validate import Outcome
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from repcam.commands.videos import shown
-from repcam.model import IGNORE
+from repcam.recognition.model import IGNORE
 from repcam_tools.verdict.findings import Findings
 
 _WIDTH = 100

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from repcam.model import Model
-from repcam.recipe import Recipe
+from repcam.recognition.model import Model
+from repcam.recognition.recipe import Recipe
 from repcam_tools.training.examples import Clip, Example
 from repcam_tools.training.train import check_trainable, train
 from repcam_tools.training.validate import Outcome, cross_validate

@@ -1,0 +1,1 @@
+"""Measures every figure in docs/accuracy.md: `python -m benchmarks.accuracy CLIPS`."""

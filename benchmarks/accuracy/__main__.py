@@ -1,0 +1,69 @@
+"""Prints the accuracy table, a row as each is measured."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import click
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from benchmarks.accuracy import counting, false_starts, nuisances, recognition
+from benchmarks.accuracy.lab import Lab
+from repcam.jit.warm_up import compile_kernels
+from repcam.recognition.recipe import DEFAULT, load_recipe
+
+_MEASURES = {
+    measure.__name__: measure
+    for measure in (
+        recognition.weizmann,
+        recognition.open_set,
+        recognition.ucf,
+        recognition.ucf_live,
+        recognition.invariance,
+        recognition.boxers,
+        recognition.new_camera,
+        recognition.zones,
+        counting.ucf_counts,
+        counting.bouts,
+        counting.press,
+        counting.pendulums,
+        false_starts.real_non_work,
+        false_starts.rendered_non_work,
+        nuisances.over_stillness,
+        nuisances.over_work,
+    )
+}
+
+
+@click.command()
+@click.argument("clips", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("measures", nargs=-1, type=click.Choice(list(_MEASURES)))
+@click.option("--recipe", default="default", help="For ablations.")
+@click.option("--seed", default=3, show_default=True, help="Of scenes and draws. Tuning used 0 to 2.")
+@click.option("--hours", default=8.0, show_default=True, help="Of rendered non-work.")
+@click.option("--cache", type=click.Path(path_type=Path), help="A folder in which traces outlast the run.")
+@click.option("--misses", is_flag=True, help="List the cases that went wrong.")
+def main(
+    clips: Path,
+    measures: tuple[str, ...],
+    recipe: str,
+    seed: int,
+    hours: float,
+    cache: Path | None,
+    misses: bool,
+) -> None:
+    """CLIPS holds weizmann, ucf, ucf-counts.csv, kth, background and machines."""
+    compile_kernels(DEFAULT, strokes=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        lab = Lab(clips, load_recipe(recipe), seed, hours, cache or Path(scratch))
+        click.echo("| Measure | Target | Measured |\n|---|---|---|")
+        for name in measures or _MEASURES:
+            for figure in _MEASURES[name](lab):
+                click.echo(f"| {figure.measure} | {figure.target} | {figure.value} |")
+                for miss in figure.misses if misses else ():
+                    click.echo(f"    {miss}")
+
+
+if __name__ == "__main__":
+    main()

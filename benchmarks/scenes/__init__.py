@@ -1,0 +1,1 @@
+"""Rendered footage that only the benchmarks and the tests need."""

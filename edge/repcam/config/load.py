@@ -1,0 +1,75 @@
+"""Reads config.yaml, and finds the mistakes that no single key shows."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from repcam.config.schema import Config, ZoneConfig
+from repcam.config.yaml_file import load_yaml
+from repcam.errors import InputError
+
+INSTALLED = Path("/etc/repcam/config.yaml")
+MAX_BYTES = 64 * 1024
+
+
+def load_config(path: Path | None) -> Config:
+    """Every default if there is no file. `zones` is never empty, and `bundle` and `ca_file` are absolute."""
+    if path is None:
+        return Config(zones=(ZoneConfig(name="all"),))
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        advice = "run this with sudo" if isinstance(error, PermissionError) else "check the config's path"
+        raise InputError(f"{path}: {error.strerror}; {advice}") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path}: is over {MAX_BYTES // 1024} kB, too large to be a config")
+    if not data.strip():  # a failed copy, which would otherwise drop the bundle and every output
+        raise InputError(f"{path}: is empty; copy it again, or start from firmware_config/config.yaml")
+
+    config = load_yaml(data, Config, str(path))
+    folder = path.absolute().parent
+    config = replace(config, zones=config.zones or (ZoneConfig(name="all"),))
+    if config.bundle:
+        config = replace(config, bundle=str(folder / config.bundle))
+    if config.mqtt and config.mqtt.ca_file:
+        config = replace(config, mqtt=replace(config.mqtt, ca_file=str(folder / config.mqtt.ca_file)))
+
+    names = [zone.name for zone in config.zones]
+    _refuse_repeats(f"{path}: zones has the name", names)
+    _refuse_repeats(f"{path}: gpio has the pin", (pin.bcm or pin.pin for pin in config.gpio))
+    for zone in config.zones:
+        if any(area.covers(zone) for area in config.ignore):
+            raise InputError(f"{path}: ignore covers the whole of zone {zone.name!r}; make it smaller")
+    return _match_names(config, "zones", names, path, "the zones are")
+
+
+def match_activities(config: Config, activities: Sequence[str], path: Path | None) -> Config:
+    """Checks the pins' activities against the bundle's, and spells them as the bundle does."""
+    known = "the bundle has" if config.bundle else "without a bundle there is only"
+    return _match_names(config, "activities", activities, path, known)
+
+
+def _match_names(config: Config, key: str, allowed: Sequence[str], path: Path | None, known: str) -> Config:
+    # A folder named on macOS spells ä as two code points, and a keyboard as one.
+    spellings = {unicodedata.normalize("NFC", name): name for name in allowed}
+
+    def spell(index: int, name: str) -> str:
+        if (spelling := spellings.get(unicodedata.normalize("NFC", name))) is None:
+            raise InputError(f"{path}: gpio[{index}].{key} has {name!r}; {known}: {', '.join(allowed)}")
+        return spelling
+
+    pins = tuple(
+        replace(pin, **{key: tuple(spell(index, name) for name in getattr(pin, key))})
+        for index, pin in enumerate(config.gpio)
+    )
+    return replace(config, gpio=pins)
+
+
+def _refuse_repeats(subject: str, values: Iterable[object]) -> None:
+    for value, times in Counter(values).items():
+        if times > 1:
+            raise InputError(f"{subject} {value!r} more than once; keep one")

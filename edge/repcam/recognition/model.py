@@ -1,0 +1,88 @@
+"""What the device knows: the part of a bundle that recognition needs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from repcam.events import UNKNOWN
+from repcam.motion.moments import MaskSetting
+from repcam.motion.trace import EVERYWHERE, Box, Trace
+from repcam.recognition.classifier import Classifier, Verdict
+from repcam.recognition.features.describe import Describer
+from repcam.recognition.recipe import Recipe
+
+IGNORE = "_ignore"
+"""The class of motion to turn away."""
+
+
+class Activity(Struct, frozen=True, forbid_unknown_fields=True):
+    """A class, with what its clips showed of how it moves."""
+
+    name: Annotated[str, Meta(min_length=1)]
+    clips: int
+    radius: Annotated[float, Meta(gt=0, le=1e12)]
+    cadence_hz: float | None = None
+    """Its usual cadence; None if its clips have no rhythm on the spot."""
+    rest_s: Annotated[float, Meta(ge=0, le=600)] = 0.0
+    """For single strokes at no steady pace, the longest rest between two."""
+    travels: bool = False
+    """It crosses the picture, like walking, so it starts without a rhythm on the spot."""
+
+
+class Window(NamedTuple):
+    """The part of a trace that is classified as one."""
+
+    start_s: float
+    end_s: float
+    box: Box = EVERYWHERE
+
+
+@dataclass(frozen=True)
+class Model:
+    recipe: Recipe
+    activities: tuple[Activity, ...]
+    """In the order of the classifier's labels."""
+    classifier: Classifier
+    digest: str = ""
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The names that can start."""
+        return tuple(activity.name for activity in self.activities if activity.name != IGNORE)
+
+    @property
+    def needs_colour(self) -> bool:
+        return self.recipe.colour
+
+    @property
+    def rest_s(self) -> float:
+        """The longest rest between single strokes, or 0 if no activity is of that kind."""
+        return max(activity.rest_s for activity in self.activities)
+
+    @property
+    def masks(self) -> list[MaskSetting]:
+        recipe = self.recipe
+        return [MaskSetting(recipe.threshold or 0, recipe.neighbours or 0)] if recipe.reads_moments else []
+
+    @cached_property
+    def describe(self) -> Describer:
+        return Describer(self.recipe)
+
+    def distances(self, trace: Trace, look: Window) -> np.ndarray:
+        return self.classifier.distances(self.describe(trace.between(look.start_s, look.end_s), look.box))
+
+    def name(self, verdict: Verdict) -> str:
+        name = self.activities[verdict.label].name
+        return name if verdict.relative_distance < 1 and name != IGNORE else UNKNOWN
+
+    def closed_verdict(self, distances: np.ndarray) -> Verdict:
+        """The nearest activity, leaving out the class to turn away."""
+        ignored = [activity.name == IGNORE for activity in self.activities]
+        return self.classifier.decide(np.where(ignored, np.inf, distances))
+
+    def doubt(self, verdict: Verdict) -> float:
+        """The confidence in `unknown`."""
+        return verdict.confidence if self.activities[verdict.label].name == IGNORE else 1 - verdict.confidence

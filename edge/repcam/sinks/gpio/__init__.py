@@ -1,0 +1,1 @@
+"""Pins that follow the work."""

@@ -1,0 +1,63 @@
+"""When a pin is on. Pure logic: the time is passed in, and no hardware is touched."""
+
+import math
+from collections.abc import Collection
+from typing import NamedTuple
+
+from repcam.config.schema import PinConfig
+
+DEFAULT_PULSE_S = 0.05
+
+
+class PinInputs(NamedTuple):
+    running: Collection[tuple[str, str]] = ()
+    """The zone and activity of each bout."""
+    healthy: bool = False
+    """While False, level and health pins are off, whatever their delays."""
+
+
+class PinRule:
+    """One pin's state. `config` may be replaced, which keeps the level, running delays and owed pulses."""
+
+    def __init__(self, config: PinConfig) -> None:
+        self.config = config
+        self.on = False
+        self.owed = 0
+        self._wanted = False
+        self._since = -math.inf  # the last change of `_wanted`, or a pulse's last edge
+
+    @property
+    def pulse_s(self) -> float:
+        return self.config.pulse_s or DEFAULT_PULSE_S
+
+    def add_cycles(self, zone: str, activity: str, cycles: int) -> bool:
+        """Whether this pin counts them."""
+        counted = self.config.mode == "pulse" and self.config.follows(zone, activity)
+        self.owed += cycles * counted
+        return counted
+
+    def advance(self, situation: PinInputs, now: float) -> float:
+        """Updates `on`, and returns the time at which it would next change by itself."""
+        if self.config.mode == "pulse":
+            return self._pulse(now)
+        if self.config.mode == "health" or not situation.healthy:
+            self.on, self._wanted = situation.healthy, False
+            return math.inf
+        wanted = any(self.config.follows(*bout) for bout in situation.running)
+        if wanted != self._wanted:
+            self._wanted, self._since = wanted, now
+        due = self._since + (self.config.on_delay_s if wanted else self.config.off_delay_s)
+        if now >= due:
+            self.on = wanted
+        return math.inf if self.on == wanted else due
+
+    def edge_made(self, now: float) -> None:
+        """Times a pulse or gap from when the line really changed, which may be later than it was due."""
+        if self.config.mode == "pulse":
+            self._since = now
+
+    def _pulse(self, now: float) -> float:
+        if now >= self._since + self.pulse_s and (self.on or self.owed):
+            self.on, self._since = not self.on, now
+            self.owed -= self.on
+        return self._since + self.pulse_s if self.on or self.owed else math.inf

@@ -1,0 +1,1 @@
+"""Events and the state on an MQTT broker."""

@@ -1,0 +1,42 @@
+import json
+import re
+
+import jinja2
+import msgspec
+
+from repcam.config.schema import MqttConfig
+from repcam.sinks.messages import Health, State, ZoneState
+from repcam.sinks.mqtt.home_assistant import discovery
+
+CONFIG = MqttConfig("broker", topic="repcam/bench")
+HEALTH = Health(False, "dark", 29.9, 3)
+
+
+def readings(zones, activities, state):
+    entities = [json.loads(payload) for payload in discovery(CONFIG, zones, activities).values()]
+    environment = jinja2.Environment(undefined=jinja2.StrictUndefined)
+    value_json = json.loads(msgspec.json.encode(state))
+    return {
+        entity["name"]: environment.from_string(entity["value_template"]).render(value_json=value_json)
+        for entity in entities
+    }
+
+
+def test_each_entity_reads_its_value_from_the_state():
+    state = State({"all": ZoneState("sawing", True, 1.5, 7, 48, 100, {"sawing": 90})}, HEALTH)
+    assert readings(["all"], ["sawing"], state) == {
+        **{"Problem": "ON", "Camera": "dark", "Frame rate": "29.9", "Dropped frames": "3"},
+        **{"Running": "ON", "Activity": "sawing", "Cadence": "1.5", "Count": "7", "Last count": "48"},
+        **{"Total": "100", "Sawing total": "90"},
+    }
+
+
+def test_names_stay_text():
+    names = ["a b", "a_b", "a-b", "A B", "a/#+", '"] }}{{ 7*7 }}', "back\\", "items", "锯", "🪚"]
+    totals = {name: number for number, name in enumerate(names)}
+    state = State({name: ZoneState("idle", False, None, 0, 0, 0, totals) for name in names}, HEALTH)
+    values = readings(names, names, state)
+    assert all(values[f"{zone} {name} total"] == str(totals[name]) for zone in names for name in names)
+    topics = discovery(CONFIG, names, names)
+    assert len({json.loads(payload)["unique_id"] for payload in topics.values()}) == 4 + 10 * (6 + 10)
+    assert all(re.fullmatch(r"homeassistant/\w+/[\w-]+/[\w-]+/config", topic, re.ASCII) for topic in topics)

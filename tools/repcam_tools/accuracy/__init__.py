@@ -1,1 +1,0 @@
-"""Measures every figure in docs/accuracy.md: `python -m repcam_tools.accuracy CLIPS`."""
