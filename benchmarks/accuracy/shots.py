@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
@@ -18,6 +17,7 @@ from repcam.motion.trace import Trace, collect
 from repcam.motion.tracer import Tracer
 from repcam.sources.file import read_video
 from repcam.sources.frame import WHOLE_FRAME, Frame, Rect
+from repcam.system.files import replacing
 from repcam_tools import scenes
 
 
@@ -48,8 +48,8 @@ class Shot(NamedTuple):
             cv2.setNumThreads(1)
             trace = collect(filter(None, map(Tracer(region=self.zone).feed, self.frames())))
             path.parent.mkdir(parents=True, exist_ok=True)
-            np.savez(draft := path.with_suffix(f".{os.getpid()}.npz"), **trace._asdict())
-            draft.replace(path)
+            with replacing(path) as draft, draft.open("wb") as file:
+                np.savez(file, **trace._asdict())
         with np.load(path) as arrays:
             return Trace(**{**arrays, "grid": tuple(arrays["grid"].tolist())})
 

@@ -13,8 +13,8 @@ from repcam.sources.camera import CameraError, Drops, Frames
 from repcam.sources.frame import Frame
 from repcam.sources.live import read_camera
 from repcam.sources.pace import Timeline
+from repcam.system.backoff import Backoff
 
-FIRST_RETRY_S, LAST_RETRY_S = 0.5, 10.0
 STUCK_S = 60.0
 _CLOSE_S = 3.0
 
@@ -39,14 +39,14 @@ class Capture:
     def __init__(self, feed: Feed, receiver: Receiver, drops: Drops) -> None:
         self._feed: Feed | None = feed
         self._receiver, self._drops, self._timeline = receiver, drops, Timeline()
-        self._interrupt = threading.Event()
+        self._backoff = Backoff()
         self._progress_at = time.monotonic()
         self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
         self._thread.start()
 
     def switch(self, feed: Feed | None) -> None:
         self._feed = feed
-        self._interrupt.set()
+        self._backoff.skip_wait()
 
     def is_stuck(self, now: float) -> bool:
         """A driver can block for good inside the kernel, and only the end of the process frees it."""
@@ -70,18 +70,14 @@ class Capture:
             self._receiver.on_end(None)
 
     def _keep_reading(self) -> None:
-        wait_s = FIRST_RETRY_S
-        while feed := self._feed:
-            opened_at = self._progress_at = time.monotonic()
+        for _ in self._backoff.attempts():
+            if (feed := self._feed) is None:
+                return
+            self._progress_at = time.monotonic()
             try:
                 self._pump(feed, self._read_camera)
             except CameraError as error:
                 self._receiver.on_camera_error(feed, error)
-                if self._progress_at - opened_at > LAST_RETRY_S:  # it had been working
-                    wait_s = FIRST_RETRY_S
-                self._interrupt.wait(wait_s)
-                wait_s = min(2 * wait_s, LAST_RETRY_S)
-            self._interrupt.clear()
 
     def _pump(self, feed: Feed, read: Callable[[Feed], Frames]) -> None:
         with closing(read(feed)) as frames:

@@ -1,8 +1,9 @@
-"""Files that a command writes: refused before the work begins, and replaced in one step after it."""
+"""Files that repcam writes: refused before the work begins, and replaced in one step after it."""
 
 import os
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from repcam.errors import InputError
@@ -21,11 +22,15 @@ def check_destination(path: Path, *suffixes: str) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the place of `path` only if all goes well."""
+    """A draft to write. It takes the place of `path` only if all goes well, and once it is on the disk."""
     path = path.resolve()
-    draft = path.with_name(f".repcam-{os.getpid()}.part")  # hidden, so that `build` never takes it for a clip
+    # Hidden, so that `build` never takes it for a clip.
+    draft = path.with_name(f".repcam-{os.getpid()}-{threading.get_ident()}.part")
     try:
         yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
         draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # on a read-only disk this fails too, and would hide the first error
+            draft.unlink()

@@ -20,6 +20,7 @@ from repcam.service.setup import Arguments
 from repcam.sinks.gpio import pins as gpio
 from repcam.sources.camera import CameraError
 from repcam.sources.frame import Frame
+from repcam.system import backoff
 from repcam.system.notify import Notifier
 from tests.rig import wait_for
 from tests.rig.chips import Chips
@@ -42,7 +43,7 @@ class Bench:
         self._config, self._capfd, self._printed = folder / "config.yaml", capfd, ""
         monkeypatch.setenv("STATE_DIRECTORY", str(folder / "state"))
         monkeypatch.setattr(capture, "read_camera", self._camera)
-        monkeypatch.setattr(capture, "FIRST_RETRY_S", 0.01)
+        monkeypatch.setattr(backoff, "FIRST_WAIT_S", 0.01)
         monkeypatch.setattr(daemon, "TURN_S", 0.01)
         monkeypatch.setattr(health, "STALL_S", 600)
         monkeypatch.setattr(gpio, "HANG_S", 600)

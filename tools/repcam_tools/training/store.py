@@ -1,12 +1,10 @@
 """Writes a bundle, and reads its training traces back. docs/bundle.md gives the format."""
 
 import io
-import os
 import zipfile
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import IO
 
 import msgspec
 import numpy as np
@@ -60,16 +58,12 @@ def write_bundle(
     arrays = {name: getattr(classifier, name) for name in ("members", "labels", "centre", "projection")}
     index = _Index(recipe, [_Entry(clip.name, clip.activity, clip.group) for clip in clips])
     with replacing(path) as draft:
-        with draft.open("wb") as file:
-            with zipfile.ZipFile(file, "w") as archive:
-                archive.writestr(_part(bundle.MANIFEST), text)
-                archive.writestr(_part(bundle.DATABASE), _npz(arrays, zipfile.ZIP_STORED))
-                archive.writestr(_part(INDEX), msgspec.json.encode(index))
-                for number, clip in enumerate(clips):
-                    archive.writestr(
-                        _part(_trace_name(number)), _npz(_arrays(clip.trace), zipfile.ZIP_DEFLATED)
-                    )
-            _sync(file)
+        with zipfile.ZipFile(draft, "w") as archive:
+            archive.writestr(_part(bundle.MANIFEST), text)
+            archive.writestr(_part(bundle.DATABASE), _npz(arrays, zipfile.ZIP_STORED))
+            archive.writestr(_part(INDEX), msgspec.json.encode(index))
+            for number, clip in enumerate(clips):
+                archive.writestr(_part(_trace_name(number)), _npz(_arrays(clip.trace), zipfile.ZIP_DEFLATED))
         try:
             bundle.load_model(draft)
         except InputError as error:
@@ -130,8 +124,3 @@ def _npz(arrays: Mapping[str, np.ndarray | None], compression: int) -> bytes:
                 np.save(plain := io.BytesIO(), array)
                 archive.writestr(_part(f"{name}.npy"), plain.getvalue(), compression, 1)
     return packed.getvalue()
-
-
-def _sync(file: IO[bytes]) -> None:
-    file.flush()
-    os.fsync(file.fileno())

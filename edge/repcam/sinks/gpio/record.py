@@ -7,6 +7,7 @@ import msgspec
 
 from repcam.errors import RepcamError
 from repcam.sinks.gpio.lines import Line, Output, PinError
+from repcam.system.files import replacing
 
 
 class _Record(msgspec.Struct):
@@ -17,9 +18,8 @@ class _Record(msgspec.Struct):
 def write_record(path: Path, lines: Iterable[tuple[Line, bool]]) -> None:
     """Each line comes with whether its off level is high."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".new")
-    draft.write_bytes(msgspec.json.encode(_Record(1, list(lines))))
-    draft.replace(path)
+    with replacing(path) as draft:
+        draft.write_bytes(msgspec.json.encode(_Record(1, list(lines))))
 
 
 def switch_off_recorded(path: Path) -> None:
