@@ -1,4 +1,4 @@
-"""What the recogniser tells the outputs."""
+"""What a zone's pipeline tells the journal and the sinks."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -35,7 +35,20 @@ class Stop:
     cadence_hz: float | None
 
 
-Event = Start | Stop
+@dataclass(frozen=True, slots=True)
+class Cycles:
+    """More cycles of the running bout. Those between a `Start` and its `Stop` add up to the stop's count."""
+
+    activity: str
+    zone: str
+    t: float
+    added: int
+    duration_s: float
+    """Of the bout so far."""
+    cadence_hz: float | None
+
+
+Event = Start | Cycles | Stop
 
 
 class Status(NamedTuple):
@@ -46,3 +59,4 @@ class Status(NamedTuple):
     count: int = 0  # type: ignore[assignment]
     cadence_hz: float | None = None
     confidence: float = 0.0
+    duration_s: float = 0.0

@@ -1,11 +1,11 @@
 """Frames in, events out, for one zone: the whole live path."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from repcam.bouts.tracker import Tracker
-from repcam.events import Event, Reason, Status
+from repcam.events import Cycles, Event, Reason, Start, Status, Stop
 from repcam.motion.tracer import Tracer
 from repcam.recognition.model import Model
 from repcam.sources.frame import WHOLE_FRAME, Frame, Rect
@@ -27,6 +27,7 @@ class Pipeline:
         )
         self._tracker: Tracker | None = None
         self._grid, self._t = (0, 0), 0.0
+        self._counted = 0
 
     def feed(self, frame: Frame) -> Sequence[Event]:
         sample = self._tracer.feed(frame)
@@ -38,12 +39,15 @@ class Pipeline:
         if self._tracker is None:
             self._tracker = Tracker(sample, self._model, self._zone)
         self._grid, self._t = sample.grid, sample.t
-        return self._tracker.feed(sample) or ended
+        edges, status = self._tracker.feed(sample), self._tracker.status
+        if not edges and status.count <= self._counted:
+            return ended
+        return [*self._with_cycles(edges), *self._cycles_up_to(status)]
 
     def finish(self, reason: Reason) -> Sequence[Event]:
         """Ends a running bout and forgets the past. Feeding may go on."""
         tracker, self._tracker = self._tracker, None
-        return tracker.finish(reason) if tracker else ()
+        return list(self._with_cycles(tracker.finish(reason))) if tracker else ()
 
     @property
     def status(self) -> Status:
@@ -52,3 +56,15 @@ class Pipeline:
     def motion_mask(self) -> np.ndarray:
         """The last frame's moving pixels in the zone, at the size at which they are measured."""
         return self._tracer.mask
+
+    def _with_cycles(self, edges: Sequence[Start | Stop]) -> Iterator[Event]:
+        for edge in edges:
+            if isinstance(edge, Stop):
+                yield from self._cycles_up_to(edge)
+            self._counted = 0
+            yield edge
+
+    def _cycles_up_to(self, bout: Status | Stop) -> Iterator[Cycles]:
+        if (added := bout.count - self._counted) > 0:
+            self._counted = bout.count
+            yield Cycles(bout.activity, self._zone, self._t, added, bout.duration_s, bout.cadence_hz)

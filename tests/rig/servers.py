@@ -52,7 +52,7 @@ class Server(AbstractContextManager):
 class Broker(Server):
     """Mosquitto, with a password. It keeps sessions and retained messages through a kill."""
 
-    def __init__(self, folder, *, tls=False):
+    def __init__(self, folder, *, tls=False, acl=None):
         super().__init__(folder)
         self.settings = {"host": "127.0.0.1", "port": self.port, "topic": "repcam/test"}
         self.settings |= {"username": "repcam", "password": PASSWORD}
@@ -69,14 +69,29 @@ class Broker(Server):
             "autosave_interval 1",
             "set_tcp_nodelay true",
         ]
+        if acl:
+            self.allow(acl)
+            lines += ["acl_file acl"]
         lines += [f"listener {self.port} 127.0.0.1"]
         if tls:
-            request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem -subj /CN=test"
-            names = ["-addext", "subjectAltName=IP:127.0.0.1"]
-            subprocess.run([*request.split(), *names], cwd=folder, check=True, capture_output=True)
-            lines += ["certfile ca.pem", "keyfile key.pem"]
+            # As Mosquitto's guide does it: a CA with no key usage, which Python 3.13 refuses by default.
+            (folder / "names").write_text("subjectAltName=IP:127.0.0.1\n")
+            for command in (
+                "req -new -x509 -extensions v3_ca -nodes -keyout ca.key -out ca.pem -subj /CN=ca",
+                "req -new -nodes -keyout key.pem -out request.pem -subj /CN=broker",
+                "x509 -req -in request.pem -CA ca.pem -CAkey ca.key -extfile names -out cert.pem",
+            ):
+                subprocess.run(["openssl", *command.split()], cwd=folder, check=True, capture_output=True)
+            lines += ["certfile cert.pem", "keyfile key.pem"]
             self.settings |= {"tls": True, "ca_file": str(folder / "ca.pem")}
         (folder / "mosquitto.conf").write_text("\n".join(lines) + "\n")
+
+    def allow(self, topics):
+        """Lets repcam write only to these."""
+        rules = ["user repcam", "topic read #", *(f"topic write {topic}" for topic in topics)]
+        (self.folder / "acl").write_text("\n".join(rules) + "\n")
+        if self.process:
+            self.process.send_signal(signal.SIGHUP)
 
     def start(self):
         self.launch("mosquitto", "-c", "mosquitto.conf")
@@ -103,8 +118,8 @@ class Listener(AbstractContextManager):
         self.client.disconnect()
         self.client.loop_stop()
 
-    def payloads(self, name):
-        return [one.payload.decode() for one in list(self.messages) if one.topic == f"repcam/test/{name}"]
+    def payloads(self, name, topic="repcam/test"):
+        return [one.payload.decode() for one in list(self.messages) if one.topic == f"{topic}/{name}"]
 
     @property
     def events(self):

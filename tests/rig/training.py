@@ -2,6 +2,7 @@
 
 import functools
 
+from repcam.events import Cycles
 from repcam.motion.tracer import trace_frames
 from repcam.pipeline import Pipeline
 from repcam.recognition.recipe import DEFAULT
@@ -29,4 +30,7 @@ def model(*activities):
 
 def events(frames, model=None):
     pipeline = Pipeline(model)
-    return [event for frame in frames for event in pipeline.feed(frame)] + list(pipeline.finish("ended"))
+    found = [event for frame in frames for event in pipeline.feed(frame)] + list(pipeline.finish("ended"))
+    edges = [event for event in found if not isinstance(event, Cycles)]
+    assert sum(getattr(event, "added", 0) for event in found) == sum(stop.count for stop in edges[1::2])
+    return edges

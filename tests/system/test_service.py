@@ -106,7 +106,12 @@ def test_counts_reach_the_broker_through_its_faults_and_survive_a_restart(
         assert (zone(listener)["total"], zone(listener)["last_count"]) == (total, events[-1]["count"])
         camera.start()
         assert run.wait_for_event("start")["seq"] == events[-1]["seq"] + 1
-    assert {path.name for path in (tmp_path / "state").rglob("*.*")} <= {"totals.json", "pins.json"}
+    assert {path.name for path in (tmp_path / "state").rglob("*.*")} <= {
+        "journal.db",
+        "journal.db-wal",
+        "journal.db-shm",
+        "pins.json",
+    }
 
 
 def test_sighup_keeps_a_running_bout(tmp_path, camera):

@@ -9,7 +9,7 @@ from repcam.cycles.counter import Counter
 from repcam.cycles.finder import STEP_TICKS, Finder
 from repcam.cycles.history import TICK_HZ, History
 from repcam.cycles.tally import Tally
-from repcam.events import IDLE, REPEATING, UNKNOWN, Event, Reason, Start, Status, Stop
+from repcam.events import IDLE, REPEATING, UNKNOWN, Reason, Start, Status, Stop
 from repcam.motion.trace import EVERYWHERE, Box, RecentTrace, Sample
 from repcam.recognition.features import travel
 from repcam.recognition.model import Activity, Model, Window
@@ -53,7 +53,7 @@ class Tracker:
         self.bout: Bout | None = None
         self.status = Status()
 
-    def feed(self, sample: Sample) -> Sequence[Event]:
+    def feed(self, sample: Sample) -> Sequence[Start | Stop]:
         self._history.add(sample)
         self._recent.add(sample)
         self._t = sample.t
@@ -78,7 +78,7 @@ class Tracker:
         self.status = self._status(counter)
         return events
 
-    def finish(self, reason: Reason) -> Sequence[Event]:
+    def finish(self, reason: Reason) -> Sequence[Start | Stop]:
         """Ends the bout, if there is one, with the swing that is under way."""
         if self.bout and self._finder.counter:
             self.bout.release()
@@ -90,7 +90,7 @@ class Tracker:
         """What would be classified now, if a rhythm is going on."""
         return self._window(self._finder.counter) if self._finder.counter else None
 
-    def _wait(self, counter: Counter | None) -> Sequence[Event]:
+    def _wait(self, counter: Counter | None) -> Sequence[Start | Stop]:
         namer = self._namer
         if counter and not self._is_fresh(counter):
             return ()
@@ -124,7 +124,7 @@ class Tracker:
             self._named_at = -1
         return ()
 
-    def _run(self, bout: Bout, counter: Counter, is_new: bool) -> Sequence[Event]:
+    def _run(self, bout: Bout, counter: Counter, is_new: bool) -> Sequence[Start | Stop]:
         namer, bout.lost_s = self._namer, None
         counted = bout.tally.counter
         is_settled = counter is counted and counter.is_settled
@@ -161,7 +161,7 @@ class Tracker:
             bout.release()
         return ()
 
-    def _hold(self, bout: Bout) -> Sequence[Event]:
+    def _hold(self, bout: Bout) -> Sequence[Start | Stop]:
         """Without its rhythm, a bout goes on only while another is forming, or it resembles known work."""
         namer, activity = self._namer, bout.activity
         if self._t - bout.end_s < activity.rest_s:
@@ -187,7 +187,9 @@ class Tracker:
                 return ()
         return self._stop(bout, "ended")
 
-    def _start(self, activity: Activity, confidence: float, counter: Counter | None) -> Sequence[Event]:
+    def _start(
+        self, activity: Activity, confidence: float, counter: Counter | None
+    ) -> Sequence[Start | Stop]:
         t, history, tally = self._t, self._history, Tally(self._counted_until)
         start_s = max(t - SHORT_WINDOW_S, history.seconds(0))
         bout = self.bout = Bout(activity, history, tally, start_s, t, confidence, far_s=t)
@@ -198,7 +200,7 @@ class Tracker:
                 bout.start_s = history.seconds(tally.begin)
         return [Start(activity.name, self._zone, self._t, confidence, self._cadence_hz(bout, counter))]
 
-    def _stop(self, bout: Bout, reason: Reason) -> Sequence[Event]:
+    def _stop(self, bout: Bout, reason: Reason) -> Sequence[Start | Stop]:
         if reason != "changed":
             bout.release()
         tally, self.bout, self._named_at = bout.tally, None, -1
@@ -210,8 +212,9 @@ class Tracker:
 
     def _status(self, counter: Counter | None) -> Status:
         if bout := self.bout:
+            cadence_hz, duration_s = self._cadence_hz(bout, counter), max(bout.end_s - bout.start_s, 0.0)
             return Status(
-                bout.activity.name, True, bout.tally.cycles, self._cadence_hz(bout, counter), bout.confidence
+                bout.activity.name, True, bout.tally.cycles, cadence_hz, bout.confidence, duration_s
             )
         return Status(UNKNOWN if self._is_moving() else IDLE)
 

@@ -4,10 +4,12 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _SOURCES = ("jit/kernels.py", "motion/*.py", "cycles/*.py", "recognition/features/*.py")
@@ -38,23 +40,34 @@ _cached = _is_writable(CACHE)
 numba.config.CACHE_DIR = str(CACHE)
 
 
+class _Cache(FunctionCache):
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(OSError):  # on a full disk the kernel still runs, and is compiled again next time
+            super().save_overload(signature, compiled)
+
+
 # Sums may be reordered so that they vectorise; NaN keeps its meaning.
 _OPTIONS = {
-    "cache": _cached,
     "nogil": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "nsz", "contract"},
 }
 
 
+def _cached_if_possible(dispatcher: Any) -> Any:
+    if _cached and not numba.config.DISABLE_JIT:
+        dispatcher._cache = _Cache(dispatcher.py_func)  # what `cache=True` does, with our class
+    return dispatcher
+
+
 def kernel(function: _Function) -> _Function:
     """`njit` with our settings."""
-    return numba.njit(function, **_OPTIONS)
+    return _cached_if_possible(numba.njit(function, **_OPTIONS))
 
 
 def frame_kernel(function: _Function) -> _Function:
     """A kernel that runs on every frame. It has no allocator, so an allocation fails to compile."""
-    return numba.njit(function, _nrt=False, **_OPTIONS)
+    return _cached_if_possible(numba.njit(function, _nrt=False, **_OPTIONS))
 
 
 def inlined(function: _Function) -> _Function:

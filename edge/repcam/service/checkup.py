@@ -11,11 +11,13 @@ from typing import NamedTuple
 from repcam.config.load import INSTALLED, load_config
 from repcam.config.schema import Config, MqttConfig, PinConfig
 from repcam.errors import InputError, RepcamError
+from repcam.service import folders
 from repcam.service.borrow import HeldByServiceError, borrow_frames
 from repcam.service.setup import Arguments, find_source, load_bundle
 from repcam.sinks.gpio import boot_levels
 from repcam.sinks.gpio import lines as gpio_lines
 from repcam.sources.visibility import blindness
+from repcam.system.device import identify
 
 _WATCH_S = 2.0  # long enough for automatic exposure to settle
 
@@ -45,7 +47,7 @@ def check_all(arguments: Arguments) -> Iterator[Finding]:
         if pin.bcm is not None and boot_levels.BOOT_CONFIG.exists():
             yield _try(f"pin {pin.pin}", partial(_boot_level, pin, boot_levels.BOOT_CONFIG))
     if config.mqtt:
-        yield _try("mqtt", partial(_broker, config.mqtt))
+        yield _try("mqtt", partial(_broker, config.mqtt, arguments.config))
 
 
 def _try(part: str, check: Callable[[], str]) -> Finding:
@@ -104,9 +106,7 @@ def _boot_level(pin: PinConfig, boot_config: Path) -> str:
     return "off while the Pi boots"
 
 
-def _broker(config: MqttConfig) -> str:
-    from repcam.sinks.mqtt.connection import Connection
+def _broker(config: MqttConfig, config_path: Path | None) -> str:
+    from repcam.sinks.mqtt.probe import probe
 
-    # An id of its own, or the broker would drop the running service.
-    Connection(config, f"repcam-check-{os.getpid()}").leave()
-    return "connected to {}:{}{}".format(*config.address, " with TLS" if config.tls else "")
+    return probe(config, identify(folders.service_state_folder(config_path), live=True))

@@ -1,7 +1,6 @@
 """The main loop: watches over the capture thread, feeds the watchdog, reloads and shuts down."""
 
 import logging
-import math
 import queue
 import threading
 import time
@@ -10,20 +9,19 @@ from typing import Literal
 
 from repcam.cycles.evidence import LEAST_S
 from repcam.errors import InputError, RepcamError
+from repcam.events import Cycles, Event
 from repcam.jit.warm_up import warm_up
 from repcam.service.capture import STUCK_S, Capture, Feed
 from repcam.service.health import CameraHealth
-from repcam.service.reporter import Reporter
+from repcam.service.outputs import Outputs
 from repcam.service.setup import Arguments, Setup, load_setup
-from repcam.service.zones import Cycles, News, Zones
-from repcam.sinks.gpio.rules import PinInputs
+from repcam.service.zones import Zones
 from repcam.sources.camera import STALL_S, CameraError
 from repcam.sources.frame import Frame
 from repcam.system.log import ASKED_FOR
 from repcam.system.notify import Notifier
 
 TURN_S = 0.25
-_STATE_EVERY_S = 0.95  # every fourth turn
 
 Request = Literal["stop", "reload", "source_ended"] | Setup | Exception
 
@@ -43,13 +41,16 @@ class Daemon:
         self._live = self._setup.source.kind != "file"
         self._feed: Feed | None = None
         self._seen_s = 0.0
-        self._state_due, self._status, self._lines_lost = -math.inf, "", 0
+        self._status = ""
+        self._faults: list[str] = []
         self._health = CameraHealth(time.monotonic())
-        self._reporter = Reporter(arguments.config, live=self._live)
+        self._outputs = Outputs(arguments.config, live=self._live)
 
     def prepare(self) -> None:
         """Claims the pins first, so that they are held off through a long compilation."""
-        self._reporter.configure(self._setup)
+        self._outputs.configure(self._setup)
+        self._outputs.journal.adopt_zones(self._setup.config.zones)
+        self._outputs.journal.start()
         self._notifier.status("compiling the kernels")
         warm_up(self._setup.model)
         self._zones.configure(self._setup.config, self._setup.model)
@@ -70,22 +71,22 @@ class Daemon:
             self.camera_released = capture.close()
 
     def close(self) -> None:
-        self._reporter.close()
-        if self._reporter.lines.lost and not self._live:
-            raise RepcamError(f"{self._reporter.lines.lost} event lines could not be written")
+        self._outputs.close()
 
     def on_frame(self, feed: Feed, frame: Frame) -> None:
+        while not self._live and self._outputs.journal.crowded and self._feed and self._outputs.check()[0]:
+            time.sleep(TURN_S)  # a file can wait for a slow reader
         with self._lock:
             if feed is not self._feed:
                 return
             self._seen_s = frame.t
             if self._health.see(frame):
-                self._tell_change(() if self._health.state == "ok" else self._zones.finish("camera_lost"))
-            if self._health.state == "ok" and (news := self._zones.feed(frame)):
-                if all(isinstance(item, Cycles) for item in news):
-                    self._reporter.tell(news)
+                self._tell(() if self._health.state == "ok" else self._zones.finish("camera_lost"))
+            if self._health.state == "ok" and (events := self._zones.feed(frame)):
+                if all(isinstance(event, Cycles) for event in events):
+                    self._outputs.send(events)
                 else:
-                    self._tell_change(news)
+                    self._tell(events)
 
     def on_camera_error(self, feed: Feed, error: CameraError) -> None:
         with self._lock:
@@ -97,8 +98,7 @@ class Daemon:
 
     def _loop(self, capture: Capture) -> None:
         draining = False
-        while not draining or self._reporter.pins.pulsing:
-            self._turn(capture)
+        while self._turn(capture) or not draining:
             try:
                 request = self._requests.get(timeout=TURN_S)
             except queue.Empty:
@@ -113,60 +113,50 @@ class Daemon:
                 self._stop_watching()
                 if self._seen_s < LEAST_S:
                     log.warning("%s lasts %.1f s, too short to hold a bout", self._setup.source, self._seen_s)
-                draining = True  # a file is read faster than its pulses can be sent
+                draining = True  # a file is read faster than its pulses and events can be sent
             else:
                 return
 
-    def _turn(self, capture: Capture) -> None:
+    def _turn(self, capture: Capture) -> bool:
+        """Whether the sinks are still delivering."""
         with self._lock:
             now = time.monotonic()
             if self._live and self._health.has_stalled(now):
                 self._lose_camera(f"{self._setup.source} sends no frames; check its cable and its power")
             self._health.measure(now)
-            self._show_pins()
-            if now >= self._state_due:
-                self._tell_state()
-            status = self._health.detail
-        if failure := self._reporter.pins.failure:
-            raise RepcamError(f"a pin cannot be switched ({failure}); check the GPIO hardware")
+            busy, self._faults = self._outputs.check()
+            self._show()
+            status = "; ".join([self._health.detail, *self._faults])
         if self._live and capture.is_stuck(now):
             raise RepcamError(f"the camera's driver has not answered for {STUCK_S:g} s; restart repcam")
-        if self._reporter.lines.lost > self._lines_lost:
-            if not self._live:
-                raise RepcamError("standard output is closed or full")
-            self._lines_lost = self._reporter.lines.lost
-            log.warning("standard output is blocked or closed; %d event lines lost", self._lines_lost)
         if status != self._status:
             self._status = status
             self._notifier.status(status)
         self._notifier.alive(now)
+        return busy
 
     def _lose_camera(self, cause: str) -> None:
         if self._health.lose(cause):
-            self._tell_change(self._zones.finish("camera_lost"))
+            self._tell(self._zones.finish("camera_lost"))
 
     def _stop_watching(self) -> None:
         if not self._lock.acquire(timeout=STALL_S if self._live else -1):
             return  # recognition hangs; closing the pins needs no lock
         try:
             self._feed = None
-            self._tell_change(self._zones.finish("shutdown"))
+            self._tell(self._zones.finish("shutdown"))
         finally:
             self._lock.release()
 
-    def _tell_change(self, news: Sequence[News]) -> None:
-        # The pins see only the outcome, so a stop and a start in one frame cause no glitch.
-        self._show_pins()
-        self._reporter.tell(news)
-        self._tell_state()
+    def _tell(self, events: Sequence[Event]) -> None:
+        # The pins' levels follow the state, so a stop and a start in one frame cause no glitch.
+        self._outputs.send(events)
+        self._show()
 
-    def _show_pins(self) -> None:
-        healthy = self._feed is not None and self._health.state == "ok"
-        self._reporter.pins.show(PinInputs(self._zones.running(), healthy))
-
-    def _tell_state(self) -> None:
-        self._state_due = time.monotonic() + _STATE_EVERY_S
-        self._reporter.tell_state(self._zones.statuses(), self._health.report())
+    def _show(self) -> None:
+        self._outputs.show(
+            self._zones.statuses(), self._health.report(), self._faults, self._feed is not None
+        )
 
     def _reload(self) -> None:
         """Off the main loop, since a new bundle may need kernels that take minutes to compile."""
@@ -184,17 +174,19 @@ class Daemon:
     def _adopt(self, setup: Setup, capture: Capture) -> None:
         with self._lock:
             try:
-                self._reporter.configure(setup)
+                self._outputs.configure(setup)
             except (RepcamError, OSError) as error:
                 _refuse_reload(error)
                 return
-            self._setup, news = setup, self._zones.configure(setup.config, setup.model)
+            self._setup, events = setup, self._zones.configure(setup.config, setup.model)
             if (feed := _feed_of(setup)) != self._feed:
-                news += self._zones.finish("changed")
+                events += self._zones.finish("changed")
                 self._feed = feed
                 self._health.restart(time.monotonic())
                 capture.switch(feed)
-            self._tell_change(news)
+            self._outputs.send(events)  # under the zones' old names
+            self._outputs.journal.adopt_zones(setup.config.zones)
+            self._show()
         log.info("reloaded: watching %s for %s", setup.source, ", ".join(setup.activities), extra=ASKED_FOR)
 
 

@@ -4,6 +4,9 @@ import hashlib
 import os
 from pathlib import Path
 
+from repcam.config.load import INSTALLED
+
+SERVICE_STATE = Path("/var/lib/repcam")
 SERVICE_RUNTIME = Path("/run/repcam")
 """Exists only while the service runs."""
 
@@ -12,7 +15,24 @@ def state_folder(config: Path | None) -> Path:
     if given := os.environ.get("STATE_DIRECTORY"):
         return Path(given)
     home = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")  # noqa: PTH111
-    return Path(home, "repcam", hashlib.sha256(bytes(config.absolute()) if config else b"").hexdigest()[:12])
+    return Path(home, "repcam", _digest(config))
+
+
+def service_state_folder(config: Path | None) -> Path:
+    """That of the daemon which this config is for, as a command run by hand must find it."""
+    return SERVICE_STATE if config and config.absolute() == INSTALLED else state_folder(config)
+
+
+def unsaved_marks(config: Path | None) -> list[Path]:
+    """Empty files to leave when the journal cannot be written. A full disk often takes one, and the second
+    place is in memory, for a disk that is read-only."""
+    folder = state_folder(config)
+    memory = os.environ.get("RUNTIME_DIRECTORY") or os.environ.get("XDG_RUNTIME_DIR") or "/dev/shm"
+    return [folder / "unsaved", Path(memory, f"repcam-{_digest(folder)}.unsaved")]
+
+
+def _digest(path: Path | None) -> str:
+    return hashlib.sha256(bytes(path.absolute()) if path else b"").hexdigest()[:12]
 
 
 def pin_record(config: Path | None) -> Path:

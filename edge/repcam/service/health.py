@@ -3,7 +3,7 @@
 import logging
 import math
 
-from repcam.sinks.messages import Health
+from repcam.sinks.state import Health
 from repcam.sources.camera import STALL_S, Drops
 from repcam.sources.frame import Frame
 from repcam.sources.visibility import blindness

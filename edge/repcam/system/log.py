@@ -1,4 +1,4 @@
-"""Event lines on standard output and diagnostics on standard error, neither able to hold up the daemon."""
+"""Diagnostics on standard error, which can neither hold up the daemon nor wear out the card."""
 
 import logging
 import os
@@ -14,33 +14,38 @@ _FLUSH_S = 2.0
 _PRIORITIES = {logging.CRITICAL: 2, logging.ERROR: 3, logging.WARNING: 4, logging.INFO: 6}
 
 
+def write_line(descriptor: int, line: bytes) -> None:
+    """Past Python's buffers, whose lock a blocked thread would hold when the process wants to end."""
+    line += b"\n"
+    while line:
+        line = line[os.write(descriptor, line) :]
+
+
 class LineWriter:
     """Writes lines to a file descriptor that may be a full pipe, a closed one or a full disk."""
 
-    def __init__(self, descriptor: int, *, patient: bool = False) -> None:
-        """A `patient` writer waits for its reader instead of dropping lines."""
+    def __init__(self, descriptor: int) -> None:
         self.lost = 0
-        self._descriptor, self._patient = descriptor, patient
+        self._descriptor = descriptor
         self._lines: queue.Queue[bytes | None] = queue.Queue(MAX_WAITING_LINES)
         self._thread = threading.Thread(target=self._drain, name="log", daemon=True)
         self._thread.start()
 
     def write(self, line: bytes) -> None:
         try:
-            self._lines.put(line + b"\n", block=self._patient)
+            self._lines.put_nowait(line)
         except queue.Full:
             self.lost += 1
 
     def close(self) -> None:
         with suppress(queue.Full):
-            self._lines.put(None, block=self._patient)
-        self._thread.join(None if self._patient else _FLUSH_S)
+            self._lines.put_nowait(None)
+        self._thread.join(_FLUSH_S)
 
     def _drain(self) -> None:
-        while line := self._lines.get():
+        while (line := self._lines.get()) is not None:
             try:
-                while line:
-                    line = line[os.write(self._descriptor, line) :]
+                write_line(self._descriptor, line)
             except OSError:
                 self.lost += 1
 

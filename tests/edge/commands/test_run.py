@@ -1,4 +1,7 @@
+import fcntl
 import json
+import os
+import socket
 import subprocess
 import sys
 from datetime import datetime
@@ -8,6 +11,7 @@ import numpy as np
 import pytest
 
 from repcam_tools.scenes import write_video
+from tests.rig import wait_for
 from tests.rig.chips import Chips
 from tests.rig.footage import CADENCE_HZ, FPS, machine_cycle, timed
 from tests.rig.process import Run
@@ -70,7 +74,25 @@ def test_zones_count_apart_a_fan_is_ignored_and_every_pulse_is_sent(tmp_path, mo
         ]
     assert stops == [("loom", "ended", 7), ("press", "ended", 12)]
     assert (chips.levels(5), chips.levels(6)) == ([0] + [1, 0] * 12, [0, 1, 0])
-    assert list((tmp_path / "state").rglob("*.json")) == []
+    assert list((tmp_path / "state").rglob("*.*")) == []
+
+
+def test_a_file_run_ends_on_sigterm_while_standard_output_is_blocked(tmp_path):
+    write_video(tmp_path / "a.mp4", timed(work(10, 0)), FPS)
+    reading, writing = os.pipe()
+    os.write(writing, bytes(fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 4096)))
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(f"\0{tmp_path}")
+        systemd.settimeout(300)
+        command = [sys.executable, "-m", "repcam", "run", "--source", tmp_path / "a.mp4"]
+        env = os.environ | {"NOTIFY_SOCKET": f"@{tmp_path}", "WATCHDOG_USEC": "1000000"}
+        with subprocess.Popen(command, stdout=writing, stderr=subprocess.PIPE, env=env, text=True) as process:
+            for _ in range(8):  # it is still there, waiting for its reader
+                wait_for(lambda: systemd.recv(4096) == b"WATCHDOG=1")
+            process.terminate()
+            assert process.wait(60) == 1 and "standard output (it is blocked)" in process.stderr.read()
+    os.close(reading)
+    os.close(writing)
 
 
 def test_a_file_cut_short_ends_its_bout_and_then_fails(tmp_path):

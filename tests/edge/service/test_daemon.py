@@ -25,6 +25,7 @@ from repcam.system.notify import Notifier
 from tests.rig import wait_for
 from tests.rig.chips import Chips
 from tests.rig.footage import FPS, machine_cycle, sawing, workshop_bundle
+from tests.rig.journals import stored_ledger
 
 RELAY, PULSES, HEALTH = 17, 27, 22
 PINS = [
@@ -204,10 +205,28 @@ def test_a_reload_touches_only_what_changed(bench, tmp_path):
     assert bench.story()[2:] == [("right", "changed"), ("right", "start")]
     assert (bench.chips.levels(RELAY), bench.chips.levels(HEALTH), len(bench.openings)) == ([1, 0], [0, 1], 1)
     bench.stop()
-    stored = json.loads((tmp_path / "state/totals.json").read_text())["totals"]
+    stored = stored_ledger(tmp_path / "state").zones
     for zone in ("left", "right"):
         counted = sum(event.get("count", 0) for event in bench.events if event["zone"] == zone)
-        assert stored[zone] == {"repeating": counted}
+        assert stored[zone].totals == {"repeating": counted}
+
+
+def test_a_zone_renamed_in_mid_bout_keeps_every_cycle(bench, tmp_path):
+    bench.start(zones=[{"name": "old"}])
+    bench.wait_for_events(1)
+    bench.reload(zones=[{"name": "new"}])
+    bench.wait_for_events(3)
+    bench.stop()
+    ((name, zone),) = stored_ledger(tmp_path / "state").zones.items()
+    assert (name, zone.totals) == ("new", {"repeating": sum(one.get("count", 0) for one in bench.events)})
+
+
+def test_a_second_daemon_on_the_state_folder_is_refused_before_it_touches_a_pin(bench, tmp_path):
+    bench.start()
+    bench.wait_for_events(1)
+    with pytest.raises(RepcamError, match="another repcam keeps its totals here"):
+        Daemon(Arguments(tmp_path / "config.yaml"), queue.SimpleQueue())
+    assert bench.chips.levels(RELAY) == [1, 0]
 
 
 def test_a_new_bundle_is_taken_and_a_damaged_or_unchanged_one_ends_no_bout(

@@ -5,8 +5,8 @@ import jinja2
 import msgspec
 
 from repcam.config.schema import MqttConfig
-from repcam.sinks.messages import Health, State, ZoneState
 from repcam.sinks.mqtt.home_assistant import discovery
+from repcam.sinks.state import Health, State, ZoneState
 
 CONFIG = MqttConfig("broker", topic="repcam/bench")
 HEALTH = Health(False, "dark", 29.9, 3)

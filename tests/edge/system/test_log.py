@@ -1,22 +1,8 @@
-import json
 import logging
 import os
-from datetime import UTC, datetime
 
-from repcam.events import Stop
-from repcam.sinks.messages import event_line
 from repcam.system import log
 from repcam.system.log import LineWriter, RateLimit, diagnostics
-
-
-def test_an_event_is_one_line_whatever_its_names():
-    stop = Stop("ended", 'sä"g\nen', "a b", 41.00004, 29.8, 48, None)
-    line = event_line(stop, 42, datetime(2026, 1, 5, 9, 30, 41, tzinfo=UTC))
-    assert b"\n" not in line
-    assert json.loads(line) == {
-        **{"event": "stop", "seq": 42, "reason": "ended", "activity": 'sä"g\nen', "zone": "a b", "t": 41.0},
-        **{"time": "2026-01-05T09:30:41.000+00:00", "duration_s": 29.8, "count": 48, "cadence_hz": None},
-    }
 
 
 def test_a_reader_that_never_reads_blocks_nothing(monkeypatch):
@@ -29,16 +15,6 @@ def test_a_reader_that_never_reads_blocks_nothing(monkeypatch):
     assert writer.lost > 800
     os.close(reading)
     writer.close()
-
-
-def test_a_patient_writer_loses_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(log, "MAX_WAITING_LINES", 2)
-    with (tmp_path / "out").open("wb") as file:
-        writer = LineWriter(file.fileno(), patient=True)
-        for number in range(500):
-            writer.write(b"%d" % number)
-        writer.close()
-    assert (tmp_path / "out").read_text().split() == [str(number) for number in range(500)]
 
 
 def test_a_fault_each_second_for_a_day_is_a_few_lines():

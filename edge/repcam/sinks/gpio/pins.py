@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from repcam.config.schema import PinConfig
@@ -46,7 +46,10 @@ class Pins:
                 undo.callback(outputs[line].release)
             levels = {line: output.off_is_high for line, output in outputs.items()}
             levels |= {line: config.active_low for line, config in wanted.items()}
-            write_record(self._record, levels.items())
+            try:
+                write_record(self._record, levels.items())
+            except OSError as error:  # a full disk must not keep the relay from working
+                log.warning("%s: %s; `safe-pins` will not know these pins", self._record, error.strerror)
             undo.pop_all()
 
             rules = {line: self._rule_for(line, config) for line, config in wanted.items()}
@@ -96,7 +99,8 @@ class Pins:
             had_pins, self._pins, self._closed = bool(self._pins), {}, True
             self._changed.notify_all()
         if had_pins:
-            self._record.unlink(missing_ok=True)
+            with suppress(OSError):
+                self._record.unlink()
 
     def _rule_for(self, line: Line, config: PinConfig) -> PinRule:
         if line in self._pins and (rule := self._pins[line][0]).config.mode == config.mode:

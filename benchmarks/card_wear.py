@@ -1,0 +1,47 @@
+"""Measures what a busy day writes to the journal's disk.
+
+    python -m benchmarks.card_wear FOLDER [ZONES]
+
+Each zone works for 24 hours at 1 Hz, in bouts of a minute. The real journal makes each commit that such a day
+would, without the waits between them. FOLDER must be new, and on the kind of file system in question.
+"""
+
+import sys
+from pathlib import Path
+
+from repcam.events import Cycles, Start, Stop
+from repcam.journal import database
+from repcam.journal.journal import SAVE_EVERY_S, Journal
+from repcam.journal.store import Store
+
+
+def written():
+    fields = dict(line.split(": ") for line in Path("/proc/self/io").read_text().splitlines())
+    return int(fields["wchar"]), int(fields["write_bytes"])
+
+
+def main(folder, zones="1"):
+    journal, before = Journal(Store(Path(folder)), "0123abcd"), written()
+    sink, saved_at = journal.cursor("mqtt", lambda: None, lasting=True), 0
+    for t in range(86_400):
+        for zone in range(int(zones)):
+            name, into = f"machine {zone}", (t + 7 * zone) % 60
+            journal.record([Cycles("repeating", name, t, 1, into, 1.0)])
+            if into in (0, 59):
+                stop = Stop("ended", "repeating", name, t, 60.0, 60, 1.0)
+                journal.record([stop if into else Start("repeating", name, t, 0.9, 1.0)])
+                journal._commit()
+                sink.place, saved_at = journal.seq, t
+        if t - saved_at >= SAVE_EVERY_S:
+            journal._commit()
+            saved_at = t
+    journal.close()
+    handed, stored = ((after - first) / 1e6 for first, after in zip(before, written(), strict=True))
+    size = Path(folder, database.NAME).stat().st_size / 1e6
+    print(
+        f"{journal.seq} events; {handed:.0f} MB written, {stored:.0f} MB in whole blocks; file {size:.1f} MB"
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

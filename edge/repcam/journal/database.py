@@ -1,0 +1,140 @@
+"""The journal's SQLite file. docs/journal.md gives the format."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from repcam.journal.entry import Entry
+from repcam.journal.ledger import Ledger, ZoneRecord
+
+NAME = "journal.db"
+FORMAT = 1
+MAX_BYTES = 32 << 20
+_PAGE_BYTES = 1024  # each commit writes whole pages, and most change only a few numbers
+_WAL_BYTES = 1 << 20
+_PRUNED_AT_ONCE = 200
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE events (seq INTEGER PRIMARY KEY, line TEXT NOT NULL);
+CREATE TABLE totals (zone TEXT, activity TEXT, cycles INTEGER NOT NULL, PRIMARY KEY (zone, activity))
+    WITHOUT ROWID;
+CREATE TABLE zones (name TEXT PRIMARY KEY, last_count INTEGER NOT NULL, edges TEXT, open_bout TEXT)
+    WITHOUT ROWID;
+CREATE TABLE places (sink TEXT PRIMARY KEY, seq INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+_KEYS = {"totals": ("zone", "activity"), "zones": ("name",), "places": ("sink",), "notes": ("key",)}
+
+_Rows = dict[str, set[tuple[Any, ...]]]
+
+
+class LaterFormatError(sqlite3.OperationalError):
+    """The file is left alone."""
+
+
+def is_damage(error: Exception) -> bool:
+    """Whether the file is at fault, rather than the disk."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return isinstance(error, ValueError) or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Database:
+    """For one thread at a time, of the process that has locked the folder."""
+
+    def __init__(self, path: Path, *, writable: bool) -> None:
+        self.writable = writable
+        uri = path.absolute().as_uri() + ("" if writable else _without_writing(path))
+        self._link = sqlite3.connect(uri, timeout=1, uri=True, isolation_level=None, check_same_thread=False)
+        try:
+            self._prepare()
+            self._saved: _Rows = {name: set(self._link.execute(f"SELECT * FROM {name}")) for name in _KEYS}
+        except BaseException:
+            self._link.close()
+            raise
+
+    def ledger(self) -> Ledger:
+        notes: dict[str, str] = dict(self._saved["notes"])
+        ledger = Ledger(int(notes.pop("seq", 0)), places=dict(self._saved["places"]), notes=notes)
+        for name, last_count, edges, bout in self._saved["zones"]:
+            ledger.zones[name] = ZoneRecord({}, last_count, edges, json.loads(bout) if bout else None)
+        for zone, activity, cycles in sorted(self._saved["totals"]):
+            ledger.zone(zone).totals[activity] = cycles
+        return ledger
+
+    def entries(self, after: int, before: int, limit: int) -> list[Entry]:
+        query = "SELECT seq, CAST(line AS BLOB) FROM events WHERE seq > ? AND seq < ? ORDER BY seq LIMIT ?"
+        return [Entry(*row) for row in self._link.execute(query, (after, before, limit))]
+
+    def save(self, ledger: Ledger, entries: Sequence[Entry], after: int) -> int:
+        """One durable commit, or none if nothing is new. `entries` are all that follow `after`.
+
+        Returns the newest `seq` that had to make room, or 0.
+        """
+        rows = _rows(ledger)
+        if rows == self._saved and not entries:
+            return 0
+        with self._link as link:
+            link.execute("BEGIN IMMEDIATE")
+            # A commit that reported failure may have reached the disk, with numbers that were not used.
+            link.execute("DELETE FROM events WHERE seq > ?", (after,))
+            link.executemany("INSERT INTO events VALUES (?, CAST(? AS TEXT))", entries)
+            for table, keys in _KEYS.items():
+                match = " AND ".join(f"{key} = ?" for key in keys)
+                for row in self._saved[table] - rows[table]:
+                    link.execute(f"DELETE FROM {table} WHERE {match}", row[: len(keys)])
+                for row in rows[table] - self._saved[table]:
+                    link.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+            pruned = self._prune()
+        self._saved = rows
+        return pruned
+
+    def close(self) -> None:
+        self._link.close()
+
+    def _prepare(self) -> None:
+        if not self.writable:
+            self._pragma("locking_mode = EXCLUSIVE")  # the log's index then needs no file
+        if (version := self._pragma("user_version")) > FORMAT:
+            raise LaterFormatError(f"it has format {version}, from a later release; upgrade repcam")
+        if self.writable:
+            self._pragma(f"page_size = {_PAGE_BYTES}")
+            self._pragma("journal_mode = WAL")
+            self._pragma("synchronous = FULL")
+            self._pragma(f"journal_size_limit = {_WAL_BYTES}")
+            if not version:
+                self._link.executescript(_SCHEMA)
+
+    def _prune(self) -> int:
+        newest = 0
+        while (self._pragma("page_count") - self._pragma("freelist_count")) * _PAGE_BYTES > MAX_BYTES:
+            oldest = f"SELECT max(seq) FROM (SELECT seq FROM events ORDER BY seq LIMIT {_PRUNED_AT_ONCE})"
+            if (seq := self._link.execute(oldest).fetchone()[0]) is None:
+                break
+            self._link.execute("DELETE FROM events WHERE seq <= ?", (newest := seq,))
+        return newest
+
+    def _pragma(self, text: str) -> Any:
+        return next(iter(self._link.execute(f"PRAGMA {text}").fetchall()), [None])[0]
+
+
+def _without_writing(path: Path) -> str:
+    """Even `mode=ro` makes files beside the database, which a full or read-only disk refuses."""
+    return "?mode=ro&vfs=unix-none" if Path(f"{path}-wal").exists() else "?mode=ro&immutable=1"
+
+
+def _rows(ledger: Ledger) -> _Rows:
+    zones = ledger.zones.items()
+    return {
+        "totals": {(name, *total) for name, zone in zones for total in zone.totals.items()},
+        "zones": {
+            (name, zone.last_count, zone.edges, json.dumps(zone.open_bout) if zone.open_bout else None)
+            for name, zone in zones
+        },
+        "places": set(ledger.places.items()),
+        "notes": {("seq", str(ledger.seq)), *ledger.notes.items()},
+    }

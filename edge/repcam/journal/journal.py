@@ -1,0 +1,254 @@
+"""Numbers events, commits them, and only then lets the sinks have them.
+
+The frame thread changes nothing but memory. A thread of the journal's own commits each start and stop at
+once, and the counts between them every few seconds. If a commit fails, the events go out all the same and
+wait in memory for the disk. They then take their numbers from the clock, in milliseconds, since a later run
+cannot learn from the disk which numbers this one used.
+"""
+
+import logging
+import threading
+import time
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Sequence
+from copy import deepcopy
+from datetime import UTC, datetime
+from operator import attrgetter
+
+from repcam.config.schema import ZoneConfig
+from repcam.events import Cycles, Event, Start, Stop
+from repcam.journal.entry import Entry, Fields, fields_of, numbered
+from repcam.journal.ledger import Ledger
+from repcam.journal.store import Store
+
+SAVE_EVERY_S = 4.0  # with the commit's own time, a power cut then costs under 5 s of counts
+MAX_IN_MEMORY = 10_000
+STALL_S = 10.0
+_CLOSE_S = 5.0
+_SEQ = attrgetter("seq")
+
+log = logging.getLogger(__name__)
+
+
+class Journal:
+    def __init__(self, store: Store | None, device: str) -> None:
+        """With no `store`, it begins at nothing and leaves nothing."""
+        self._store, self._device, self._ledger = store, device, Ledger()
+        self._pending: deque[Fields] = deque(maxlen=MAX_IN_MEMORY)  # not yet numbered
+        self._recent: list[Entry] = []
+        self._cursors: dict[str, Cursor] = {}
+        self._loaded, self._saved_seq, self._least_seq = False, 0, 0
+        self._only_stored_until = 0  # later events are in memory
+        self._busy_since: float | None = None
+        self._closing = False
+        self._changed = threading.Condition()
+        if store:
+            self._load(store)
+        self._thread = threading.Thread(target=self._keep_saved, name="journal", daemon=True)
+
+    def start(self) -> None:
+        """Once the sinks have their cursors, as a bout that the last run left open now gets its stop."""
+        self._thread.start()
+
+    @property
+    def seq(self) -> int:
+        return self._ledger.seq
+
+    @property
+    def settled(self) -> bool:
+        """Whether each event so far has its number."""
+        with self._changed:
+            return not self._pending and self._busy_since is None
+
+    @property
+    def crowded(self) -> bool:
+        """Whether a sink is so far behind that its events will soon be dropped from memory."""
+        place = min((cursor.place for cursor in list(self._cursors.values())), default=self.seq)
+        return self.seq - place + len(self._pending) > MAX_IN_MEMORY // 2
+
+    def health(self) -> tuple[str, str | None]:
+        """ok, stalled, unwritable or damaged, and the cause in words."""
+        if (since := self._busy_since) is not None and time.monotonic() - since > STALL_S:
+            return "stalled", "the disk does not answer, so events wait; replace the card"
+        if self._store and self._store.failure:
+            return "unwritable", self._store.failure
+        if self._store and self._store.damage:
+            return "damaged", self._store.damage
+        return "ok", None
+
+    def record(self, events: Iterable[Event]) -> None:
+        now = datetime.now(UTC)
+        with self._changed:
+            for event in events:
+                zone = self._ledger.zone(event.zone)
+                if isinstance(event, Stop):
+                    zone.last_count, zone.open_bout = event.count, None
+                else:
+                    zone.open_bout = fields_of(_stop_after(event, zone.open_bout), self._device, now)
+                if isinstance(event, Cycles):
+                    zone.totals[event.activity] = zone.totals.get(event.activity, 0) + event.added
+                else:
+                    if len(self._pending) == self._pending.maxlen:
+                        log.warning("the journal's disk does not keep up; dropping the oldest events")
+                    self._pending.append(fields_of(event, self._device, now))
+                    self._changed.notify_all()
+
+    def counts(self, zone: str) -> tuple[dict[str, int], int]:
+        """Its totals, and the count of its last bout."""
+        with self._changed:
+            record = self._ledger.zones.get(zone)
+            return (dict(record.totals), record.last_count) if record else ({}, 0)
+
+    def adopt_zones(self, zones: Sequence[ZoneConfig]) -> None:
+        with self._changed:
+            self._ledger.adopt_zones(zones)
+
+    def note(self, key: str) -> str:
+        return self._ledger.notes.get(key, "")
+
+    def set_note(self, key: str, value: str) -> None:
+        with self._changed:
+            self._ledger.notes[key] = value
+
+    def skip_past(self, seq: int) -> None:
+        """For a number that a sink knows to have been used."""
+        with self._changed:
+            self._least_seq = max(self._least_seq, seq + 1)
+
+    def cursor(self, sink: str, ring: Callable[[], object], *, lasting: bool) -> "Cursor":
+        """`ring` is called when there are new events. A `lasting` sink resumes where its last run ended."""
+        with self._changed:
+            place = self._ledger.places.setdefault(sink, self.seq) if lasting else self.seq
+            cursor = self._cursors[sink] = Cursor(self, place, ring)
+            return cursor
+
+    def keep_sinks(self, sinks: Collection[str]) -> None:
+        """Any other is forgotten, unless events still wait for it."""
+        with self._changed:
+            self._note_places()
+            self._cursors = {name: cursor for name, cursor in self._cursors.items() if name in sinks}
+            places = self._ledger.places.items()
+            self._ledger.places = {name: seq for name, seq in places if name in sinks or seq < self.seq}
+
+    def entries(self, after: int, limit: int) -> list[Entry]:
+        with self._changed:
+            first = bisect_right(self._recent, after, key=_SEQ)
+            recent = self._recent[first : first + limit]
+            in_memory_from = self._recent[0].seq if self._recent else self.seq + 1
+            if not self._store or after >= self._only_stored_until:
+                return recent
+        stored = self._store.entries(after, in_memory_from, limit)
+        return [] if stored is None else [*stored, *recent][:limit]
+
+    def flush(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self.settled or not self._thread.is_alive(), _CLOSE_S)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closing = True
+            self._changed.notify_all()
+        if self._thread.is_alive():
+            self._thread.join(_CLOSE_S)
+        elif self._store:
+            self._store.close()
+
+    def _load(self, store: Store) -> None:
+        if (stored := store.load()) is None:
+            self.skip_past(_clock_ms())
+            return
+        self._only_stored_until = stored.seq
+        if not store.seq_is_sure:
+            self.skip_past(_clock_ms())
+        # A write shows a bad disk at once. On one, each restart would end the same bouts again.
+        stored.notes["runs"] = str(int(stored.notes.get("runs", 0)) + 1)
+        stored.seq = max(stored.seq, self._least_seq - 1)
+        is_writable = store.save(stored, (), stored.seq) is not None
+        with self._changed:
+            for zone in stored.zones.values():
+                if zone.open_bout and is_writable:
+                    zone.last_count = zone.open_bout["count"]
+                    self._pending.append(zone.open_bout | {"recovered": True})
+            self._ledger.add(stored)
+            self._loaded, self._saved_seq = True, stored.seq
+
+    def _keep_saved(self) -> None:
+        closing = False
+        while not closing:
+            with self._changed:
+                self._changed.wait_for(lambda: self._pending or self._closing, SAVE_EVERY_S)
+                closing, self._busy_since = self._closing, time.monotonic()
+            if self._store and not self._loaded:
+                self._load(self._store)
+            self._commit()
+        if self._store:
+            self._store.close()
+
+    def _commit(self) -> None:
+        with self._changed:
+            self._note_places()
+            events, ledger = list(self._pending), deepcopy(self._ledger)
+            self._pending.clear()
+            first = max(ledger.seq + 1, self._least_seq)
+            unsaved = self._recent[bisect_right(self._recent, self._saved_seq, key=_SEQ) :]
+        entries = _number(events, first)
+        ledger.seq, dropped = entries[-1].seq if entries else ledger.seq, 0
+        if store := self._store:
+            pruned = store.save(ledger, unsaved + entries, self._saved_seq) if self._loaded else None
+            if pruned is None:
+                entries = _number(events, max(first, _clock_ms()))
+            else:
+                self._saved_seq, dropped = ledger.seq, pruned
+        with self._changed:
+            self._recent += entries
+            self._ledger.seq = entries[-1].seq if entries else self.seq
+            if (excess := len(self._recent) - MAX_IN_MEMORY) > 0:
+                if self._recent[excess - 1].seq > self._saved_seq:
+                    dropped = self._recent[excess - 1].seq
+                self._only_stored_until = min(self._recent[excess - 1].seq, self._saved_seq)
+                del self._recent[:excess]
+            self._busy_since = None
+            self._changed.notify_all()
+            cursors = list(self._cursors.items())
+        for name, cursor in cursors:
+            if cursor.place < dropped:
+                cursor.overrun = True
+                log.warning("the journal is full; dropping the oldest events that wait for %s", name)
+            if entries:
+                cursor.ring()
+
+    def _note_places(self) -> None:
+        for name in self._ledger.places.keys() & self._cursors.keys():
+            self._ledger.places[name] = self._cursors[name].place
+
+
+class Cursor:
+    """One sink's place among the events."""
+
+    def __init__(self, journal: Journal, place: int, ring: Callable[[], object]) -> None:
+        self.ring = ring
+        self.place = place
+        """The sink sets it to the `seq` of each event that it has delivered."""
+        self.overrun = False
+        """Whether events were dropped before the sink had them."""
+        self._journal = journal
+
+    def read(self, limit: int, after: int = 0) -> list[Entry]:
+        """The oldest events that wait. `after` leaves out those that are on their way."""
+        return self._journal.entries(max(after, self.place), limit)
+
+
+def _stop_after(event: Start | Cycles, so_far: Fields | None) -> Stop:
+    count, duration_s = 0, 0.0
+    if isinstance(event, Cycles):
+        count, duration_s = event.added + (so_far["count"] if so_far else 0), event.duration_s
+    return Stop("shutdown", event.activity, event.zone, event.t, duration_s, count, event.cadence_hz)
+
+
+def _number(events: Sequence[Fields], first: int) -> list[Entry]:
+    return [numbered(fields, seq) for seq, fields in enumerate(events, first)]
+
+
+def _clock_ms() -> int:
+    return time.time_ns() // 1_000_000

@@ -1,0 +1,79 @@
+"""All that the journal keeps beside its events. It is small, and lives in memory too."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from repcam.config.schema import ZoneConfig
+from repcam.journal.entry import Fields
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class ZoneRecord:
+    totals: dict[str, int] = field(default_factory=dict)
+    last_count: int = 0
+    edges: str | None = None
+    """Its rectangle, while it is in the config."""
+    open_bout: Fields | None = None
+    """The stop that the running bout gets if the process is killed."""
+
+    def add(self, earlier: "ZoneRecord") -> None:
+        for activity, cycles in earlier.totals.items():
+            self.totals[activity] = self.totals.get(activity, 0) + cycles
+        self.last_count = self.last_count or earlier.last_count
+        self.edges = self.edges or earlier.edges
+
+
+@dataclass
+class Ledger:
+    seq: int = 0
+    """The last number given out."""
+    zones: dict[str, ZoneRecord] = field(default_factory=dict)
+    places: dict[str, int] = field(default_factory=dict)
+    """For each sink, the last `seq` that it has delivered."""
+    notes: dict[str, str] = field(default_factory=dict)
+
+    def zone(self, name: str) -> ZoneRecord:
+        return self.zones.setdefault(name, ZoneRecord())
+
+    def add(self, earlier: "Ledger") -> None:
+        """Takes in what an earlier run has left, whatever has been counted since."""
+        self.seq = max(self.seq, earlier.seq)
+        self.places, self.notes = earlier.places | self.places, earlier.notes | self.notes
+        for name, record in earlier.zones.items():
+            self.zone(name).add(record)
+
+    def adopt_zones(self, zones: Sequence[ZoneConfig]) -> None:
+        """Totals follow a zone to its new name, known by `renamed_from` or by its unchanged rectangle."""
+        names = {zone.name for zone in zones}
+        gone = {name: record for name, record in self.zones.items() if name not in names}
+        new = [zone for zone in zones if zone.name not in self.zones and not zone.renamed_from]
+        for zone in zones:
+            if zone.renamed_from in gone:
+                self._rename(zone.renamed_from, zone.name, gone)
+        for zone in new:
+            alike = [name for name, record in gone.items() if record.edges == _edges(zone)]
+            if len(alike) == 1 and sum(other.rect == zone.rect for other in new) == 1:
+                self._rename(alike[0], zone.name, gone)
+        counted = [name for name, record in gone.items() if any(record.totals.values())]
+        if counted and (fresh := [zone.name for zone in zones if zone.name not in self.zones]):
+            log.warning(
+                "zone %s is new and counts from 0, while %s has totals and is not in the config; "
+                "if one was renamed, give it `renamed_from: OLD NAME` and its totals follow",
+                *(", ".join(map(repr, group)) for group in (fresh, counted)),
+            )
+        for record in gone.values():
+            record.edges = None
+        for zone in zones:
+            self.zone(zone.name).edges = _edges(zone)
+
+    def _rename(self, old: str, new: str, gone: dict[str, ZoneRecord]) -> None:
+        record = gone.pop(old)
+        self.zone(new).add(self.zones.pop(old))
+        log.warning("zone %r was named %r, and keeps its %d cycles", new, old, sum(record.totals.values()))
+
+
+def _edges(zone: ZoneConfig) -> str:
+    return " ".join(f"{edge:g}" for edge in zone.rect)

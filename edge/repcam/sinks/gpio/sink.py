@@ -1,0 +1,38 @@
+"""The pins as a sink. They never wait for the journal."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from repcam.config.schema import Config
+from repcam.errors import RepcamError
+from repcam.events import Cycles, Event
+from repcam.sinks.gpio.pins import Pins
+from repcam.sinks.gpio.rules import PinInputs
+from repcam.sinks.sink import Sink, SinkStatus
+from repcam.sinks.state import State
+
+OWED_PULSES_S = 5.0
+
+
+class GpioSink(Sink):
+    def __init__(self, record: Path) -> None:
+        self._pins = Pins(record)
+
+    def configure(self, config: Config, activities: Sequence[str]) -> None:
+        self._pins.configure(config.gpio)
+
+    def send(self, event: Event) -> None:
+        if isinstance(event, Cycles):
+            self._pins.add_cycles(event.zone, event.activity, event.added)
+
+    def show(self, state: State) -> None:
+        running = tuple((name, zone.activity) for name, zone in state.zones.items() if zone.running)
+        self._pins.show(PinInputs(running, state.watching and state.health.camera == "ok"))
+
+    def status(self) -> SinkStatus:
+        if failure := self._pins.failure:
+            raise RepcamError(f"a pin cannot be switched ({failure}); check the GPIO hardware")
+        return SinkStatus(busy=self._pins.pulsing)
+
+    def close(self) -> None:
+        self._pins.close(OWED_PULSES_S)

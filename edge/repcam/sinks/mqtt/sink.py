@@ -1,0 +1,216 @@
+"""Stays connected to the broker, under a topic that no other device is using."""
+
+import logging
+import math
+import socket
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from repcam.config.schema import Config, MqttConfig
+from repcam.errors import RepcamError
+from repcam.journal.journal import Journal
+from repcam.sinks.mqtt.claim import Claim, TopicTakenError
+from repcam.sinks.mqtt.connection import Connection, Will
+from repcam.sinks.mqtt.home_assistant import discovery
+from repcam.sinks.mqtt.refusals import Refusals
+from repcam.sinks.mqtt.session import Session
+from repcam.sinks.sink import Sink, SinkStatus
+from repcam.sinks.state import State
+from repcam.system.backoff import Backoff
+from repcam.system.device import Device
+
+PATIENCE_S = 8.0
+"""How long the end of a file waits for a broker that takes nothing."""
+_FLUSH_S = 3.0
+_STATE_EVERY_S = 0.95  # unless a bout or the health has changed
+_HELD, _LEFT = "mqtt topic held", "mqtt topic left"  # notes in the journal
+
+log = logging.getLogger(__name__)
+
+
+class _Plan(NamedTuple):
+    config: MqttConfig
+    zones: tuple[str, ...]
+    activities: tuple[str, ...]
+
+
+def shared_topic(config: MqttConfig, device: Device) -> str:
+    return (
+        f"another repcam uses the topic {config.topic}, so this one publishes under "
+        f"{config.topic}-{device.name}; give each device an mqtt.topic of its own"
+    )
+
+
+class MqttSink(Sink):
+    """Its methods only leave work for the thread, which alone touches the network."""
+
+    def __init__(self, journal: Journal, device: Device, *, config_in_use: bool = False) -> None:
+        """`config_in_use` says that a camera has been watched with this config, so a file must keep away."""
+        self._journal, self._device = journal, device
+        self._held_before = journal.note(_HELD)
+        self._replay_aside = config_in_use
+        self._state: bytes | None = None
+        self._delivered_state: bytes | None = None
+        self._state_due = -math.inf
+        self._outline: object = None
+        self._trouble, self._reported = "the broker does not answer", False
+        self._aside: str | None = None
+        self._progress_at = time.monotonic()
+        self._closing, self._backoff = False, Backoff()
+        self._bell, self._ear = socket.socketpair()
+        self._bell.setblocking(False)
+        self._ear.setblocking(False)
+        self._cursor = journal.cursor("mqtt", self._ring, lasting=True)
+        self._thread = threading.Thread(target=self._stay_connected, name="mqtt", daemon=True)
+
+    def configure(self, config: Config, activities: Sequence[str]) -> None:
+        """Waiting events go to the new broker, so correcting a password loses none."""
+        assert config.mqtt
+        self._refusals = Refusals(config.mqtt)
+        self._plan = _Plan(config.mqtt, tuple(zone.name for zone in config.zones), tuple(activities))
+        if self._thread.ident is None:
+            self._thread.start()
+        else:
+            self._journal.set_note(_LEFT, "")  # the other device may have been given another topic
+            self._wake()
+
+    def show(self, state: State) -> None:
+        now, health = time.monotonic(), state.health
+        bouts = [
+            (name, zone.running and zone.activity, zone.last_count) for name, zone in state.zones.items()
+        ]
+        outline = (bouts, state.seq, state.watching, health.ok, health.camera)
+        if outline != self._outline or now >= self._state_due:
+            self._outline, self._state_due = outline, now + _STATE_EVERY_S
+            if (payload := msgspec.json.encode(state)) != self._state:
+                self._state = payload
+                self._ring()
+
+    def status(self) -> SinkStatus:
+        fault = self._refusals.fault or self._aside
+        if not self._is_behind:
+            self._progress_at = time.monotonic()
+        return SinkStatus(self._is_behind and time.monotonic() - self._progress_at < PATIENCE_S, fault)
+
+    def close(self) -> None:
+        self._closing = True
+        self._wake()
+        self._thread.join(_FLUSH_S)
+        if self._device.live:
+            if self._cursor.place < self._journal.seq:
+                log.warning("some events have not reached the broker; they wait in the journal")
+        elif self._is_behind or self._cursor.overrun:
+            raise RepcamError(f"not all was delivered: {self._refusals.fault or self._trouble}")
+
+    @property
+    def _is_behind(self) -> bool:
+        return self._cursor.place < self._journal.seq or self._delivered_state != self._state
+
+    def _wake(self) -> None:
+        self._backoff.skip_wait()
+        self._ring()
+
+    def _ring(self) -> None:
+        with suppress(OSError):  # if full, it has been rung already; if closed, no one listens
+            self._bell.send(b"!")
+
+    def _stay_connected(self) -> None:
+        with self._bell, self._ear:
+            for _ in self._backoff.attempts():
+                last_try = self._closing
+                try:
+                    if self._connect():
+                        return
+                    self._backoff.skip_wait()
+                except Exception as error:  # whatever it was, a new connection is the cure
+                    self._trouble = str(error)
+                    if not self._reported:
+                        log.warning("%s; events are held until it is back", error, exc_info=_is_bug(error))
+                    self._reported = True
+                    if last_try:
+                        return
+
+    def _connect(self) -> bool:
+        """Serves one connection. True on closing, and False if the settings or the topic have changed."""
+        asked, device = self._plan.config, self._device
+        config = self._settings(asked)
+        retain = device.live or config == asked
+        connection = Connection(config, device.run, Will(f"{config.topic}/availability", "offline", retain))
+        try:
+            log.info("connected to broker %s:%d", *config.address)
+            self._reported = False
+            self._aside = shared_topic(asked, device) if device.live and config != asked else None
+            if config != asked:
+                replay = f"{asked.topic} is a camera's topic, so this file's messages go to {config.topic}"
+                log.warning("%s", self._aside or replay)
+            claim = self._claim(connection, config) if config == asked else None
+            session = Session(connection, config, self._cursor, retain=retain)
+            closed = self._serve(connection, session, claim, config)
+            session.say_goodbye()
+            connection.leave()
+            return closed
+        except TopicTakenError:
+            self._replay_aside = True
+            self._journal.set_note(_LEFT, self._tenancy(asked))
+            connection.leave()  # without a goodbye, which would speak for the other device
+            return False
+        finally:
+            connection.drop()
+
+    def _settings(self, asked: MqttConfig) -> MqttConfig:
+        if not self._device.live:
+            return (
+                replace(asked, topic=f"{asked.topic}/replay", discovery=False)
+                if self._replay_aside
+                else asked
+            )
+        has_left = self._journal.note(_LEFT) == self._tenancy(asked)
+        return replace(asked, topic=f"{asked.topic}-{self._device.name}") if has_left else asked
+
+    def _tenancy(self, config: MqttConfig) -> str:
+        """With the device's name, since a cloned card carries the note to another."""
+        return f"{self._device.name} {config.topic}"
+
+    def _claim(self, connection: Connection, config: MqttConfig) -> Claim:
+        claim = Claim(
+            connection, config.topic, self._device, senior=self._held_before == self._tenancy(config)
+        )
+        last = claim.take(self._refusals)
+        if last and last.device == self._device.name and self._device.live:
+            self._journal.skip_past(last.seq)  # the card may have been restored, or have been read-only
+        self._journal.set_note(_HELD, self._tenancy(config))
+        return claim
+
+    def _serve(
+        self, connection: Connection, session: Session, claim: Claim | None, config: MqttConfig
+    ) -> bool:
+        planned, entities = None, {}
+        while self._settings((plan := self._plan).config) == config:
+            closing = self._closing  # read first, so that what was sent before `close` is seen below
+            if plan is not planned:
+                planned, entities = plan, discovery(config, *plan[1:]) if config.discovery else {}
+            progress = self._cursor.place
+            session.publish(self._state, entities, self._refusals)
+            self._delivered_state = session.delivered_state
+            if self._cursor.place != progress:
+                self._progress_at = time.monotonic()
+            self._trouble = "the broker does not answer"
+            if closing and session.is_idle:
+                return True
+            connection.turn(1.0, self._ear)
+            with suppress(BlockingIOError):
+                self._ear.recv(4096)
+            while connection.received:
+                message = connection.received.popleft()
+                (claim if claim and message.topic == claim.topic else session).hear(message)
+        return False
+
+
+def _is_bug(error: Exception) -> bool:
+    return not isinstance(error, RepcamError | OSError)
