@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 import cv2
 import numpy as np
 
+from benchmarks.scenes.compression import starve
 from benchmarks.scenes.nonwork import fidgeting
 from repcam.sources.frame import Frame
 from repcam_tools.scenes.alterations import copied, peek, repaint
@@ -16,7 +17,6 @@ from repcam_tools.scenes.camera import Camera, Lens, warp
 from repcam_tools.scenes.figure import Figure, Pose, walking
 from repcam_tools.scenes.randomness import Wander, add_grain, stream
 from repcam_tools.scenes.sprites import draw_limbs
-from repcam_tools.scenes.video import starve
 
 Frames = Iterable[Frame]
 _CROSSING_S = 2.0

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -15,11 +14,12 @@ from repcam.clip.bouts import find_bouts
 from repcam.clip.spans import find_work
 from repcam.errors import InputError
 from repcam.events import UNKNOWN, Status
+from repcam.media.h264 import writing_h264
 from repcam.motion.trace import Trace
 from repcam.pipeline import Pipeline
 from repcam.recognition.model import Model, Window
 from repcam.sources.frame import Frame
-from repcam.system.files import check_destination, replacing
+from repcam.system.files import check_destination
 
 MASK, PATH, JUDGED, RUNNING = (0, 255, 0), (0, 230, 255), (255, 190, 60), (90, 230, 90)  # BGR
 _WHITE, _GREY = (255, 255, 255), (70, 70, 70)
@@ -27,7 +27,6 @@ _SIDE, _NARROWEST = 640, 480  # pixels: the picture's longer side, and what the 
 _LINE, _BAR = 26, 8
 _PATH_S = 1.5
 _CARRIED = 0.5  # of the moments, from frame to frame, or a few stray pixels would fling the centroid about
-_TICK = Fraction(1, 90_000)
 _MARK = "annotated by repcam"
 
 Picture = tuple[float, np.ndarray]
@@ -101,17 +100,9 @@ def check_writable(path: Path) -> None:
 
 
 def write_annotation(path: Path, pictures: Iterable[Picture]) -> None:
-    with replacing(path) as draft, av.open(f"file:{draft}", "w", format="mp4") as container:
-        container.metadata["comment"] = _MARK
-        stream = container.add_stream("libx264", rate=30, options={"preset": "veryfast", "bf": "0"})
-        stream.pix_fmt, stream.time_base, stream.codec_context.time_base = "yuv420p", _TICK, _TICK
-        for number, (t, pixels) in enumerate(pictures):
-            if number == 0:
-                stream.height, stream.width = pixels.shape[:2]
-            picture = av.VideoFrame.from_ndarray(pixels, format="bgr24")
-            picture.pts, picture.time_base = round(t / _TICK), _TICK
-            container.mux(stream.encode(picture))
-        container.mux(stream.encode(None))
+    with writing_h264(path, {"preset": "veryfast", "bf": "0"}, comment=_MARK) as write:
+        for t, pixels in pictures:
+            write(t, av.VideoFrame.from_ndarray(pixels, format="bgr24"))
 
 
 def _is_annotation(path: Path) -> bool:

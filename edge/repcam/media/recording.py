@@ -1,16 +1,16 @@
-"""Writes frames as an H.264 clip that keeps their true times."""
+"""Writes a camera's frames as a training clip."""
 
 from collections.abc import Iterable
-from fractions import Fraction
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
 import av
 import numpy as np
 
+from repcam.media.h264 import writing_h264
 from repcam.sources.frame import Frame, Rect
 
-_TICK = Fraction(1, 90_000)
 # Fast enough for a Zero 2 W, and fine enough to keep the sensor's noise, which the daemon will see too.
 _ENCODING = {"preset": "ultrafast", "crf": "18"}
 
@@ -20,26 +20,15 @@ def write_clip(path: Path, frames: Iterable[Frame], region: Rect) -> None:
     frames = iter(frames)
     if (first := next(frames, None)) is None:
         return
-    draft = path.with_name(f".{path.name}.part")  # hidden, so that `build` never meets half a file
-    written = False
+    height, width = (side // 2 * 2 for side in _crop(first, region).shape[:2])
+    clip = ExitStack()
+    write = clip.enter_context(writing_h264(path, _ENCODING))
     try:
-        with av.open(f"file:{draft}", "w", format="mp4") as container:
-            stream = container.add_stream("libx264", rate=30, options=_ENCODING)
-            stream.height, stream.width = (side // 2 * 2 for side in _crop(first, region).shape[:2])
-            stream.pix_fmt, stream.time_base, stream.codec_context.time_base = "yuv420p", _TICK, _TICK
-            try:
-                for frame in chain([first], frames):
-                    pixels = np.ascontiguousarray(_crop(frame, region)[: stream.height, : stream.width])
-                    picture = av.VideoFrame.from_ndarray(pixels, format="bgr24")
-                    picture.pts, picture.time_base = round((frame.t - first.t) / _TICK), _TICK
-                    container.mux(stream.encode(picture))
-            finally:
-                container.mux(stream.encode(None))
-                written = True
+        for frame in chain([first], frames):
+            pixels = np.ascontiguousarray(_crop(frame, region)[:height, :width])
+            write(frame.t - first.t, av.VideoFrame.from_ndarray(pixels, format="bgr24"))
     finally:
-        if written:
-            draft.replace(path)
-        draft.unlink(missing_ok=True)
+        clip.close()  # the writer is not told of the error, so it keeps the file
 
 
 def _crop(frame: Frame, region: Rect) -> np.ndarray:

@@ -2,10 +2,10 @@ import functools
 
 import pytest
 
+from benchmarks.scenes.compression import starve
 from repcam.motion.tracer import trace_frames
 from repcam.recognition.recipe import DEFAULT
 from repcam_tools import scenes
-from repcam_tools.scenes.video import starve
 from repcam_tools.training.examples import Clip, make_example
 from repcam_tools.training.validate import BUILD_FOLDS
 from repcam_tools.verdict.clip_map import lay_out
