@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from repcam.bundle.read import Accuracy
-from repcam.events import IDLE, UNKNOWN
+from repcam.events import IDLE
 from repcam.recognition.model import IGNORE, Model
 from repcam.recognition.recipe import Recipe
 from repcam_tools.training.examples import Example, Rows
@@ -88,12 +88,6 @@ def accuracy(outcomes: Sequence[Outcome]) -> Accuracy | None:
     nearest = sum(outcome.nearest == outcome.truth for outcome in tested)
     named = sum(outcome.answer == outcome.truth for outcome in tested)
     return Accuracy(len(tested), round(nearest / len(tested), 4), round(named / len(tested), 4))
-
-
-def turned_away(outcomes: Sequence[Outcome]) -> tuple[int, int]:
-    """Of the `_ignore` clips: how many got no activity's name, and how many were tested."""
-    answers = [outcome.answer for outcome in outcomes if outcome.truth == IGNORE]
-    return sum(answer in (UNKNOWN, IDLE) for answer in answers), len(answers)
 
 
 def _relative_distances(model: Model, features: np.ndarray, distances: np.ndarray) -> dict[str, float]:
