@@ -91,7 +91,7 @@ def test_other_work_is_unknown_and_starts_nothing(known):
 
 def test_clips_to_ignore_turn_away_work_that_would_start():
     def slow(seed):
-        return scenes.scripted([Work("sawing", 6, 0.8)], seed, SMALL)
+        return scenes.scripted([Work("sawing", 6, 0.7)], seed, SMALL)
 
     ignored = [training.example(IGNORE, slow(seed)) for seed in range(4)]
     wary = train(training.examples("sawing") + ignored, DEFAULT).model
@@ -129,7 +129,7 @@ def test_a_nuisance_starts_nothing_and_keeps_name_and_count(name):
 @pytest.mark.parametrize("seed", range(6))
 def test_someone_nearby_does_not_make_cycles_count_in_pairs(seed):
     scene = NUISANCES["someone_nearby"](script(Work("wrench", 10), Pause(3)), seed)
-    assert sum(stop.count for stop in events(scene)[1::2]) == pytest.approx(10, abs=1)
+    assert [stop.count for stop in events(scene)[1::2]] == pytest.approx([10], abs=1)
 
 
 @pytest.mark.parametrize("sharpness", [1, 3, 100])
