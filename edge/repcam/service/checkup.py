@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from repcam.errors import InputError, RepcamError
 from repcam.service import folders
 from repcam.service.borrow import HeldByServiceError, borrow_frames
 from repcam.service.setup import Arguments, find_source, load_bundle
-from repcam.sinks.gpio import boot_levels
+from repcam.sinks.gpio import boot_levels, interfaces
 from repcam.sinks.gpio import lines as gpio_lines
 from repcam.sources.visibility import blindness
 from repcam.system.device import identify
@@ -42,10 +42,7 @@ def check_all(arguments: Arguments) -> Iterator[Finding]:
             if path and Path(path).exists():
                 yield _try("access", partial(_service_access, Path(path)))
     yield _try("camera", partial(_camera, arguments, config))
-    for pin in config.gpio:
-        yield _try(f"pin {pin.pin}", partial(_pin, pin))
-        if pin.bcm is not None and boot_levels.BOOT_CONFIG.exists():
-            yield _try(f"pin {pin.pin}", partial(_boot_level, pin, boot_levels.BOOT_CONFIG))
+    yield from _pins(config.gpio)
     if config.mqtt:
         yield _try("mqtt", partial(_broker, config.mqtt, arguments.config))
 
@@ -89,8 +86,28 @@ def _camera(arguments: Arguments, config: Config) -> str:
     return f"{source}: {width}x{height} at {intervals / t if t else 0:.0f} frames a second"
 
 
-def _pin(pin: PinConfig) -> str:
-    line = gpio_lines.find_line(pin.pin)
+def _pins(pins: Sequence[PinConfig]) -> Iterator[Finding]:
+    found: dict[gpio_lines.Line, PinConfig] = {}
+    for pin in pins:
+        yield (finding := _try(f"pin {pin.pin}", partial(_pin, pin, found)))
+        usable = not finding.exit_status
+        if usable and boot_levels.BOOT_CONFIG.exists() and gpio_lines.bcm_number(pin) is not None:
+            yield _try(f"pin {pin.pin}", partial(_boot_level, pin, boot_levels.BOOT_CONFIG))
+
+
+def _pin(pin: PinConfig, found: dict[gpio_lines.Line, PinConfig]) -> str:
+    line, boot_config = gpio_lines.find_line(pin.pin), boot_levels.BOOT_CONFIG
+    if (twin := found.setdefault(line, pin)) is not pin:
+        raise InputError(f"is the same line as pin {twin.pin}; keep one")
+    if (
+        boot_config.exists()
+        and (bcm := gpio_lines.bcm_number(pin)) is not None
+        and (owner := interfaces.owner(bcm, boot_config, pi_5=gpio_lines.is_on_pi_5(line)))
+    ):
+        raise InputError(
+            f"`{owner}` in {boot_config} takes it, and can switch it on; "
+            "choose another pin, or remove that line and reboot"
+        )
     holder = gpio_lines.holder(line)
     if holder not in (None, gpio_lines.CONSUMER):
         raise RepcamError(f"held by {holder}; free it or choose another pin")
@@ -103,6 +120,8 @@ def _boot_level(pin: PinConfig, boot_config: Path) -> str:
             f"would be on while the Pi boots; run install.sh again, "
             f"or end {boot_config} with the lines `[all]` and `{boot_levels.boot_line(pin)}`"
         )
+    if pin.active_low:
+        return "off while the Pi boots, but active_low can be on while it is halted; see docs/install.md"
     return "off while the Pi boots"
 
 

@@ -70,3 +70,21 @@ def test_a_dark_camera(invoke, tmp_path):
     write_video(tmp_path / "night.mp4", timed([np.zeros((240, 320), np.uint8)] * 3), FPS)
     result = invoke(source="night.mp4")
     assert result.exit_code == 1 and "is dark; uncover the lens" in result.output
+
+
+@pytest.mark.parametrize("pin", [14, "GPIO14", "gpiochip4:14"])
+def test_a_pin_of_the_uart_fails_despite_its_boot_line(invoke, chips, pin):
+    boot_levels.BOOT_CONFIG.write_text("enable_uart=1\ngpio=14=op,dl,pd")
+    result = invoke(gpio=[{"pin": pin}])
+    assert result.exit_code == 2 and "`enable_uart=1`" in result.output and "ok   pin" not in result.output
+
+
+def test_a_header_pin_has_a_boot_line_under_any_name_and_another_chips_has_none(invoke, chips):
+    pins = [{"pin": "gpiochip4:17", "active_low": True}, {"pin": "gpiochip0:5"}]
+    assert "would be on while the Pi boots" in invoke(gpio=pins).output
+    assert invoke(boot_lines, gpio=pins).output == "gpio=17=op,dh,pu\n"
+
+
+def test_one_line_under_two_names(invoke, chips):
+    result = invoke(gpio=[{"pin": 17}, {"pin": "gpiochip4:17"}])
+    assert result.exit_code == 2 and "the same line as pin 17" in result.output

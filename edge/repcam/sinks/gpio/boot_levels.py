@@ -1,55 +1,46 @@
 """A Raspberry Pi's pins before repcam runs: the config.txt lines that hold them off, and a check of those."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from repcam.config.schema import PinConfig
+from repcam.sinks.gpio.boot_config import read_settings
+from repcam.sinks.gpio.lines import bcm_number
 
 BOOT_CONFIG = Path("/boot/firmware/config.txt")
 _LAST_PULLED_UP = 8  # at power-on, BCM 0 to 8 are inputs pulled up and the others pulled down
-_MAX_INCLUDE_DEPTH = 4
 _SETTINGS = {"ip": "use", "op": "use", "dh": "drive", "dl": "drive", "pu": "pull", "pd": "pull"}
 _SETTINGS |= {"np": "pull", "pn": "pull"} | {f"a{number}": "use" for number in range(9)}
 
 
 def boot_lines(pins: Sequence[PinConfig]) -> list[str]:
-    return [boot_line(pin) for pin in pins if pin.bcm is not None]
+    return [boot_line(pin) for pin in pins if bcm_number(pin) is not None]
 
 
 def boot_line(pin: PinConfig) -> str:
-    return f"gpio={pin.bcm}=op,{'dh,pu' if pin.active_low else 'dl,pd'}"
+    return f"gpio={bcm_number(pin)}=op,{'dh,pu' if pin.active_low else 'dl,pd'}"
 
 
 def boots_off(pin: PinConfig, boot_config: Path) -> bool:
     """A line in a section such as [pi4] may or may not apply, so the pin must be off both ways."""
-    assert pin.bcm is not None
-    states = [{"use": "ip", "drive": "dl", "pull": "pu" if pin.bcm <= _LAST_PULLED_UP else "pd"}]
-    certain = True
-    for line in _lines(boot_config):
-        if section := re.fullmatch(r"\[(.*)\]", line):
-            certain = section[1].lower() == "all"
-        elif (setting := re.fullmatch(r"gpio=([0-9,-]+)=(.*)", line)) and _lists(setting[1], pin.bcm):
-            change = {_SETTINGS[word]: word for word in re.findall(r"\w+", setting[2]) if word in _SETTINGS}
+    bcm = bcm_number(pin)
+    assert bcm is not None
+    states = [{"use": "ip", "drive": "dl", "pull": "pu" if bcm <= _LAST_PULLED_UP else "pd"}]
+    for key, value, certain in read_settings(boot_config):
+        numbers, _, words = value.partition("=")
+        if key == "gpio" and _lists(numbers, bcm):
+            change = {_SETTINGS[word]: word for word in re.findall(r"\w+", words) if word in _SETTINGS}
             states = [state for state in states if not certain and state | change not in states] + [
                 state | change for state in states
             ]
     drive, pull = ("dh", "pu") if pin.active_low else ("dl", "pd")
-    if pin.bcm in (2, 3) and not pin.active_low:
+    if bcm in (2, 3) and not pin.active_low:
         pull = "none will do"  # the board has resistors to 3.3 V on these two
     return all(
         (state["use"], state["drive"]) == ("op", drive) or (state["use"], state["pull"]) == ("ip", pull)
         for state in states
     )
-
-
-def _lines(path: Path, depth: int = 0) -> Iterator[str]:
-    for text in path.read_text(errors="replace").splitlines():
-        line = text.partition("#")[0].strip()
-        if not line.startswith("include "):
-            yield line
-        elif (included := path.parent / line.split(maxsplit=1)[1]).is_file() and depth < _MAX_INCLUDE_DEPTH:
-            yield from _lines(included, depth + 1)
 
 
 def _lists(numbers: str, bcm: int) -> bool:

@@ -4,6 +4,7 @@ import errno
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from repcam.config.schema import PinConfig
 from repcam.errors import InputError, RepcamError
 
 if TYPE_CHECKING:
@@ -12,7 +13,8 @@ if TYPE_CHECKING:
 CONSUMER = "repcam"
 DEVICES = Path("/dev")
 # The chip's number differs between models and kernels; its label does not.
-_PI_HEADER_CHIPS = ("pinctrl-rp1", "pinctrl-bcm2711", "pinctrl-bcm2835")
+_PI_5_HEADER_CHIP = "pinctrl-rp1"
+_PI_HEADER_CHIPS = (_PI_5_HEADER_CHIP, "pinctrl-bcm2711", "pinctrl-bcm2835")
 
 
 class PinError(RepcamError):
@@ -28,7 +30,7 @@ def find_line(pin: int | str) -> Line:
     """`pin` is a BCM number, a line's name, or CHIP:OFFSET, such as gpiochip0:3, for a line with no name."""
     chips = sorted({path.resolve() for path in DEVICES.glob("gpiochip*")})
     if not chips:
-        raise PinError(f"pin {pin}: this machine has no GPIO chip; remove `gpio` from the config")
+        raise PinError(f"pin {pin}: this machine has no GPIO chip; run this on the device, or remove `gpio`")
     import gpiod
 
     found = []
@@ -55,6 +57,25 @@ def find_line(pin: int | str) -> Line:
     if isinstance(pin, int):
         cause = "BCM numbers need a Raspberry Pi"
     raise InputError(f"pin {pin}: {cause}; give a name that `gpioinfo` lists, or one like gpiochip0:3")
+
+
+def bcm_number(pin: PinConfig) -> int | None:
+    """None unless it is a Pi's own pin. For a name like gpiochip0:17, only the chips can tell."""
+    if pin.bcm is not None:
+        return pin.bcm
+    line = find_line(pin.pin)
+    return line.offset if _label(line) in _PI_HEADER_CHIPS else None
+
+
+def is_on_pi_5(line: Line) -> bool:
+    return _label(line) == _PI_5_HEADER_CHIP
+
+
+def _label(line: Line) -> str:
+    import gpiod
+
+    with gpiod.Chip(line.chip) as chip:
+        return chip.get_info().label
 
 
 def holder(line: Line) -> str | None:

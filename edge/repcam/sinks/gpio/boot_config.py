@@ -1,0 +1,37 @@
+"""Reads a Raspberry Pi's config.txt into its settings."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+_MAX_INCLUDE_DEPTH = 4
+
+
+class Setting(NamedTuple):
+    key: str
+    value: str
+    certain: bool
+    """False in a section such as [pi4], which may or may not apply."""
+
+    def __str__(self) -> str:
+        return f"{self.key}={self.value}"
+
+
+def read_settings(path: Path) -> Iterator[Setting]:
+    section = "all"
+    for line in _lines(path):
+        if header := re.fullmatch(r"\[(.*)\]", line):
+            section = header[1].lower()
+        elif "=" in line and section != "none":
+            key, _, value = line.partition("=")
+            yield Setting(key, value, section == "all")
+
+
+def _lines(path: Path, depth: int = 0) -> Iterator[str]:
+    for text in path.read_text(errors="replace").splitlines():
+        line = text.partition("#")[0].strip()
+        if not line.startswith("include "):
+            yield line
+        elif (included := path.parent / line.split(maxsplit=1)[1]).is_file() and depth < _MAX_INCLUDE_DEPTH:
+            yield from _lines(included, depth + 1)
