@@ -64,7 +64,7 @@ def record(
     from repcam.sources.frame import WHOLE_FRAME
 
     # The folder will be copied to a PC, which may run Windows.
-    if not re.fullmatch(r'(?![. ])[^/\\:*?"<>|\x00-\x1f]{1,64}(?<![. ])', name):
+    if not re.fullmatch(r'(?![. ])[^/\\:*?"<>|\x00-\x1f\ud800-\udfff]{1,64}(?<![. ])', name):
         raise InputError(f"{name!r} cannot name a folder; use up to 64 letters, digits, spaces, - and _")
     if name.casefold() in (IDLE, UNKNOWN):
         raise InputError(

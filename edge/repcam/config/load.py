@@ -27,8 +27,6 @@ def load_config(path: Path | None) -> Config:
         raise InputError(f"{path}: {error.strerror}; {advice}") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path}: is over {MAX_BYTES // 1024} kB, too large to be a config")
-    if not data.strip():  # a failed copy, which would otherwise drop the bundle and every output
-        raise InputError(f"{path}: is empty; copy it again, or start from firmware_config/config.yaml")
 
     config = load_yaml(data, Config, str(path))
     folder = path.absolute().parent
@@ -40,7 +38,9 @@ def load_config(path: Path | None) -> Config:
 
     names = [zone.name for zone in config.zones]
     _refuse_repeats(f"{path}: zones has the name", names)
-    _refuse_repeats(f"{path}: gpio has the pin", (pin.bcm or pin.pin for pin in config.gpio))
+    _refuse_repeats(
+        f"{path}: gpio has the pin", (pin.pin if pin.bcm is None else pin.bcm for pin in config.gpio)
+    )
     for zone in config.zones:
         if any(area.covers(zone) for area in config.ignore):
             raise InputError(f"{path}: ignore covers the whole of zone {zone.name!r}; make it smaller")

@@ -8,13 +8,15 @@ import msgspec
 import yaml
 from msgspec import inspect as kinds
 
+from repcam.config.urls import looks_like_url
 from repcam.errors import InputError
 
 T = TypeVar("T")
 
 _TAG = "tag:yaml.org,2002:"
 _MAX_VALUES = 200_000  # aliases let a small file stand for a huge one
-_SECRET = re.compile(r"passw|@|:/", re.IGNORECASE)
+_PRIVATE = re.compile(r"\.(source|username|password)\b")  # keys whose values no message shows
+_UNSEEN = "not shown, in case of a password; a camera's goes after `source:`"
 _ANY = kinds.AnyType()
 
 
@@ -39,18 +41,34 @@ def load_yaml(data: bytes, schema: type[T], name: str) -> T:
         raise InputError(f"{name}: is nested too deeply") from None
 
 
+class _Loader(yaml.SafeLoader):
+    def scan_flow_scalar(self, style: str) -> yaml.ScalarToken:
+        """JSON writes an emoji as two escapes, which PyYAML leaves as halves that cannot be printed."""
+        start = self.get_mark()
+        try:
+            token = super().scan_flow_scalar(style)
+            token.value = token.value.encode("utf-16", "surrogatepass").decode("utf-16")
+        except (ValueError, OverflowError):
+            raise yaml.MarkedYAMLError(problem="a \\u escape is no character", problem_mark=start) from None
+        return token
+
+
 class _Reader:
     """Follows the schema, since YAML alone reads `pin: 017` as 15 and `password: 1.10` as 1.1."""
 
     def __init__(self, data: bytes, name: str) -> None:
-        self._loader, self._name = yaml.SafeLoader(data), name
+        self._loader, self._name = _Loader(data), name
         self._places: dict[str, tuple[yaml.Node, kinds.Type]] = {}
 
     def convert(self, schema: type[T]) -> T:
         root = self._loader.get_single_node()
-        plain = self._read(root, kinds.type_info(schema), "") if root else None
+        if root is None or root.tag == _TAG + "null":  # a failed copy would otherwise drop every setting
+            raise InputError(
+                f"{self._name}: is empty, or has only comments; copy it again, or write a `key: value` line"
+            )
+        plain = self._read(root, kinds.type_info(schema), "")
         try:
-            return msgspec.convert({} if plain is None else plain, schema, strict=False)
+            return msgspec.convert(plain, schema, strict=False)
         except msgspec.ValidationError as error:
             cause, _, path = str(error).partition(" - at `$")
             path = path.rstrip("`")
@@ -82,6 +100,9 @@ class _Reader:
             if len(options) > 1:
                 return None
             return [] if items else {} if isinstance(options[0], kinds.StructType) else None
+        is_text = any(isinstance(option, kinds.StrType) for option in options)
+        if is_text and looks_like_url(node.value) and not _PRIVATE.search(path):
+            raise self._error(node, path, f"is a URL ({_UNSEEN}); allowed: {_allowed(kind)}")
         return self._scalar(node, options)
 
     def _scalar(self, node: yaml.Node, options: list[kinds.Type]) -> Any:
@@ -104,8 +125,10 @@ class _Reader:
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode) or (node.flow_style and _is_blank(value)):
                 raise self._error(key, path, "has an entry that is not `key: value`; quote text with a comma")
+            if looks_like_url(key.value):
+                raise self._error(key, path, f"has a URL for a key ({_UNSEEN})")
             if key.value in keys:
-                raise self._error(key, path, f"has the key `{key.value}` twice; keep one")
+                raise self._error(key, path, f"has the key `{_shown_key(key)}` twice; keep one")
             keys.add(key.value)
         self._loader.flatten_mapping(node)
 
@@ -113,12 +136,21 @@ class _Reader:
         fields = {field.encode_name: field.type for struct in structs for field in struct.fields}
         fields |= {struct.tag_field: _ANY for struct in structs if struct.tag_field}
         rest = next((option.value_type for option in options if isinstance(option, kinds.DictType)), _ANY)
-        for key, _ in node.value:
+        omissible = {
+            field.encode_name for struct in structs for field in struct.fields if _may_be_bare(field)
+        }
+        for key, value in node.value:
             if key.value not in fields and any(struct.forbid_unknown_fields for struct in structs):
                 close = difflib.get_close_matches(str(key.value).lower(), fields, 1)
                 hint = f" (did you mean `{close[0]}`?)" if close else ""
-                unknown = re.split(r"[:=]", str(key.value))[0]
+                unknown = _shown_key(key)
                 raise self._error(key, path, f"has no key `{unknown}`{hint}; allowed: {', '.join(fields)}")
+            if _is_blank(value) and key.value in fields.keys() - omissible:
+                raise self._error(
+                    key,
+                    f"{path}.{key.value}",
+                    "is empty; give it a value, in quotes if that starts with # or &, or remove the line",
+                )
         return {
             key.value: self._read(value, fields.get(key.value, rest), f"{path}.{key.value}")
             for key, value in node.value
@@ -141,10 +173,23 @@ def _is_blank(node: yaml.Node) -> bool:
     return node.tag == _TAG + "null" and not node.value
 
 
+def _may_be_bare(field: kinds.Field) -> bool:
+    """A heading with nothing under it, such as `gpio:`, if that can only mean the same as no heading."""
+    is_heading = any(
+        isinstance(option, kinds.CollectionType | kinds.StructType) for option in _options(field.type)
+    )
+    return is_heading and (not field.default or isinstance(field.default, msgspec.Struct))
+
+
+def _shown_key(key: yaml.Node) -> str:
+    """With no space after the colon, a value becomes a part of its key."""
+    return re.split(r"[:=]", str(key.value))[0]
+
+
 def _shown(node: yaml.Node, path: str) -> str:
     if not isinstance(node, yaml.ScalarNode):
         return f"a list of {len(node.value)}" if isinstance(node, yaml.SequenceNode) else "a set of keys"
-    if _SECRET.search(f"{path} {node.value}"):
+    if _PRIVATE.search(path) or looks_like_url(node.value) or re.search("passw|@", node.value, re.IGNORECASE):
         return "not accepted"
     if node.tag in (_TAG + "int", _TAG + "float"):
         return node.value[:60]

@@ -108,8 +108,6 @@ def load_recipe(name: str) -> Recipe:
     if not path.is_file() or path.stat().st_size > _MAX_BYTES:
         raise InputError(f"{name}: no such recipe; give default, paper or a YAML file of at most 64 kB")
     data = path.read_bytes()
-    if not data.strip():
-        raise InputError(f"{name}: is empty; write the keys that differ from the default recipe")
     inherited = _inherited(load_yaml(data, _Base, name))
     fields = [(field.name, field.type, inherited[field.name]) for field in structs.fields(Recipe)]
     with_defaults = defstruct("Recipe", fields, bases=(Recipe,), kw_only=True)

@@ -50,7 +50,7 @@ def test_a_camera_lost_midway_leaves_what_was_filmed(invoke, tmp_path):
     assert len(list(read_video(clip))) == len(TIMES)
 
 
-@pytest.mark.parametrize("name", ["../up", "a/b", ".hidden", "", "what?", "Idle"])
+@pytest.mark.parametrize("name", ["../up", "a/b", ".hidden", "", "what?", "Idle", "\udcff"])
 def test_a_name_that_build_could_not_take_is_refused(invoke, tmp_path, name):
     assert isinstance(invoke(name).exception, InputError)
     assert [path.name for path in tmp_path.iterdir()] == ["config.yaml"]

@@ -74,6 +74,11 @@ def test_the_manual_has_every_key(section):
         ("mqtt: {host: h, password: x}", "`password` needs a `username`"),
         ("mqtt: {host: h, port: 8883}", "port 8883 needs `tls: true`"),
         ("", "is empty"),
+        ("#bundle: a.bundle\n", "only comments"),
+        ("bundle:\nsource: picamera", "line 1: bundle is empty"),
+        ("camera:\n  focus_m:", "camera.focus_m is empty"),
+        ("mqtt:\n  host: h\n  username: u\n  password: #abc", "line 4: mqtt.password is empty"),
+        ("gpio: [{pin: 0}, {pin: GPIO0}]", "pin 0 more than once"),
         pytest.param("#" * 70_000, "too large", id="huge"),
     ],
 )
@@ -88,3 +93,37 @@ def test_activities_must_be_the_bundles(load):
     assert match_activities(config, ["sa\u0308gen"], None).gpio[0].activities == ("sa\u0308gen",)
     with pytest.raises(InputError, match="has 's\u00e4gen'; the bundle has: sawing, sanding"):
         match_activities(config, ["sawing", "sanding"], None)
+
+
+@pytest.mark.parametrize("heading", ["camera", "zones", "ignore", "gpio", "mqtt"])
+def test_a_heading_whose_lines_are_commented_out_is_as_good_as_none(load, heading):
+    assert load(f"{heading}:\n#  - pin: 17\n") == load_config(None)
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["rtsp://me:hunter2@cam/1", "me:hunter2@cam", "http://cam/hunter2", "cam/video?user=me&pwd=hunter2"],
+)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "URL",
+        "URL: 1",
+        "URL: 1\nURL: 2",
+        "bundle: URL",
+        "camera: URL",
+        "camera: {fps: URL}",
+        "source: [URL]",
+        "zones: [{name: URL}]",
+        "gpio: [{pin: URL}]",
+        "gpio: [{pin: 17, zones: [URL]}]",
+        "gpio: [{pin: 17, activities: [URL]}]",
+        "mqtt: {host: URL}",
+        "mqtt: {host: h, topic: URL}",
+        "mqtt: {host: h, tls: true, ca_file: URL}",
+    ],
+)
+def test_a_url_in_the_wrong_place_is_refused_unseen(load, text, url):
+    with pytest.raises(InputError) as error:
+        load(text.replace("URL", f"'{url}'"))
+    assert "hunter2" not in str(error.value)

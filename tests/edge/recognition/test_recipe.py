@@ -22,6 +22,9 @@ def test_other_signals_need_no_other_key(tmp_path, base, signal):
     [
         ("base: paper\ninterval: 6", "power of two"),
         (" \n", "empty"),
+        ("# base: paper", "only comments"),
+        ("base: paper\nthreshold:", "threshold is empty"),
+        ("leads:\n# - flow", "leads is empty"),
         ("signals: [shape]\nleads: [flow]", "leads names flow"),
         ("filter: gauss", "gauss"),
         ("filtre: lee", "filtre"),
