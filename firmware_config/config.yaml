@@ -19,12 +19,12 @@ source: picamera
 #ignore:
 #  - {left: 0.45, top: 0, right: 0.6, bottom: 0.2}   # a fan
 
-# Pins go by BCM number. After changing a pin or its active_low, run install.sh again.
+# Pins go by BCM number, and on is 3.3 V. Most relay boards need a transistor for that: see docs/install.md.
+# After changing a pin, run install.sh again.
 #gpio:
 #  - pin: 17              # the dust extractor's relay
 #    activities: [sawing, sanding]
 #    zones: [bench]
-#    active_low: true     # most relay boards switch on when their input is low
 #    off_delay_s: 10
 #  - pin: 27              # one pulse a stroke, for a counter
 #    mode: pulse
