@@ -54,3 +54,24 @@ def test_the_paper_recipe_and_the_groups_carry_on(repcam, folder, tmp_path):
         repcam("build", folder(hammering), "-o", grown, "--add")
     repcam("build", folder(hammering), "-o", grown, "--add", "--groups", "^.")
     assert grown.read_bytes() == whole.read_bytes()
+
+
+def test_a_build_without_add_keeps_each_bundle_whose_clips_it_lacks(repcam, folder, bundle, built, tmp_path):
+    repcam("build", folder({"sawing/a.mp4": "sawing/a.mp4"}), "-o", bundle)
+    second = bundle.read_bytes()
+    repcam("build", folder({"sawing/a.mp4": "sawing/b.mp4"}), "-o", bundle)
+    assert names(bundle) == ["sawing/a.mp4"]
+    assert (tmp_path / "my.old-1.bundle").read_bytes() == built.read_bytes()
+    assert (tmp_path / "my.old-2.bundle").read_bytes() == second
+
+
+@pytest.mark.parametrize("recipe", ["default", "paper"])
+def test_a_build_of_the_same_clips_leaves_no_copy(repcam, clips, bundle, tmp_path, recipe):
+    repcam("build", clips, "-o", bundle, "--recipe", recipe)
+    assert list(tmp_path.iterdir()) == [bundle]
+
+
+def test_a_bundle_that_cannot_be_read_is_kept_too(repcam, folder, bundle, built, tmp_path):
+    bundle.write_bytes(cut := built.read_bytes()[:-100])
+    repcam("build", folder({"sawing/a.mp4": "sawing/a.mp4"}), "-o", bundle)
+    assert (tmp_path / "my.old-1.bundle").read_bytes() == cut

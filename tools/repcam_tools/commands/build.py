@@ -16,7 +16,7 @@ from repcam_tools.commands import options
     required=True,
     type=click.Path(path_type=Path),
     metavar="BUNDLE",
-    help="The file to write.",
+    help="The file to write. One that holds other clips is kept as NAME.old-1.bundle.",
 )
 @click.option("--add", is_flag=True, help="Add CLIPS to those that BUNDLE was built from.")
 @options.recipe
@@ -31,6 +31,7 @@ def build(
     """
     from repcam.recognition.recipe import load_recipe
     from repcam_tools.training.adding import add_folder
+    from repcam_tools.training.keeping import keep_old_bundle
     from repcam_tools.training.reading import read_folder
     from repcam_tools.training.store import check_writable, write_bundle
     from repcam_tools.training.validate import BUILD_FOLDS
@@ -49,8 +50,12 @@ def build(
         examples = read_folder(clips, settings, groups)
     trial = run_trial(examples, settings, BUILD_FOLDS)
     findings = find(trial)
-    write_bundle(output, trial.model, findings.accuracy, settings, [example.clip for example in examples])
+    trained_on = [example.clip for example in examples]
+    kept = None if add else keep_old_bundle(output, trained_on)
+    write_bundle(output, trial.model, findings.accuracy, settings, trained_on)
     click.echo(f"{in_text(findings)}\n\nWrote {output}")
+    if kept:
+        click.echo(kept, err=True)
     if report:
         from repcam_tools.verdict.page import write_report
 

@@ -1,18 +1,17 @@
 """Joins new clips to those that a bundle keeps, as if all had been in one folder."""
 
-import hashlib
 import sys
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
 from repcam.errors import InputError
-from repcam.motion.trace import MOMENT_COLUMNS, Trace
+from repcam.motion.trace import MOMENT_COLUMNS
 from repcam.recognition.recipe import Recipe
 from repcam_tools.training.examples import Clip, Example, mask_settings
 from repcam_tools.training.folder import MAX_CLASSES, MAX_CLIPS, ClipFile
 from repcam_tools.training.reading import group_names, read_folder, remake_examples
-from repcam_tools.training.store import read_clips
+from repcam_tools.training.store import footage_digest, read_clips
 
 
 def add_folder(
@@ -48,17 +47,13 @@ def add_folder(
 
 def _not_among(old: Sequence[Clip], new: Sequence[Clip]) -> list[Clip]:
     """Footage that is given again replaces itself, which is also how a wrong label is mended."""
-    given, kept = {_digest(clip.trace): clip for clip in new}, []
+    given, kept = {footage_digest(clip.trace): clip for clip in new}, []
     for clip in old:
-        if (again := given.get(_digest(clip.trace))) is None:
+        if (again := given.get(footage_digest(clip.trace))) is None:
             kept.append(clip)
         elif again.activity != clip.activity:
             print(f"Moving {clip.name!r} to {again.activity}", file=sys.stderr)
     return kept
-
-
-def _digest(trace: Trace) -> bytes:
-    return hashlib.sha256(trace.times.tobytes() + trace.offsets.tobytes() + trace.cells.tobytes()).digest()
 
 
 def _renamed(clip: Clip, taken: set[str]) -> Clip:

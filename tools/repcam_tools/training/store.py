@@ -1,5 +1,6 @@
 """Writes a bundle, and reads its training traces back. docs/bundle.md gives the format."""
 
+import hashlib
 import io
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -78,6 +79,11 @@ def read_clips(path: Path) -> tuple[Recipe, list[Clip]]:
             Clip(entry.name, entry.activity, _trace(archive, number), entry.group)
             for number, entry in enumerate(index.clips)
         ]
+
+
+def footage_digest(trace: Trace) -> bytes:
+    """A clip is known by this, whatever its name."""
+    return hashlib.sha256(trace.times.tobytes() + trace.offsets.tobytes() + trace.cells.tobytes()).digest()
 
 
 def _is_bundle(path: Path) -> bool:
