@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from repcam.errors import RepcamError
 from repcam_tools.cores import map_on_cores
 
 WAITING = """
@@ -36,3 +37,17 @@ def test_ctrl_c_ends_the_workers_without_a_traceback():
         parent.stdout.readline()
         os.killpg(parent.pid, signal.SIGINT)
         assert parent.communicate(timeout=60) == (b"interrupted\n", b"")
+
+
+def test_the_workers_end_with_a_parent_that_is_killed():
+    with subprocess.Popen(
+        [sys.executable, "-c", WAITING], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as parent:
+        parent.stdout.readline()
+        parent.kill()
+        assert b"Traceback" not in parent.communicate(timeout=60)[1]  # a worker would hold the pipes open
+
+
+def test_a_killed_worker_is_one_line():
+    with pytest.raises(RepcamError, match="worker process was killed"):
+        list(map_on_cores(signal.raise_signal, [signal.SIGKILL] * 3))
