@@ -7,6 +7,7 @@ import click
 
 from repcam.commands import options
 from repcam.errors import InputError
+from repcam.system.files import check_destination, replacing
 
 _SETTLE_S = 1.0  # automatic exposure would show as motion everywhere
 
@@ -35,8 +36,7 @@ def snapshot(
     """
     if output.suffix.lower() not in (".jpg", ".jpeg", ".png"):
         raise InputError(f"{output}: a snapshot's name must end in .jpg or .png")
-    if not output.parent.is_dir():
-        raise InputError(f"{output.parent}: no such folder")
+    check_destination(output)
 
     import cv2
     import numpy as np
@@ -49,6 +49,9 @@ def snapshot(
     from repcam.service.zones import Zones
 
     setup = load_setup(Arguments(config, bundle, source))
+    inputs = (setup.source.address if setup.source.kind == "file" else None, setup.config.bundle, config)
+    if output.exists() and any(path and output.samefile(path) for path in inputs):
+        raise InputError(f"{output}: is a file that this snapshot reads; give -o another name")
     with closing(borrow_frames(setup.source, setup.config.camera, colour=True)) as frames:
         next(frames)  # a fault of the camera should not wait for the compiler
     click.echo("Loading the kernels, which the first time takes minutes on a Pi.", err=True)
@@ -68,5 +71,8 @@ def snapshot(
             if frame.t >= settle_s + seconds:
                 break
     assert picture is not None
-    output.write_bytes(cv2.imencode(output.suffix, draw(picture, motion, setup.config.ignore))[1].tobytes())
+    with replacing(output) as draft:
+        draft.write_bytes(
+            cv2.imencode(output.suffix, draw(picture, motion, setup.config.ignore))[1].tobytes()
+        )
     click.echo(output)

@@ -1,5 +1,6 @@
 import cv2
 import numpy as np
+import pytest
 from click.testing import CliRunner
 
 from repcam.commands.snapshot import snapshot
@@ -24,3 +25,12 @@ def test_motion_shows_where_it_is_watched_and_nowhere_else(tmp_path):
     watched, still, ignored, outside = (int(quarter.sum()) for quarter in np.hsplit(red, 4))
     assert watched > 500 and (still, ignored, outside) == (0, 0, 0)
     assert (tuple(picture[120, 0]), tuple(picture[120, 640])) == (ZONE, IGNORED)
+
+
+@pytest.mark.parametrize("output", ["still.png", "link.png"])
+def test_the_input_is_never_overwritten(tmp_path, output):
+    cv2.imwrite(str(still := tmp_path / "still.png"), machine_cycle()[0])
+    (tmp_path / "link.png").symlink_to(still)
+    before = still.read_bytes()
+    result = CliRunner().invoke(snapshot, ["--source", str(still), "-o", str(tmp_path / output)])
+    assert "give -o another name" in str(result.exception) and still.read_bytes() == before
