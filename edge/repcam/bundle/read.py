@@ -63,9 +63,8 @@ def open_bundle(path: Path) -> Iterator[zipfile.ZipFile]:
                 )
             version = load_yaml(archive.read(MANIFEST), _Version, f"{path}: {MANIFEST}").format
             if version != FORMAT:
-                raise InputError(
-                    f"{path}: has format {version}, and this repcam reads {FORMAT}; upgrade repcam"
-                )
+                cure = "upgrade repcam" if version > FORMAT else "build it again from its clips"
+                raise InputError(f"{path}: has format {version}, and this repcam reads {FORMAT}; {cure}")
             if damaged := archive.testzip():
                 raise zipfile.BadZipFile(damaged)
             yield archive

@@ -36,10 +36,10 @@ Picture = tuple[float, np.ndarray]
 def annotate(frames: Iterable[Frame], model: Model, trace: Trace, answer: Answer) -> Iterator[Picture]:
     """`frames` carry colour. `trace` and `answer` are those of the same frames as one clip."""
     windows = find_work(trace, find_bouts(trace, model.rest_s), model.recipe).wholes
-    name = _drawable(answer.activity, model)
+    whole = f"whole clip: {_drawable(answer.activity, model)} ({answer.confidence:.2f})"
     if answer.activity == UNKNOWN:
-        name += f", nearest {_drawable(classify_trace(model, trace, closed_set=True).activity, model)}"
-    whole = f"whole clip: {name} ({answer.confidence:.2f}), count {answer.count.cycles}"
+        whole += f", nearest {_drawable(classify_trace(model, trace, closed_set=True).activity, model)}"
+    whole += f", count {answer.count.cycles}"
     for t, picture, status in watch(frames, model):
         for window in windows:
             if window.start_s <= t <= window.end_s:

@@ -67,6 +67,7 @@ def test_a_cut_or_a_flipped_byte_is_refused_in_one_line(tmp_path, seed):
     ("name", "change", "cause"),
     [
         (bundle.MANIFEST, lambda _: b"format: 99\nnovelty: 1", "format 99.*upgrade"),
+        (bundle.MANIFEST, lambda _: b"format: 0", "format 0.*; build it again"),
         (bundle.MANIFEST, lambda text: text + b"x: !!python/object/apply:os.getpid []", "manifest"),
         (bundle.DATABASE, lambda _: bytes(65 << 20), "too large"),
         (bundle.DATABASE, with_arrays(members=lambda members: members * np.nan), "damaged"),

@@ -47,3 +47,11 @@ def test_only_an_earlier_annotation_is_replaced(repcam, built, folder):
         with pytest.raises(InputError, match=cause):
             repcam("classify", built, "--annotate", *arguments)
     assert {path: path.read_bytes() for path in clips.iterdir()} == before
+
+
+def test_the_confidence_of_unknown_stands_beside_unknown(repcam, built, tmp_path, monkeypatch):
+    video, words = tmp_path / "other.mp4", []
+    write_video(video, scripted([Work("paint_roller", 4)], 0, Camera(width=160, height=120, fps=12)), 12)
+    monkeypatch.setattr(annotation.cv2, "putText", lambda *given: words.append(given[1]))
+    answer = json.loads(repcam("classify", built, video, "--json", "--annotate", tmp_path / "out.mp4"))
+    assert words[-1].startswith(f"whole clip: unknown ({answer['confidence']:.2f}), nearest ")
