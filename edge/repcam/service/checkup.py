@@ -90,24 +90,28 @@ def _pins(pins: Sequence[PinConfig]) -> Iterator[Finding]:
     found: dict[gpio_lines.Line, PinConfig] = {}
     for pin in pins:
         yield (finding := _try(f"pin {pin.pin}", partial(_pin, pin, found)))
-        usable = not finding.exit_status
-        if usable and boot_levels.BOOT_CONFIG.exists() and gpio_lines.bcm_number(pin) is not None:
+        # A BCM number has a boot level even if its chip cannot be reached now.
+        known = not finding.exit_status or (
+            pin.bcm is not None and finding.exit_status != InputError.exit_status
+        )
+        if known and boot_levels.BOOT_CONFIG.exists() and gpio_lines.bcm_number(pin) is not None:
             yield _try(f"pin {pin.pin}", partial(_boot_level, pin, boot_levels.BOOT_CONFIG))
 
 
 def _pin(pin: PinConfig, found: dict[gpio_lines.Line, PinConfig]) -> str:
-    line, boot_config = gpio_lines.find_line(pin.pin), boot_levels.BOOT_CONFIG
-    if (twin := found.setdefault(line, pin)) is not pin:
-        raise InputError(f"is the same line as pin {twin.pin}; keep one")
+    boot_config = boot_levels.BOOT_CONFIG
     if (
         boot_config.exists()
         and (bcm := gpio_lines.bcm_number(pin)) is not None
-        and (owner := interfaces.owner(bcm, boot_config, pi_5=gpio_lines.is_on_pi_5(line)))
+        and (owner := interfaces.owner(bcm, boot_config, pi_5=gpio_lines.is_pi_5()))
     ):
         raise InputError(
             f"`{owner}` in {boot_config} takes it, and can switch it on; "
             "choose another pin, or remove that line and reboot"
         )
+    line = gpio_lines.find_line(pin.pin)
+    if (twin := found.setdefault(line, pin)) is not pin:
+        raise InputError(f"is the same line as pin {twin.pin}; keep one")
     holder = gpio_lines.holder(line)
     if holder not in (None, gpio_lines.CONSUMER):
         raise RepcamError(f"held by {holder}; free it or choose another pin")

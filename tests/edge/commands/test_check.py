@@ -88,3 +88,12 @@ def test_a_header_pin_has_a_boot_line_under_any_name_and_another_chips_has_none(
 def test_one_line_under_two_names(invoke, chips):
     result = invoke(gpio=[{"pin": 17}, {"pin": "gpiochip4:17"}])
     assert result.exit_code == 2 and "the same line as pin 17" in result.output
+
+
+def test_config_txt_is_judged_even_with_no_chip(invoke, chips):
+    for chip in chips.folder.iterdir():
+        chip.unlink()
+    boot_levels.BOOT_CONFIG.write_text("dtparam=spi=on")
+    output = invoke(gpio=[{"pin": 10}, {"pin": 17, "active_low": True}, {"pin": "gpiochip0:5"}]).output
+    assert "pin 10: `dtparam=spi=on`" in output and "pin 17: would be on" in output
+    assert "pin gpiochip0:5: this machine has no GPIO chip" in output

@@ -67,8 +67,11 @@ def bcm_number(pin: PinConfig) -> int | None:
     return line.offset if _label(line) in _PI_HEADER_CHIPS else None
 
 
-def is_on_pi_5(line: Line) -> bool:
-    return _label(line) == _PI_5_HEADER_CHIP
+def is_pi_5() -> bool:
+    try:
+        return _label(find_line(0)) == _PI_5_HEADER_CHIP
+    except RepcamError:  # no header within reach
+        return False
 
 
 def _label(line: Line) -> str:
