@@ -18,6 +18,7 @@ from repcam.media.h264 import writing_h264
 from repcam.motion.trace import Trace
 from repcam.pipeline import Pipeline
 from repcam.recognition.model import Model, Window
+from repcam.sources.container import open_container
 from repcam.sources.frame import Frame
 from repcam.system.files import check_destination
 
@@ -108,7 +109,7 @@ def write_annotation(path: Path, pictures: Iterable[Picture]) -> None:
 def _is_annotation(path: Path) -> bool:
     with (
         suppress(av.FFmpegError),
-        av.open(f"file:{path}", format="mp4", metadata_errors="replace") as container,
+        open_container(f"file:{path}", format="mp4") as container,
     ):
         return container.metadata.get("comment") == _MARK
     return False

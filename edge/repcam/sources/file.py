@@ -9,6 +9,7 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from repcam.errors import InputError
+from repcam.sources.container import open_container
 from repcam.sources.frame import Frame
 from repcam.sources.picture import to_frame
 
@@ -53,7 +54,7 @@ def _open(path: Path) -> InputContainer:
         raise VideoError(path, "is a folder, not a video" if path.is_dir() else "no such file")
     try:
         # The prefix keeps a colon in the name from being read as a protocol.
-        return av.open(f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace")
+        return open_container(f"file:{path}", options={"protocol_whitelist": "file"})
     except av.FFmpegError as error:
         cause = error.strerror if isinstance(error, PermissionError) else "not a video, or cut short"
         raise VideoError(path, f"unreadable ({cause}); copy it again from the camera") from error

@@ -8,6 +8,7 @@ import av
 from av.container import InputContainer
 
 from repcam.sources.camera import STALL_S, CameraError, Drops, Frames
+from repcam.sources.container import open_container
 from repcam.sources.pace import Lag, Timeline
 from repcam.sources.picture import to_frame
 
@@ -24,7 +25,7 @@ _OPTIONS = {
 
 def read_rtsp(url: str, drops: Drops, *, colour: bool) -> Frames:
     try:
-        with av.open(url, options=_OPTIONS, timeout=(_OPEN_S, STALL_S), metadata_errors="replace") as session:
+        with open_container(url, options=_OPTIONS, timeout=(_OPEN_S, STALL_S)) as session:
             yield from _decode(session, drops, colour)
         cause = "ended its stream; check the camera"
     except av.FFmpegError as error:

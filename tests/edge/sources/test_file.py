@@ -87,3 +87,14 @@ def test_raw_h264_keeps_its_own_rate(real_clips):
 def test_real_files_that_cannot_serve_are_named_with_the_cause(real_clips, name, cause):
     with pytest.raises(VideoError, match=f"{name}.*{cause}"):
         trace_video(real_clips / "formats" / name, [], False)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+def test_metadata_in_any_encoding_is_no_obstacle(tmp_path, name):
+    with av.open(str(path := tmp_path / name), "w") as container:
+        stream = container.add_stream("mpeg4", rate=25, width=32, height=32)
+        container.metadata["title"] = stream.metadata["title"] = "S?ge"
+        container.mux(stream.encode(av.VideoFrame(32, 32, "yuv420p")) + stream.encode(None))
+    assert b"S?ge" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"S?ge", "Säge".encode("latin-1")))
+    assert len(list(read_video(path))) == 1
