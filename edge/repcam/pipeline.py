@@ -1,6 +1,7 @@
 """Frames in, events out, for one zone: the whole live path."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class Pipeline:
         self._tracker: Tracker | None = None
         self._grid, self._t = (0, 0), 0.0
         self._counted = 0
+        self._timed = True
 
     def feed(self, frame: Frame) -> Sequence[Event]:
         sample = self._tracer.feed(frame)
@@ -38,20 +40,24 @@ class Pipeline:
             ended = self.finish("camera_lost")
         if self._tracker is None:
             self._tracker = Tracker(sample, self._model, self._zone)
-        self._grid, self._t = sample.grid, sample.t
+        self._grid, self._t, self._timed = sample.grid, sample.t, frame.timed
         edges, status = self._tracker.feed(sample), self._tracker.status
         if not edges and status.count <= self._counted:
             return ended
-        return [*self._with_cycles(edges), *self._cycles_up_to(status)]
+        return self._told([*self._with_cycles(edges), *self._cycles_up_to(status)])
 
     def finish(self, reason: Reason) -> Sequence[Event]:
         """Ends a running bout and forgets the past. Feeding may go on."""
         tracker, self._tracker = self._tracker, None
-        return list(self._with_cycles(tracker.finish(reason))) if tracker else ()
+        return self._told(list(self._with_cycles(tracker.finish(reason)))) if tracker else ()
+
+    def _told(self, events: Sequence[Event]) -> Sequence[Event]:
+        return events if self._timed else [replace(event, cadence_hz=None) for event in events]
 
     @property
     def status(self) -> Status:
-        return self._tracker.status if self._tracker else Status()
+        status = self._tracker.status if self._tracker else Status()
+        return status if self._timed else status._replace(cadence_hz=None)
 
     def motion_mask(self) -> np.ndarray:
         """The last frame's moving pixels in the zone, at the size at which they are measured."""

@@ -1,35 +1,22 @@
 """What a clip shows, as `classify` tells it."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from repcam.clip.bouts import find_bouts
 from repcam.clip.count import Count, count_cycles
-from repcam.clip.spans import SHORTEST_S, find_work
+from repcam.clip.spans import find_work
 from repcam.events import IDLE
-from repcam.motion.moments import MaskSetting
 from repcam.motion.trace import Trace
-from repcam.motion.tracer import trace_frames
 from repcam.recognition.features.describe import Describer
 from repcam.recognition.model import Model, Window
-from repcam.sources.file import VideoError, read_video
 
 
 class Answer(NamedTuple):
     activity: str
     confidence: float
     count: Count  # type: ignore[assignment]
-
-
-def trace_video(path: Path, masks: list[MaskSetting], colour: bool) -> Trace:
-    trace = trace_frames(read_video(path, colour=colour), masks, colour)
-    if trace.duration_s < SHORTEST_S:
-        raise VideoError(
-            path, f"too short ({trace.duration_s:.2f} s; at least {SHORTEST_S} s); film it for longer"
-        )
-    return trace
 
 
 def describe_windows(describe: Describer, trace: Trace, windows: list[Window]) -> np.ndarray:

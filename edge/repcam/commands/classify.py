@@ -12,6 +12,7 @@ from repcam.errors import InputError
 @click.argument("bundle", type=click.Path(path_type=Path, readable=False))
 @each.argument
 @each.as_json
+@each.fps
 @click.option("--closed-set", is_flag=True, help="Always name the nearest activity, never idle or unknown.")
 @click.option(
     "--annotate",
@@ -20,15 +21,20 @@ from repcam.errors import InputError
     help="Also write the video with the motion, activity, cadence and count drawn in.",
 )
 def classify(
-    bundle: Path, videos: tuple[str, ...], as_json: bool, closed_set: bool, annotate: Path | None
+    bundle: Path,
+    videos: tuple[str, ...],
+    as_json: bool,
+    fps: float | None,
+    closed_set: bool,
+    annotate: Path | None,
 ) -> None:
     """Name and count the activity in videos."""
     from zipfile import is_zipfile
 
     from repcam.bundle.read import load_model
-    from repcam.clip.answer import classify_trace, trace_video
+    from repcam.clip.answer import classify_trace
+    from repcam.clip.video import Video
     from repcam.jit.warm_up import warm_up
-    from repcam.sources.file import read_video
 
     if is_zipfile(videos[-1]) and not is_zipfile(bundle):
         raise InputError(f"{bundle}: is not a bundle; give the bundle first, and then the videos")
@@ -42,15 +48,16 @@ def classify(
             raise InputError(f"{annotate}: is the video to read; give --annotate another name")
 
     def answer(path: Path) -> each.Fields:
-        trace = trace_video(path, model.masks, model.needs_colour)
+        video = Video(path, fps=fps, warn=each.warn)
+        trace = video.trace(model.masks, model.needs_colour)
         activity, confidence, count = found = classify_trace(model, trace, closed_set=closed_set)
         if annotate:
-            frames = read_video(path, colour=True)
+            frames = Video(path, fps=fps, warn=lambda _: None).frames(colour=True)  # damage is named once
             annotation.write_annotation(annotate, annotation.annotate(frames, model, trace, found))
         return {
             "activity": activity,
             "confidence": confidence,
-            "cadence_hz": count.cadence_hz,
+            "cadence_hz": each.cadence(path, count.cadence_hz, video.timed),
             "count": count.cycles,
             "estimated": count.estimated,
         }

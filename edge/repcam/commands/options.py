@@ -23,5 +23,7 @@ installed_config = click.option(
 )
 bundle = click.option("--bundle", type=_FILE, metavar="BUNDLE", help="Use this bundle, not the config's.")
 source = click.option(
-    "--source", metavar="SOURCE", help="picamera, /dev/videoN, an RTSP URL or a file; overrides the config."
+    "--source",
+    metavar="SOURCE",
+    help="picamera, /dev/videoN, a camera's URL or a file; overrides the config.",
 )

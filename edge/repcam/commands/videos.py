@@ -14,6 +14,23 @@ argument = click.argument(
     "videos", metavar="VIDEO...", nargs=-1, required=True, type=click.Path(readable=False)
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each video.")
+fps = click.option(
+    "--fps",
+    type=click.FloatRange(1, 1000),
+    metavar="RATE",
+    help="The frame rate of videos that state none, such as raw MJPEG.",
+)
+
+
+def warn(message: str) -> None:
+    click.echo(f"repcam: {message}", err=True)
+
+
+def cadence(path: Path, cadence_hz: float | None, timed: bool) -> float | None:
+    """None, with the reason on standard error, if the video's speed is unknown."""
+    if not timed:
+        warn(f"{path}: states no frame rate, so the cadence is unknown; give the rate with --fps")
+    return cadence_hz if timed else None
 
 
 def answer_each(videos: Sequence[str], answer: Callable[[Path], Fields], as_json: bool) -> None:
@@ -26,7 +43,7 @@ def answer_each(videos: Sequence[str], answer: Callable[[Path], Fields], as_json
             }
         except InputError as error:
             failed = True
-            click.echo(f"repcam: {error}", err=True)
+            warn(str(error))
         else:
             click.echo(
                 json.dumps({"file": video, **fields}) if as_json else f"{shown(video)}: {_in_words(fields)}"

@@ -44,6 +44,17 @@ class CameraConfig(_Section, frozen=True):
     mains_hz: Literal[0, 50, 60] = 50
     exposure: Literal["auto", "locked"] = "auto"
     focus_m: Annotated[float, Meta(ge=0.1, le=1000)] | None = None
+    certificate_sha256: (
+        Annotated[
+            str,
+            Meta(
+                pattern=r"\A[0-9a-fA-F]{2}(:?[0-9a-fA-F]{2}){31}\Z",
+                description="a certificate's SHA-256 fingerprint, as `repcam check` prints it",
+            ),
+        ]
+        | None
+    ) = None
+    file_fps: Annotated[float, Meta(ge=1, le=1000)] | None = None
 
 
 class Area(_Section, frozen=True):

@@ -1,5 +1,6 @@
 """Frames for the commands that use the camera for a moment while the daemon does not."""
 
+import logging
 from pathlib import Path
 
 from repcam.config.schema import CameraConfig
@@ -7,6 +8,8 @@ from repcam.service import folders
 from repcam.sources.address import Source
 from repcam.sources.camera import CameraBusyError, Frames
 from repcam.sources.live import read_camera
+
+log = logging.getLogger(__name__)
 
 
 class HeldByServiceError(CameraBusyError):
@@ -18,7 +21,7 @@ def borrow_frames(source: Source, settings: CameraConfig, *, colour: bool) -> Fr
     if source.kind == "file":
         from repcam.sources.file import read_video
 
-        yield from read_video(Path(source.address), colour=colour)
+        yield from read_video(Path(source.address), colour=colour, fps=settings.file_fps, warn=log.warning)
         return
     try:
         yield from read_camera(source, settings, colour=colour)

@@ -1,5 +1,6 @@
 """The thread that reads the source, and opens a lost camera again until it returns."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -17,6 +18,8 @@ from repcam.system.backoff import Backoff
 
 STUCK_S = 60.0
 _CLOSE_S = 3.0
+
+log = logging.getLogger(__name__)
 
 
 class Feed(NamedTuple):
@@ -94,6 +97,13 @@ class Capture:
 
 
 def _read_file(feed: Feed) -> Frames:
-    from repcam.sources.file import read_video
+    from repcam.sources.file import ASSUMED_FPS, read_video
 
-    yield from read_video(Path(feed.source.address), colour=feed.colour)
+    path = Path(feed.source.address)
+    for frame in read_video(path, colour=feed.colour, fps=feed.settings.file_fps, warn=log.warning):
+        if frame.t == 0 and not frame.timed:
+            log.warning(
+                "%s: states no frame rate, so cadence is unknown and times assume %d; set camera.file_fps",
+                *(path, ASSUMED_FPS),
+            )
+        yield frame

@@ -16,6 +16,8 @@ class Frame(NamedTuple):
     """Whether luma spans 0 to 255 rather than video's 16 to 235."""
     colour: np.ndarray | None = None
     """uint8 (row, column, BGR), present only when the source was asked for colour."""
+    timed: bool = True
+    """False if `t` rests on an assumed frame rate, so that no cadence can be told."""
 
 
 class Rect(NamedTuple):

@@ -8,6 +8,7 @@ from av.video.reformatter import ColorRange
 
 from repcam.sources.frame import Frame
 
+MAX_PIXELS = 8192 * 4352
 _PLANAR_8_BIT = {"yuv420p", "yuv422p", "yuv444p", "yuv410p", "yuv411p", "nv12", "nv21", "yuva420p"}
 _PLANAR_FULL_RANGE = {"yuvj420p", "yuvj422p", "yuvj444p", "gray"}
 

@@ -95,7 +95,7 @@ def test_a_file_run_ends_on_sigterm_while_standard_output_is_blocked(tmp_path):
     os.close(writing)
 
 
-def test_a_file_cut_short_ends_its_bout_and_then_fails(tmp_path):
+def test_a_file_cut_short_is_used_and_named(tmp_path):
     write_video(tmp_path / "a.mp4", timed(work(12, 0)), FPS)
     with av.open(tmp_path / "a.mp4") as whole, av.open(tmp_path / "a.mkv", "w") as copy:
         stream = copy.add_stream_from_template(whole.streams.video[0])
@@ -106,4 +106,4 @@ def test_a_file_cut_short_ends_its_bout_and_then_fails(tmp_path):
     (tmp_path / "a.mkv").write_bytes(data[: len(data) * 4 // 5])
     result = run("--source", tmp_path / "a.mkv")
     assert [event["event"] for event in result.events] == ["start", "stop"]
-    assert result.returncode == 2 and len(result.log) == 1 and "a.mkv: cut short" in result.log[0]
+    assert result.returncode == 0 and len(result.log) == 1 and "a.mkv: cut short" in result.log[0]

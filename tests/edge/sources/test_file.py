@@ -2,7 +2,7 @@ import av
 import numpy as np
 import pytest
 
-from repcam.clip.answer import trace_video
+from repcam.clip.video import trace_video
 from repcam.sources.file import VideoError, read_video
 from repcam.sources.frame import Frame
 from repcam_tools.scenes import machine, write_video

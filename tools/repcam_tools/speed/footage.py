@@ -39,7 +39,7 @@ def filmed(path: Path, width: int, height: int, frames: int, colour: bool) -> It
     def sized(pixels: np.ndarray) -> np.ndarray:
         return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
 
-    for t, luma, full_range, bgr in islice(read_video(path, colour=colour), frames):
+    for t, luma, full_range, bgr, _ in islice(read_video(path, colour=colour), frames):
         yield Frame(t, sized(luma), full_range, None if bgr is None else sized(bgr))
 
 

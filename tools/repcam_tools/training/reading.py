@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from repcam.clip.answer import trace_video
+from repcam.clip.video import trace_video
 from repcam.errors import InputError
 from repcam.jit.warm_up import compile_kernels
 from repcam.recognition.recipe import Recipe
