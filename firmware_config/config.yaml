@@ -4,7 +4,7 @@
 # From `repcam build`, copied into this folder. With no bundle, the only activity is `repeating`.
 #bundle: workshop.bundle
 
-# picamera, /dev/video0 or rtsp://USER:PASSWORD@HOST/PATH
+# picamera, /dev/video0, rtsp://USER:PASSWORD@HOST/PATH or http://HOST:81/stream
 source: picamera
 
 #camera:

@@ -13,6 +13,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from repcam_tools.scenes import write_video
 from tests.rig import wait_for
+from tests.rig.certificate import make_certificate
 from tests.rig.footage import FPS, machine_cycle, timed
 
 PASSWORD = "hunter2"
@@ -138,7 +139,8 @@ class Listener(AbstractContextManager):
 class RtspCamera(Server):
     """MediaMTX, to which FFmpeg sends a machine at work, in real time and without end."""
 
-    def __init__(self, folder, pictures=None):
+    def __init__(self, folder, pictures=None, *, tls=False, jump_s=0):
+        """With `jump_s`, timestamps leap that far after every 100 frames, and the pictures play once."""
         super().__init__(folder)
         self.url, self._sender = f"rtsp://viewer:{PASSWORD}@127.0.0.1:{self.port}/cam", None
         write_video(folder / "rendered.mp4", timed(pictures or machine_cycle() * 2), FPS)
@@ -152,11 +154,18 @@ class RtspCamera(Server):
         settings = {"logLevel": "error", "rtspAddress": f"127.0.0.1:{self.port}", "rtspTransports": ["tcp"]}
         settings |= dict.fromkeys(["rtmp", "hls", "webrtc", "srt"], False)
         settings |= {"authInternalUsers": [user], "paths": {"cam": {}}, "readTimeout": "10m"}
+        if tls:
+            self.url, self.fingerprint = self.url.replace("rtsp", "rtsps", 1), make_certificate(folder)
+            settings |= {"rtspEncryption": "strict", "rtspsAddress": settings["rtspAddress"]}
+            settings |= {"rtspServerKey": "key.pem", "rtspServerCert": "cert.pem"}
+        self._leaps = f"-bsf:v setts=ts=TS+floor(N/100)*{jump_s * 90_000}" if jump_s else ""
         (folder / "mediamtx.yml").write_text(json.dumps(settings))
 
     def start(self):
         self.launch(os.environ.get("MEDIAMTX", "mediamtx"), "mediamtx.yml")
-        sending = "-v fatal -re -stream_loop -1 -i loop.mp4 -c copy -f rtsp -rtsp_transport tcp"
+        sending = (
+            f"-v fatal -re -stream_loop -1 -i loop.mp4 -c copy {self._leaps} -f rtsp -rtsp_transport tcp"
+        )
         self._sender = subprocess.Popen(["ffmpeg", "-nostdin", *sending.split(), self.url], cwd=self.folder)
 
     def kill(self):

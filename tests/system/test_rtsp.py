@@ -1,8 +1,11 @@
 """The RTSP source against MediaMTX."""
 
+import itertools
+import threading
 import time
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from repcam.config.schema import CameraConfig
@@ -11,14 +14,14 @@ from repcam.sources.camera import CameraError, Drops
 from repcam.sources.live import read_camera
 from tests.rig import wait_for
 from tests.rig.chips import Chips
-from tests.rig.footage import CADENCE_HZ, FPS
+from tests.rig.footage import CADENCE_HZ, FPS, machine_cycle
 from tests.rig.process import Run
-from tests.rig.servers import PASSWORD
+from tests.rig.servers import PASSWORD, RtspCamera
 
 
-def trouble(url):
+def trouble(url, **settings):
     try:
-        with closing(read_camera(Source("rtsp", url), CameraConfig())) as frames:
+        with closing(read_camera(Source("rtsp", url), CameraConfig(**settings))) as frames:
             next(frames)
     except CameraError as error:
         assert error.__context__ is None
@@ -80,3 +83,31 @@ def test_a_slow_reader_drops_frames_and_does_not_lag(camera):
     assert time.monotonic() - began < 20  # every frame would take 50 s
     assert read + drops.count == pytest.approx(frame.t * FPS, rel=0.1)
     assert drops.count > read
+
+
+def test_rtsps_needs_a_trusted_certificate(tmp_path, monkeypatch):
+    with RtspCamera(tmp_path / "camera", tls=True) as camera:
+        camera.start()
+        trust, threads = {"certificate_sha256": camera.fingerprint}, threading.active_count()
+        wait_for(lambda: trouble(camera.url, **trust) is None, 20)
+        assert trouble(camera.url).endswith(f"set camera.certificate_sha256 to {camera.fingerprint}")
+        assert "not the one in the config" in trouble(camera.url, certificate_sha256="ab" * 32)
+        assert "refuses the user name" in trouble(camera.url.replace(PASSWORD, "wrong"), **trust)
+        monkeypatch.setenv("SSL_CERT_FILE", str(camera.folder / "cert.pem"))
+        frames = read_camera(Source("rtsp", camera.url), CameraConfig())
+        assert len(list(itertools.islice(frames, 2 * FPS))) == 2 * FPS
+        camera.freeze()
+        with pytest.raises(CameraError):
+            list(frames)
+        camera.kill()
+        assert "Connection refused" in trouble(camera.url)
+        assert threading.active_count() == threads
+
+
+def test_a_jump_in_the_timestamps_takes_no_time(tmp_path):
+    with RtspCamera(tmp_path / "camera", machine_cycle() * 40, jump_s=2) as camera:
+        camera.start()
+        wait_for(lambda: trouble(camera.url) is None)
+        with closing(read_camera(Source("rtsp", camera.url), CameraConfig())) as frames:
+            times = [frame.t for frame in itertools.islice(frames, 120)]
+    assert np.diff(times).max() < 1

@@ -8,17 +8,17 @@ from urllib.parse import urlsplit
 
 from repcam.errors import InputError
 
-_ALLOWED = "allowed: picamera, /dev/videoN, an rtsp:// URL or a video file"
+_ALLOWED = "allowed: picamera, /dev/videoN, an rtsp://, rtsps://, http:// or https:// URL, or a video file"
 
 
 @dataclass(frozen=True)
 class Source:
-    kind: Literal["picamera", "v4l2", "rtsp", "file"]
+    kind: Literal["picamera", "v4l2", "rtsp", "http", "file"]
     address: str = field(repr=False)
 
     def __str__(self) -> str:
         # Cameras take their password in any part of the URL, so none of it is shown.
-        return "the RTSP camera" if self.kind == "rtsp" else self.address
+        return f"the {self.kind.upper()} camera" if self.kind in ("rtsp", "http") else self.address
 
 
 def parse_source(text: str, folder: Path) -> Source:
@@ -27,9 +27,11 @@ def parse_source(text: str, folder: Path) -> Source:
         return Source("picamera", text)
     if text.startswith(("/dev/video", "/dev/v4l/")):
         return Source("v4l2", text)
-    if scheme := re.match(r"rtsps?://", text, re.IGNORECASE):
-        _check_url(text)
-        return Source("rtsp", scheme[0].lower() + text[scheme.end() :])
+    if scheme := re.match(r"(rtsp|http)s?://", text, re.IGNORECASE):
+        _check_url(text, scheme[0].lower())
+        return Source(
+            "rtsp" if scheme[1].lower() == "rtsp" else "http", scheme[0].lower() + text[scheme.end() :]
+        )
     path = folder / text
     if re.search(r"\w\w:/|@|=", text) and not path.exists():
         raise InputError(f"source is no file or known URL (not shown, in case of a password); {_ALLOWED}")
@@ -38,14 +40,15 @@ def parse_source(text: str, folder: Path) -> Source:
     return Source("file", str(path))
 
 
-def _check_url(url: str) -> None:
+def _check_url(url: str, scheme: str) -> None:
     try:
         parts = urlsplit(url)
-        sound = parts.hostname and parts.port != 0 and url.count("@") == parts.netloc.count("@")
+        host = (parts.hostname or "").encode("idna")  # as the resolver will
+        sound = host and parts.port != 0 and url.count("@") == parts.netloc.count("@")
     except ValueError:
         sound = False
     if not sound:
         raise InputError(
-            "source is not of the form rtsp://USER:PASSWORD@HOST:PORT/PATH; "
+            f"source is not of the form {scheme}USER:PASSWORD@HOST:PORT/PATH; "
             "in a password write / as %2F, ? as %3F, # as %23, @ as %40 and % as %25"
         )

@@ -8,6 +8,8 @@ from repcam.sources.frame import Frame
 
 STALL_S = 2.0
 """A camera that gives no frame for this long is lost."""
+OPEN_S = 5.0
+"""A network camera has this long to answer."""
 
 Frames = Generator[Frame, None, None]
 """Opens the camera at the first `next`, and closes it with the generator. It ends only by raising

@@ -7,7 +7,7 @@ import numpy as np
 
 from repcam.config.schema import CameraConfig
 from repcam.sources.address import Source
-from repcam.sources.camera import Drops, Frames
+from repcam.sources.camera import CameraError, Drops, Frames
 from repcam.sources.frame import Frame
 from repcam.sources.pace import Lag, Timeline
 
@@ -27,7 +27,7 @@ def read_camera(
     timeline.reconnect()
     lag, turns = Lag(MAX_LAG_S), -settings.rotate // 90 % 4
     with closing(_connect(source, settings, drops, colour)) as frames:
-        for stamp, luma, full_range, bgr in frames:
+        for stamp, luma, full_range, bgr, _ in frames:
             now = time.monotonic()
             t = timeline.time_of(stamp, now)
             if lag.is_late(t, now):
@@ -48,9 +48,16 @@ def _connect(source: Source, settings: CameraConfig, drops: Drops, colour: bool)
         from repcam.sources.v4l2 import read_v4l2
 
         return read_v4l2(source.address, settings, drops, colour=colour)
+    if settings.certificate_sha256 and not source.address.startswith(("rtsps:", "https:")):
+        # Connecting anyway would send the password in the clear.
+        raise CameraError(f"camera.certificate_sha256 is set, so `source` must begin with {source.kind}s://")
+    if source.kind == "http":
+        from repcam.sources.mjpeg import read_mjpeg
+
+        return read_mjpeg(source.address, settings.certificate_sha256, drops, colour=colour)
     from repcam.sources.rtsp import read_rtsp
 
-    return read_rtsp(source.address, drops, colour=colour)
+    return read_rtsp(source.address, settings.certificate_sha256, drops, colour=colour)
 
 
 def _turn(pixels: np.ndarray, turns: int) -> np.ndarray:

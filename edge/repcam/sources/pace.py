@@ -4,7 +4,7 @@ import math
 
 _DRIFT = 0.002  # a camera's clock may run this much slower than ours and still be on time
 _TRIAL_S = 0.5
-_JUMP_S = 3.0  # more than any backlog that is skipped
+_JUMP_S = 0.5  # more than the jitter of a frame's arrival
 
 
 class Lag:
@@ -35,22 +35,33 @@ class Lag:
 
 
 class Timeline:
-    """Seconds since the source began: always rising, through reconnections and faulty timestamps."""
+    """Seconds since the source began: always rising, through reconnections and faulty timestamps.
+
+    A frame can be late but never early. So a step in the timestamps is believed as far as our own clock has
+    come, and a longer one is the camera setting its clock, which takes no time.
+    """
 
     def __init__(self) -> None:
         self._began = False
         self._stamp: float | None = None
         self._now = self._t = 0.0
+        self._step_s = 0.0  # the last one, if it was believed
+        self._on_time = math.inf  # the least that `now - t` has been
 
     def reconnect(self) -> None:
-        self._stamp = None
+        self._stamp, self._step_s, self._on_time = None, 0.0, math.inf
 
     def time_of(self, stamp: float, now: float) -> float:
-        if not self._began:
-            self._began = True
-        elif self._stamp is not None and 0 < stamp - self._stamp <= now - self._now + _JUMP_S:
-            self._t += stamp - self._stamp
-        else:
-            self._t += max(now - self._now, 1e-3)
-        self._stamp, self._now = stamp, now
+        waited_s = now - self._now
+        step_s = 0.0 if self._stamp is None else stamp - self._stamp
+        if 0 < step_s <= now - self._on_time - self._t + _JUMP_S:
+            self._t += step_s
+            self._step_s = step_s
+        elif self._began:
+            # Frames arrive in bursts, so across a jump the last step is a better guess than the wait.
+            is_jump = abs(step_s) > _JUMP_S > max(waited_s, self._step_s)
+            self._t += (is_jump and self._step_s) or max(waited_s, 1e-3)
+            self._step_s = 0.0
+        self._on_time = min(now - self._t, self._on_time + _DRIFT * waited_s)
+        self._began, self._stamp, self._now = True, stamp, now
         return self._t

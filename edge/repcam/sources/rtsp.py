@@ -3,35 +3,60 @@
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import av
 from av.container import InputContainer
 
-from repcam.sources.camera import STALL_S, CameraError, Drops, Frames
+from repcam.sources import tls
+from repcam.sources.camera import OPEN_S, STALL_S, CameraError, Drops, Frames
 from repcam.sources.container import open_container
 from repcam.sources.pace import Lag, Timeline
 from repcam.sources.picture import to_frame
+from repcam.sources.tunnel import tunnel
 
-_OPEN_S = 5.0
+_TLS_PORT = 322
 _MAX_DECODING_LAG_S = 1.5
 _WAITED_S, _GATHER_S = 0.01, 0.25
 _OPTIONS = {
     "rtsp_transport": "tcp",  # over UDP we would listen on ports, and lost packets smear into motion
+    "protocol_whitelist": "tcp",  # a redirect must not lead to FFmpeg's own TLS
     "allowed_media_types": "video",
     "fpsprobesize": "0",
     "analyzeduration": "500000",
 }
 
 
-def read_rtsp(url: str, drops: Drops, *, colour: bool) -> Frames:
+def read_rtsp(url: str, fingerprint: str | None, drops: Drops, *, colour: bool) -> Frames:
     try:
-        with open_container(url, options=_OPTIONS, timeout=(_OPEN_S, STALL_S)) as session:
+        with (
+            _without_tls(url, fingerprint) as plain_url,
+            open_container(plain_url, options=_OPTIONS, timeout=(OPEN_S, STALL_S)) as session,
+        ):
             yield from _decode(session, drops, colour)
         cause = "ended its stream; check the camera"
     except av.FFmpegError as error:
         cause = _explain(error)
+    except OSError as error:
+        cause = tls.explain(error)
     # Raised out here because PyAV's error, which would be chained to it, holds the URL.
     raise CameraError(f"the RTSP camera {cause}")
+
+
+@contextmanager
+def _without_tls(url: str, fingerprint: str | None) -> Iterator[str]:
+    """The rtsp:// URL at which FFmpeg finds the camera."""
+    parts = urlsplit(url)
+    if parts.scheme == "rtsp":
+        yield url
+        return
+    login = "".join(parts.netloc.rpartition("@")[:2])
+    with (
+        tls.connect(parts.hostname or "", parts.port or _TLS_PORT, fingerprint) as camera,
+        tunnel(camera) as port,
+    ):
+        yield parts._replace(scheme="rtsp", netloc=f"{login}127.0.0.1:{port}").geturl()
 
 
 def _decode(session: InputContainer, drops: Drops, colour: bool) -> Frames:

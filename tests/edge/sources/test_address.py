@@ -13,6 +13,9 @@ def test_kinds(tmp_path):
     camera = parse_source("RTSP://me:hunter2@127.0.0.1/live", tmp_path)
     assert camera == Source("rtsp", "rtsp://me:hunter2@127.0.0.1/live")
     assert "hunter2" not in f"{camera} {camera!r}"
+    camera = parse_source("HTTPS://me:hunter2@127.0.0.1/live", tmp_path)
+    assert camera == Source("http", "https://me:hunter2@127.0.0.1/live")
+    assert "hunter2" not in f"{camera} {camera!r}"
 
 
 def test_a_misspelt_source_is_named():
@@ -24,7 +27,9 @@ def test_a_misspelt_source_is_named():
     "text",
     [
         "rtsp:/me:hunter2@127.0.0.1",
-        "http://me:hunter2@127.0.0.1",
+        "ftp://me:hunter2@127.0.0.1",
+        "http://me:1/hunter2@127.0.0.1",
+        "https://me:hunter2@a..b/",
         "me:hunter2@127.0.0.1",
         "127.0.0.1/live?password=hunter2",
         "rtsp://me:1/hunter2@127.0.0.1",

@@ -40,3 +40,17 @@ def test_time_rises_through_faulty_stamps_and_reconnections():
 def test_frames_that_arrive_in_a_burst_keep_their_own_spacing():
     timeline = Timeline()
     assert [timeline.time_of(stamp, 5.0) for stamp in (1, 1.25, 1.5)] == [0, 0.25, 0.5]
+
+
+@pytest.mark.parametrize("jump_s", [1, -1, 2, -2, 3600, -3600])
+@pytest.mark.parametrize("at", range(50, 56))
+def test_a_camera_that_sets_its_clock_loses_no_time_though_frames_come_in_bursts(jump_s, at):
+    timeline = Timeline()
+    times = [timeline.time_of(n / 25 + jump_s * (n >= at), 9 + (n // 6 + 1) * 0.24) for n in range(100)]
+    assert times == pytest.approx([n / 25 for n in range(100)])
+
+
+def test_a_real_gap_and_a_skipped_backlog_keep_their_length():
+    timeline = Timeline()
+    arrivals = [(0, 10), (0.1, 10.1), (1.9, 11.9), (2.0, 14.0), (4.0, 14.01)]
+    assert [timeline.time_of(*arrival) for arrival in arrivals] == pytest.approx([0, 0.1, 1.9, 2, 4])
