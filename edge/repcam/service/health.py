@@ -6,6 +6,7 @@ import math
 from repcam.sinks.state import Health
 from repcam.sources.camera import STALL_S, Drops
 from repcam.sources.frame import Frame
+from repcam.sources.freeze import FreezeDetector
 from repcam.sources.visibility import blindness
 
 BLIND_AFTER_S = 1.0  # someone passing close to the lens is no fault
@@ -16,6 +17,7 @@ _ADVICE = {
     "dark": "the picture is dark; light the scene or uncover the lens",
     "covered": "the picture shows no detail; uncover or clean the lens",
 }
+_FROZEN = "the picture froze in mid-motion; restart the camera"
 
 log = logging.getLogger(__name__)
 
@@ -28,12 +30,15 @@ class CameraHealth:
         self.drops = Drops()
         self._frames = self._rated_frames = self._rated_drops = self._checked_frames = 0
         self._rated_at = self._frame_at = now
-        self._fps = 0.0
+        self._fps, self._freeze = 0.0, FreezeDetector()
         self._look_t, self._blind_since_t = -math.inf, math.inf
 
     def see(self, frame: Frame) -> bool:
         """Whether `state` has changed."""
         self._frames += 1
+        # A lens that is covered or a lamp that goes out also ends all motion at once.
+        if self._freeze.is_frozen(frame) and (self.detail == _FROZEN or blindness(frame) is None):
+            return self.lose(_FROZEN)
         if frame.t < self._look_t:
             return False
         self._look_t = frame.t + _LOOK_EVERY_S
@@ -52,6 +57,7 @@ class CameraHealth:
 
     def restart(self, now: float) -> None:
         self.state, self.detail, self._frame_at = "starting", "waiting for the camera", now
+        self._freeze = FreezeDetector()
         self._look_t, self._blind_since_t = -math.inf, math.inf
 
     def has_stalled(self, now: float) -> bool:

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -37,3 +38,18 @@ def test_a_bare_floor_is_not_a_covered_lens():
     floor = np.full((240, 320), 120)
     floor[100:120, 140:160] += 3  # a faint stain
     assert blindness(frame(floor, noise=1)) is None
+
+
+@pytest.mark.parametrize("shape", [(240, 320), (270, 480), (1080, 1920)])
+@pytest.mark.parametrize("flip", [1, -1], ids=["top", "bottom"])
+@pytest.mark.parametrize(("wall", "fault"), [(5, "dark"), (120, "covered")])
+def test_along_an_edge_a_part_is_seen_and_a_printed_clock_is_not(shape, flip, wall, fault):
+    height, width = shape
+    for left in range(0, width - width // 12, width // 7):
+        picture = np.full(shape, wall)
+        picture[height // 100 : height // 14, left : left + width // 12] = 200
+        assert blindness(frame(picture[::flip])) is None
+    picture, scale = np.full(shape, wall, np.uint8), height / 600
+    for text, left in (("2026-01-05 09:30:11", 4), ("Camera 1", width * 3 // 4)):
+        cv2.putText(picture, text, (left, height // 16), 0, scale, 255, max(round(2 * scale), 1), cv2.LINE_AA)
+    assert blindness(frame(picture[::flip])) == fault
