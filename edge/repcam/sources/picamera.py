@@ -2,6 +2,7 @@
 
 import functools
 import gc
+import logging
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -17,6 +18,10 @@ from repcam.sources.frame import Frame
 _FIRST_FRAME_S = 5.0
 _SETTLE_S = 1.0  # for automatic exposure, before it is locked
 _MANUAL_FLICKER, _MANUAL_FOCUS = 1, 0
+_PIPELINE_FILE = "LIBCAMERA_RPI_CONFIG_FILE"
+_USERS_PIPELINE_FILE = os.environ.get(_PIPELINE_FILE)  # read before picamera2 sets it
+
+log = logging.getLogger(__name__)
 
 # When the camera closes, its reader may still name the last frame. Unmapping would then fail and leak
 # every buffer, so they are kept until the next opening.
@@ -62,6 +67,10 @@ def _open(library: ModuleType) -> Any:
         gc.collect()  # picamera2 leaves the descriptors of two selectors in reference cycles
     cameras = library.Picamera2.global_camera_info()
     if not cameras or "/usb" in cameras[0]["Id"]:  # USB cameras come last
+        if os.environ.get(_PIPELINE_FILE) != _USERS_PIPELINE_FILE:
+            # Imported before udev is done, picamera2 takes a Pi 5 for a Pi 4 and names that one's file, which
+            # hides the camera for good. libcamera needs no such file.
+            os.environ.pop(_PIPELINE_FILE, None)
         library.Picamera2._cm.reset()  # or the next look would get the same list
         raise CameraError("no Pi camera found; power off and check its cable (a USB camera is /dev/video0)")
     try:
@@ -78,9 +87,15 @@ def _configure(camera: Any, settings: CameraConfig) -> None:
     from libcamera import ColorSpace
 
     # Left alone, a small picture selects a sensor mode that sees only the middle of the scene.
-    mode = _widest_mode(camera.sensor_modes, settings.fps)
+    mode = _widest_mode(camera.sensor_modes, settings)
     sensor_width, sensor_height = mode["size"] if mode else camera.sensor_resolution
     width = settings.width // 2 * 2
+    if width > sensor_width:
+        log.warning(
+            "the Pi camera's whole view is %d pixels wide at %g frames a second, and is enlarged to %d; "
+            "lower camera.width or camera.fps",
+            *(sensor_width, settings.fps, width),
+        )
     camera.configure(
         camera.create_video_configuration(
             main={"size": (width, round(width * sensor_height / sensor_width / 2) * 2), "format": "YUV420"},
@@ -102,12 +117,13 @@ def _configure(camera: Any, settings: CameraConfig) -> None:
     _set_known(camera, controls)
 
 
-def _widest_mode(modes: list[dict[str, Any]], fps: float) -> dict[str, Any] | None:
-    """Of the modes that see most, one that is fast enough, and of those the smallest."""
+def _widest_mode(modes: list[dict[str, Any]], settings: CameraConfig) -> dict[str, Any] | None:
+    """Of the modes that see most, one that is fast enough, then wide enough, and of those the smallest."""
 
     def rank(mode: dict[str, Any]) -> tuple[float, ...]:
         (_, _, seen_width, seen_height), (width, height) = mode["crop_limits"], mode["size"]
-        return round(seen_width * seen_height / widest, 1), min(mode["fps"], fps), -width * height
+        seen = round(seen_width * seen_height / widest, 1)
+        return seen, min(mode["fps"], settings.fps), min(width, settings.width), -width * height
 
     raw_modes = [mode for mode in modes if "crop_limits" in mode]
     widest = max((mode["crop_limits"][2] * mode["crop_limits"][3] for mode in raw_modes), default=1)

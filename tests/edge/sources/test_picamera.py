@@ -1,6 +1,7 @@
 """What libcamera's virtual camera cannot show: padded rows, sensor modes and controls."""
 
 import itertools
+import os
 import sys
 from contextlib import closing, nullcontext
 from types import SimpleNamespace
@@ -29,6 +30,12 @@ MODULE_2 = modes(
 )
 MODULE_3 = modes(
     ((1536, 864), 120, (3072, 1728)), ((2304, 1296), 56, (4608, 2592)), ((4608, 2592), 14, (4608, 2592))
+)
+OV5647 = modes(
+    ((640, 480), 58, (2560, 1920)),
+    ((1296, 972), 46, (2592, 1944)),
+    ((1920, 1080), 32, (1928, 1080)),
+    ((2592, 1944), 15, (2592, 1944)),
 )
 FIXED_FOCUS = {"FrameDurationLimits", "AeFlickerMode", "AeFlickerPeriod", "ExposureTime", "AnalogueGain"}
 
@@ -143,3 +150,26 @@ def test_drops_are_counted_from_sensor_times_and_a_stall_is_flushed(camera):
             times.append(frame.t - 7000)
     assert times == pytest.approx([0, 1 / 30, 4 / 30, 5 / 30])
     assert (drops.count, camera.lent, camera.calls) == (2, 0, ["start", "flush", "close"])
+
+
+@pytest.mark.parametrize(
+    ("width", "fps", "mode_width"),
+    [(320, 30, 640), (640, 30, 640), (1280, 30, 1296), (1920, 15, 2592), (1920, 30, 1296)],
+)
+def test_the_sensor_mode_is_as_wide_as_the_picture_if_the_rate_allows(camera, caplog, width, fps, mode_width):
+    camera.sensor_modes = OV5647
+    take(1, width=width, fps=fps)
+    assert camera.camera_config["sensor"]["output_size"][0] == mode_width
+    assert ("is enlarged" in caplog.text) == (width > mode_width)
+
+
+@pytest.mark.parametrize("is_the_users", [False, True])
+def test_a_pipeline_file_guessed_before_udev_was_done_is_dropped(monkeypatch, is_the_users):
+    variable, seen = "LIBCAMERA_RPI_CONFIG_FILE", []
+    monkeypatch.setenv(variable, "vc4/rpi_apps.yaml")
+    monkeypatch.setattr(picamera, "_USERS_PIPELINE_FILE", "vc4/rpi_apps.yaml" if is_the_users else None)
+    monkeypatch.setitem(sys.modules, "libcamera", SimpleNamespace(CameraManager=None))
+    manager = SimpleNamespace(reset=lambda: seen.append(variable in os.environ))
+    with pytest.raises(CameraError, match="no Pi camera found"):
+        picamera._open(SimpleNamespace(Picamera2=SimpleNamespace(global_camera_info=list, _cm=manager)))
+    assert seen == [is_the_users]
