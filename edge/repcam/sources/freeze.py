@@ -1,8 +1,8 @@
 """Tells a stream that has frozen on one picture from a scene that has come to rest.
 
 Identical pictures alone prove nothing, since a still scene compresses to just that. But real things slow down
-before they stop, or stop where they have stood before, and a freeze does neither. So a stream is frozen when
-motion in full swing ends from one frame to the next, in a new place, and not even noise follows.
+before they stop, or stop where they have stood or turned back before, and a freeze does neither. So a stream
+is frozen when motion in full swing ends from one frame to the next, in a new place, and no noise follows.
 """
 
 import math
@@ -26,6 +26,8 @@ _SETTLED_S = 0.6  # ...and for this long
 _STIRRED = 0.02  # the share of samples that noise changes, if there is any
 _POSE_S, _POSES = 0.25, 480  # a slow camera's repeated pictures last less than one pose
 _SAME = 0.25  # the share of a part's samples that may differ, or move, while it stands in the same place
+_TURNS = 64
+_NEAR = 0.75  # of a step: pictures that differ by less show a part in one place
 
 
 class _Pose(NamedTuple):
@@ -51,6 +53,9 @@ class FreezeDetector:
         """The samples that moved last."""
         self._moved = np.ones(picture.shape, bool)
         self._poses: deque[_Pose] = deque(maxlen=_POSES)
+        self._moving: deque[tuple[np.ndarray, int]] = deque(maxlen=2)
+        """The last pictures that differed, each with its step."""
+        self._turns: deque[np.ndarray] = deque(maxlen=_TURNS)
 
     def is_frozen(self, frame: Frame) -> bool:
         """Wants every frame."""
@@ -68,6 +73,7 @@ class FreezeDetector:
             self._steps.append((frame.t, motion))
             self._part, self._frozen = changed, None
             self._lively.clear()
+            self._note_turn(picture, motion)
         elif frame.t - moved_t > _SETTLED_S and self._frozen is not False:
             is_stirred = np.count_nonzero(change) > _STIRRED * change.size
             self._lively.append(bool(is_stirred or motion > _SETTLING * last_step / 4))
@@ -77,6 +83,14 @@ class FreezeDetector:
         self._remember(frame.t, picture, changed)
         return bool(self._frozen)
 
+    def _note_turn(self, picture: np.ndarray, step: int) -> None:
+        """A part has turned back if two steps leave it nearer than one."""
+        if len(self._moving) == 2:
+            (before, _), (turn, step_before) = self._moving
+            if _motion(np.abs(picture - before)) < _NEAR * max(step, step_before):
+                self._turns.append(turn.astype(np.uint8))
+        self._moving.append((picture, step))
+
     def _remember(self, t: float, picture: np.ndarray, changed: np.ndarray) -> None:
         self._moved |= changed
         # Frozen pictures are kept too, or a machine that always stops dead would be a fault at every cycle.
@@ -85,7 +99,7 @@ class FreezeDetector:
             self._moved = np.zeros(picture.shape, bool)
 
     def _stopped_dead(self) -> bool:
-        """Whether the latest motion ended in full swing, at a place where that part was not seen to stand."""
+        """Whether the latest motion ended in full swing, at a place where that part never stood or turned."""
         moved_t, last_step = self._steps[-1]
         swing = [motion for t, motion in self._steps if t > moved_t - _SWING_S]
         if len(swing) < _SWING_STEPS or last_step < max(
@@ -94,6 +108,8 @@ class FreezeDetector:
             return False
         part = np.flatnonzero(self._part)
         now = self._last.take(part)
+        if any(_motion(np.abs(turn - self._last)) < _NEAR * last_step for turn in self._turns):
+            return False
         return not any(
             np.mean(pose.moved.take(part) | (np.abs(pose.picture.take(part) - now) > _NOISE)) < _SAME
             for pose in self._poses

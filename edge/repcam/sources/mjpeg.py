@@ -66,6 +66,7 @@ def _request(url: str, fingerprint: str | None) -> HTTPResponse:
         cause = tls.explain(inner) if isinstance(inner, OSError) else _explain_status(401)
     except ValueError:  # urllib's answer to a way of logging in that it does not know
         cause = "asks for a login of an unknown kind; set it to Basic, or to Digest with MD5"
+        cause = cause if urlsplit(url).username else _explain_status(401)
     except HTTPException:
         cause = "does not answer in HTTP; check the port, and whether it is http or https"
     else:
