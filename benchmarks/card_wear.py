@@ -2,14 +2,15 @@
 
     python -m benchmarks.card_wear FOLDER [ZONES]
 
-Each zone works for 24 hours at 1 Hz, in bouts of a minute. The real journal makes each commit that such a day
+Each zone works for 24 hours at 1 Hz, in bouts of a minute, with a broker that takes each cycle.
+ The real journal makes each commit that such a day
 would, without the waits between them. FOLDER must be new, and on the kind of file system in question.
 """
 
 import sys
 from pathlib import Path
 
-from repcam.events import Cycles, Start, Stop
+from repcam.events import Cycle, Start, Stop
 from repcam.journal import database
 from repcam.journal.journal import SAVE_EVERY_S, Journal
 from repcam.journal.store import Store
@@ -22,16 +23,16 @@ def written():
 
 def main(folder, zones="1"):
     journal, before = Journal(Store(Path(folder)), "0123abcd"), written()
-    sink, saved_at = journal.cursor("mqtt", lambda: None, lasting=True), 0
+    sink, saved_at = journal.cursor("mqtt", lambda: None, lasting=True, cycles=True), 0
     for t in range(86_400):
         for zone in range(int(zones)):
             name, into = f"machine {zone}", (t + 7 * zone) % 60
-            journal.record([Cycles("repeating", name, t, 1, into, 1.0)])
+            journal.record([Cycle("repeating", name, t, t - 1.0, t, into)])
             if into in (0, 59):
-                stop = Stop("ended", "repeating", name, t, 60.0, 60, 1.0)
-                journal.record([stop if into else Start("repeating", name, t, 0.9, 1.0)])
+                stop = Stop("ended", "repeating", name, t, 60.0, 60, 1.0, t - 60.0, t)
+                journal.record([stop if into else Start("repeating", name, t, 0.9, 1.0, t)])
                 journal._commit()
-                sink.place, saved_at = journal.seq, t
+                sink.place, saved_at = journal.position, t
         if t - saved_at >= SAVE_EVERY_S:
             journal._commit()
             saved_at = t

@@ -8,7 +8,7 @@ import click
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from benchmarks.accuracy import counting, false_starts, nuisances, recognition
+from benchmarks.accuracy import counting, cycles, false_starts, nuisances, recognition
 from benchmarks.accuracy.lab import Lab
 from repcam.jit.warm_up import compile_kernels
 from repcam.recognition.recipe import DEFAULT, load_recipe
@@ -24,10 +24,16 @@ _MEASURES = {
         recognition.boxers,
         recognition.new_camera,
         recognition.zones,
+        cycles.sets,
+        cycles.machines,
+        cycles.ucf_live_counts,
+        cycles.background,
+        cycles.hard_cases,
+        cycles.factory,
+        cycles.first_frames,
         counting.ucf_counts,
         counting.bouts,
         counting.press,
-        counting.pendulums,
         false_starts.real_non_work,
         false_starts.rendered_non_work,
         nuisances.over_stillness,

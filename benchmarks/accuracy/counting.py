@@ -14,8 +14,6 @@ from repcam.motion.trace import Trace
 from repcam_tools import scenes
 
 _CADENCES_HZ = (0.1, 0.2, 0.5, 1.0, 2.0, 3.0, 4.5, 6.0, 8.0)
-_PENDULUM_CYCLES = {"pendulum_juangomez": 4, "pendulum_sborquez_2": 12}
-"""Model-labelled, from the swings in a picture of one image row against time."""
 
 
 def _count(trace: Trace) -> int:
@@ -154,10 +152,3 @@ def press(lab: Lab) -> Iterator[Figure]:
     (runs,) = lab.watch([shot(1000, 3)], model)
     value = f"{sum(run.stop.count for run in runs)} in {len(runs)}"
     yield Figure("a rendered press: strokes counted, in bouts", "998 to 1002 in 1", value, [str(runs)])
-
-
-def pendulums(lab: Lab) -> Iterator[Figure]:
-    shots = lab.filmed("machines")
-    counts = lab.each([(_count, shot) for shot in shots])
-    truths = ", ".join(str(_PENDULUM_CYCLES[shot.name]) for shot in shots)
-    yield Figure("the two pendulums", f"within 1 of {truths}", ", ".join(map(str, counts)))

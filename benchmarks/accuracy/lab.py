@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from benchmarks.accuracy.shots import Shot, filmed
-from repcam.bouts.tracker import Tracker
-from repcam.events import Event, Start, Stop
+from repcam.config.schema import ZoneConfig
+from repcam.events import Cycle, Event, Start, Stop
 from repcam.motion.trace import Trace
+from repcam.pipeline import track_bouts
 from repcam.recognition.model import Model
 from repcam.recognition.recipe import Recipe
 from repcam_tools import scenes
@@ -37,23 +38,28 @@ class Seen(NamedTuple):
 
     start: Start
     stop: Stop
+    cycles: list[Cycle]
 
     def __repr__(self) -> str:
         return f"{self.start.activity} x{self.stop.count} {self.start.t:.1f}-{self.stop.t:.1f}"
 
 
-def watch(model: Model | None, trace: Trace) -> list[Seen]:
-    tracker = Tracker(next(trace.samples()), model)
+def watch(model: Model | None, trace: Trace, cycle_s: float | None = None) -> list[Seen]:
+    tracker = track_bouts(next(trace.samples()), ZoneConfig(name="all", cycle_s=cycle_s), model)
     events: list[Event] = [event for sample in trace.samples() for event in tracker.feed(sample)]
     events += tracker.finish("ended")
-    starts, stops = [e for e in events if isinstance(e, Start)], [e for e in events if isinstance(e, Stop)]
-    return [Seen(*pair) for pair in zip(starts, stops, strict=True)]
+    edges = [place for place, event in enumerate(events) if not isinstance(event, Cycle)]
+    return [
+        Seen(start, stop, [event for event in events[first:last] if isinstance(event, Cycle)])
+        for first, last in zip(edges[::2], edges[1::2], strict=True)
+        if isinstance(start := events[first], Start) and isinstance(stop := events[last], Stop)
+    ]
 
 
 def main_activity(bouts: Sequence[Seen]) -> str | None:
     """The one that ran longest."""
     seconds: dict[str, float] = {}
-    for start, stop in bouts:
+    for start, stop, _ in bouts:
         seconds[start.activity] = seconds.get(start.activity, 0) + stop.t - start.t
     return max(seconds, key=seconds.__getitem__, default=None)
 

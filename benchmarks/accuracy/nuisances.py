@@ -11,6 +11,7 @@ from repcam.recognition.model import Model
 from repcam_tools import scenes
 
 _STILL_S = 20
+_PENDULUMS = ("pendulum_juangomez", "pendulum_sborquez_2")
 
 
 def _spoilt(lab: Lab, shots: Sequence[Shot]) -> list[Shot]:
@@ -31,7 +32,7 @@ def over_stillness(lab: Lab) -> Iterator[Figure]:
 
 
 def over_work(lab: Lab) -> Iterator[Figure]:
-    real = lab.filmed("kth", KTH_ON_THE_SPOT) + lab.filmed("machines")
+    real = lab.filmed("kth", KTH_ON_THE_SPOT) + [s for s in lab.filmed("machines") if s.name in _PENDULUMS]
     # A person's own clips stay out of the bundle, so only the boxers can be named.
     models = [
         lab.train([e for e in lab.kth if e.clip.group != shot.group]) if shot.activity == "boxing" else None

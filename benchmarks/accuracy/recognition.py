@@ -149,9 +149,9 @@ def boxers(lab: Lab) -> Iterator[Figure]:
     runs = lab.each([(partial(watch, model), shot) for model, shot in zip(models, shots, strict=True)])
     shares = []
     for shot, bouts in zip(shots, runs, strict=True):
-        boxing_s = sum(stop.t - start.t for start, stop in bouts if start.activity == "boxing")
+        boxing_s = sum(stop.t - start.t for start, stop, _ in bouts if start.activity == "boxing")
         shares.append(boxing_s / (shot.trace(lab.cache).times[-1] - bouts[0].start.t) if bouts else 0.0)
-    wrong = sum(start.activity != "boxing" for bouts in runs for start, _ in bouts)
+    wrong = sum(start.activity != "boxing" for bouts in runs for start, *_ in bouts)
     yield Figure(
         "kth's five boxers through `run`: share of the time after the start; wrong starts",
         "0.80 each; 0",

@@ -4,7 +4,7 @@ import functools
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -61,6 +61,10 @@ def filmed(path: Path, group: str = "") -> Shot:
 def cut(frames: Iterable[Frame], first: int, last: int) -> Iterator[Frame]:
     """Frames count from 1, and both ends are included."""
     return islice(frames, first - 1, last)
+
+
+def until(frames: Iterable[Frame], seconds: float) -> Iterator[Frame]:
+    return takewhile(lambda frame: frame.t <= seconds, frames)
 
 
 def frozen(frames: Iterable[Frame], seconds: float) -> Iterator[Frame]:

@@ -13,13 +13,14 @@ Reason = Literal["ended", "changed", "camera_lost", "shutdown"]
 
 @dataclass(frozen=True, slots=True)
 class Start:
-    """A bout has begun. `t` is when that was decided, on the frames' clock."""
+    """A bout has begun. `t` is when that was decided and `began_t` when the work began, by the frames."""
 
     activity: str
     zone: str
     t: float
     confidence: float
     cadence_hz: float | None
+    began_t: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,22 +34,25 @@ class Stop:
     duration_s: float
     count: int
     cadence_hz: float | None
+    began_t: float
+    ended_t: float
 
 
 @dataclass(frozen=True, slots=True)
-class Cycles:
-    """More cycles of the running bout. Those between a `Start` and its `Stop` add up to the stop's count."""
+class Cycle:
+    """One repetition, given out once. A bout's cycles come between its `Start` and its `Stop`, and are as
+    many as the stop's count."""
 
     activity: str
     zone: str
     t: float
-    added: int
-    duration_s: float
-    """Of the bout so far."""
-    cadence_hz: float | None
+    began_t: float
+    ended_t: float
+    count: int
+    """Its place in the bout, from 1."""
 
 
-Event = Start | Cycles | Stop
+Event = Start | Cycle | Stop
 
 
 class Status(NamedTuple):
@@ -59,4 +63,3 @@ class Status(NamedTuple):
     count: int = 0  # type: ignore[assignment]
     cadence_hz: float | None = None
     confidence: float = 0.0
-    duration_s: float = 0.0

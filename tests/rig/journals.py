@@ -3,26 +3,26 @@
 import json
 from contextlib import closing, contextmanager
 
-from repcam.events import Cycles, Start, Stop
+from repcam.events import Cycle, Start, Stop
 from repcam.journal import database
 from repcam.journal.journal import Journal
 from repcam.journal.store import Store
 
 
 def start(zone="all"):
-    return Start("sawing", zone, 1.0, 0.9, 1.5)
+    return Start("sawing", zone, 1.0, 0.9, 1.5, 0.0)
 
 
-def cycles(added, zone="all"):
-    return Cycles("sawing", zone, 2.0, added, 4.0, 1.5)
+def cycles(count, zone="all"):
+    return [Cycle("sawing", zone, n + 1.5, n, n + 1.0, n + 1) for n in range(count)]
 
 
 def stop(count, zone="all"):
-    return Stop("ended", "sawing", zone, 3.0, 5.0, count, 1.5)
+    return Stop("ended", "sawing", zone, 3.0, 5.0, count, 1.5, 0.0, 5.0)
 
 
 def bout(count, zone="all"):
-    return [start(zone), cycles(count, zone), stop(count, zone)]
+    return [start(zone), *cycles(count, zone), stop(count, zone)]
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import sys
 import time
 from pathlib import Path
 
-from repcam.events import Cycles
+from repcam.events import Cycle
 from repcam.service import capture
 from repcam.service.zones import Zones
 from repcam.sources.frame import Frame
@@ -31,7 +31,7 @@ def frames(*_, **__):
 def witnessed(method, path):
     def call(*arguments):
         events = method(*arguments)
-        if added := sum(event.added for event in events if isinstance(event, Cycles)):
+        if added := sum(isinstance(event, Cycle) for event in events):
             with path.open("a") as file:
                 file.write(f"{time.monotonic()} {added}\n")
         return events

@@ -2,7 +2,8 @@
 
 import functools
 
-from repcam.events import Cycles
+from repcam.config.schema import ZoneConfig
+from repcam.events import Cycle
 from repcam.motion.tracer import trace_frames
 from repcam.pipeline import Pipeline
 from repcam.recognition.recipe import DEFAULT
@@ -28,9 +29,11 @@ def model(*activities):
     return train([one for activity in activities for one in examples(activity)], DEFAULT).model
 
 
-def events(frames, model=None):
-    pipeline = Pipeline(model)
+def events(frames, model=None, **settings):
+    pipeline = Pipeline(model, ZoneConfig(name="all", **settings))
     found = [event for frame in frames for event in pipeline.feed(frame)] + list(pipeline.finish("ended"))
-    edges = [event for event in found if not isinstance(event, Cycles)]
-    assert sum(getattr(event, "added", 0) for event in found) == sum(stop.count for stop in edges[1::2])
+    edges = [event for event in found if not isinstance(event, Cycle)]
+    cycles = [event for event in found if isinstance(event, Cycle)]
+    assert [cycle.count for cycle in cycles] == [n + 1 for stop in edges[1::2] for n in range(stop.count)]
+    assert all(cycle.began_t <= cycle.ended_t <= cycle.t + 1e-6 for cycle in cycles)
     return edges

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import AbstractContextManager, suppress
 
 import pytest
@@ -23,7 +24,7 @@ from repcam.sinks.mqtt.probe import probe
 from repcam.sinks.state import Health, State
 from repcam.system.device import Device
 from tests.rig import wait_for
-from tests.rig.journals import stop
+from tests.rig.journals import bout, stop
 from tests.rig.servers import PASSWORD, Broker, Listener
 
 
@@ -246,6 +247,7 @@ def test_a_second_device_steps_aside_and_stays_there(broker, listener, tmp_path,
         wait_for(lambda: counts(listener, "repcam/test-b") == list(range(5, 11)))
         assert counts(listener) == list(range(5)) and "mqtt.topic of its own" in caplog.text
         assert {json.loads(state)["device"] for state in listener.payloads("state")} == {"a"}
+        assert "reload" in refuses(MqttConfig(**broker.settings), Device("b", "check"))
         second.configure()  # a reload asks for the topic again, and now it is free
         wait_for(lambda: listener.state["device"] == "b")
 
@@ -253,6 +255,7 @@ def test_a_second_device_steps_aside_and_stays_there(broker, listener, tmp_path,
 def test_a_card_keeps_its_topic_on_a_new_board_but_gives_it_back_to_the_old(broker, listener, tmp_path):
     with Publisher(broker, name="old", folder=tmp_path / "card"):
         wait_for(lambda: listener.availability == "online")
+        time.sleep(4)  # the longer holder wins
     clone = shutil.copytree(tmp_path / "card", tmp_path / "clone")
     with Publisher(broker, name="new", folder=clone) as new:
         wait_for(lambda: listener.state["device"] == "new")
@@ -269,6 +272,27 @@ def test_numbers_go_on_from_the_retained_state_when_the_journal_is_gone(broker, 
             output.journal.flush()
             output.show(1)
     wait_for(lambda: [event["seq"] for event in listener.events] == [1, 2, 3, 4, 5])
+
+
+def test_an_acl_that_lets_nothing_be_read_is_named_and_keeps_a_file_off_the_topic(tmp_path, caplog):
+    with Broker(tmp_path / "broker", acl=["#"]) as broker:
+        (broker.folder / "acl").write_text("user repcam\ntopic write #\n")
+        broker.start()
+        with Publisher(broker), Publisher(broker, name="a-replay"):
+            wait_for(
+                lambda: "would go unnoticed" in caplog.text and "go to repcam/test/replay" in caplog.text
+            )
+
+
+def test_refused_cycles_hold_up_no_event(tmp_path):
+    with Broker(
+        tmp_path / "broker", acl=[f"repcam/test/{n}" for n in ("event", "state", "availability")]
+    ) as broker:
+        broker.start()
+        with Listener(broker) as listener, Publisher(broker) as output:
+            output.journal.record(bout(30) * 3)
+            wait_for(lambda: len(listener.events) == 6)
+            assert not output.sink.status().fault
 
 
 def test_a_late_will_is_corrected(broker, listener):

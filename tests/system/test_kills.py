@@ -1,5 +1,6 @@
 """Kills the daemon at seeded moments while a real broker comes and goes. REPCAM_KILLS sets how often."""
 
+import json
 import os
 import random
 import time
@@ -72,4 +73,8 @@ def test_a_kill_costs_no_printed_event_and_at_most_5_s_of_counts(tmp_path, broke
     assert numbers == sorted(set(numbers)) and all(heard[event["seq"] - 1] == event for event in printed)
     assert [event["event"] for event in heard] == ["start", "stop"] * (len(heard) // 2)
     assert sum(event.get("count", 0) for event in heard) == total(state)
+    cycles = [json.loads(line) for line in dict.fromkeys(listener.payloads("cycle"))]
+    assert [(cycle["bout"], cycle["count"]) for cycle in cycles] == [
+        (stop["bout"], n + 1) for stop in heard[1::2] for n in range(stop["count"])
+    ]
     print(f"{KILLS} kills, {len(heard)} events, {total(state)} cycles; oldest count lost: {worst_s:.2f} s")

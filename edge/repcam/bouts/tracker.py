@@ -9,7 +9,7 @@ from repcam.cycles.counter import Counter
 from repcam.cycles.finder import STEP_TICKS, Finder
 from repcam.cycles.history import TICK_HZ, History
 from repcam.cycles.tally import Tally
-from repcam.events import IDLE, REPEATING, UNKNOWN, Reason, Start, Status, Stop
+from repcam.events import IDLE, REPEATING, UNKNOWN, Event, Reason, Start, Status, Stop
 from repcam.motion.trace import EVERYWHERE, Box, RecentTrace, Sample
 from repcam.recognition.features import travel
 from repcam.recognition.model import Activity, Model, Window
@@ -53,7 +53,7 @@ class Tracker:
         self.bout: Bout | None = None
         self.status = Status()
 
-    def feed(self, sample: Sample) -> Sequence[Start | Stop]:
+    def feed(self, sample: Sample) -> Sequence[Event]:
         self._history.add(sample)
         self._recent.add(sample)
         self._t = sample.t
@@ -75,10 +75,12 @@ class Tracker:
             events = self._run(self.bout, counter, is_new=counter is not before)
         else:
             events = self._hold(self.bout)
+        if self.bout and self.bout.tally.ends:
+            events = [*events, *self.bout.new_cycles(self._zone, self._t)]
         self.status = self._status(counter)
         return events
 
-    def finish(self, reason: Reason) -> Sequence[Start | Stop]:
+    def finish(self, reason: Reason) -> Sequence[Event]:
         """Ends the bout, if there is one, with the swing that is under way."""
         if self.bout and self._finder.counter:
             self.bout.release()
@@ -90,7 +92,7 @@ class Tracker:
         """What would be classified now, if a rhythm is going on."""
         return self._window(self._finder.counter) if self._finder.counter else None
 
-    def _wait(self, counter: Counter | None) -> Sequence[Start | Stop]:
+    def _wait(self, counter: Counter | None) -> Sequence[Event]:
         namer = self._namer
         if counter and not self._is_fresh(counter):
             return ()
@@ -124,7 +126,7 @@ class Tracker:
             self._named_at = -1
         return ()
 
-    def _run(self, bout: Bout, counter: Counter, is_new: bool) -> Sequence[Start | Stop]:
+    def _run(self, bout: Bout, counter: Counter, is_new: bool) -> Sequence[Event]:
         namer, bout.lost_s = self._namer, None
         counted = bout.tally.counter
         is_settled = counter is counted and counter.is_settled
@@ -161,7 +163,7 @@ class Tracker:
             bout.release()
         return ()
 
-    def _hold(self, bout: Bout) -> Sequence[Start | Stop]:
+    def _hold(self, bout: Bout) -> Sequence[Event]:
         """Without its rhythm, a bout goes on only while another is forming, or it resembles known work."""
         namer, activity = self._namer, bout.activity
         if self._t - bout.end_s < activity.rest_s:
@@ -187,9 +189,7 @@ class Tracker:
                 return ()
         return self._stop(bout, "ended")
 
-    def _start(
-        self, activity: Activity, confidence: float, counter: Counter | None
-    ) -> Sequence[Start | Stop]:
+    def _start(self, activity: Activity, confidence: float, counter: Counter | None) -> Sequence[Event]:
         t, history, tally = self._t, self._history, Tally(self._counted_until)
         start_s = max(t - SHORT_WINDOW_S, history.seconds(0))
         bout = self.bout = Bout(activity, history, tally, start_s, t, confidence, far_s=t)
@@ -198,23 +198,30 @@ class Tracker:
             bout.take(counter)
             if tally.begin is not None:
                 bout.start_s = history.seconds(tally.begin)
-        return [Start(activity.name, self._zone, self._t, confidence, self._cadence_hz(bout, counter))]
+        return [
+            Start(
+                activity.name, self._zone, self._t, confidence, self._cadence_hz(bout, counter), bout.start_s
+            )
+        ]
 
-    def _stop(self, bout: Bout, reason: Reason) -> Sequence[Start | Stop]:
+    def _stop(self, bout: Bout, reason: Reason) -> Sequence[Event]:
         if reason != "changed":
             bout.release()
         tally, self.bout, self._named_at = bout.tally, None, -1
         self._counted_until = tally.last_half_way
         duration_s = max(bout.end_s - bout.start_s, 0.0)
+        tally.flush()
+        cycles, name = list(bout.new_cycles(self._zone, self._t)), bout.activity.name
+        times = bout.start_s, bout.start_s + duration_s
         return [
-            Stop(reason, bout.activity.name, self._zone, self._t, duration_s, tally.cycles, tally.cadence_hz)
+            *cycles,
+            Stop(reason, name, self._zone, self._t, duration_s, bout.count, tally.cadence_hz, *times),
         ]
 
     def _status(self, counter: Counter | None) -> Status:
         if bout := self.bout:
-            cadence_hz, duration_s = self._cadence_hz(bout, counter), max(bout.end_s - bout.start_s, 0.0)
             return Status(
-                bout.activity.name, True, bout.tally.cycles, cadence_hz, bout.confidence, duration_s
+                bout.activity.name, True, bout.count, self._cadence_hz(bout, counter), bout.confidence
             )
         return Status(UNKNOWN if self._is_moving() else IDLE)
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from repcam.bouts.bout import Bout
 from repcam.bouts.tracker import Tracker
+from repcam.events import Start
 from repcam.motion.trace import Trace
 from repcam.recognition.model import Window
 
@@ -29,7 +30,7 @@ def find_bouts(trace: Trace, rest_s: float = 0.0) -> list[FoundBout]:
     seen: list[tuple[Bout, list[Window]]] = []
     for sample in trace.samples():
         tracker = tracker or Tracker(sample, rest_s=rest_s)
-        if tracker.feed(sample) and tracker.bout:
+        if any(isinstance(event, Start) for event in tracker.feed(sample)) and tracker.bout:
             seen.append((tracker.bout, []))
         if tracker.bout and (not (windows := seen[-1][1]) or sample.t >= windows[-1].end_s + _WINDOW_EVERY_S):
             window = tracker.window()

@@ -1,5 +1,6 @@
 """`repcam classify`"""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -41,20 +42,16 @@ def classify(
     if annotate:
         from repcam.media import annotation
 
-        annotation.check_writable(annotate)
-        if len(videos) > 1:
-            raise InputError(f"{annotate}: can show one video, and {len(videos)} were given; give one")
-        if annotate.resolve() == Path(videos[0]).resolve():
-            raise InputError(f"{annotate}: is the video to read; give --annotate another name")
+        each.check_annotation(annotate, videos)
 
-    def answer(path: Path) -> each.Fields:
+    def answer(path: Path) -> Iterator[each.Fields]:
         video = Video(path, fps=fps, warn=each.warn)
         trace = video.trace(model.masks, model.needs_colour)
         activity, confidence, count = found = classify_trace(model, trace, closed_set=closed_set)
         if annotate:
             frames = Video(path, fps=fps, warn=lambda _: None).frames(colour=True)  # damage is named once
             annotation.write_annotation(annotate, annotation.annotate(frames, model, trace, found))
-        return {
+        yield {
             "activity": activity,
             "confidence": confidence,
             "cadence_hz": each.cadence(path, count.cadence_hz, video.timed),

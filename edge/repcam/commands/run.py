@@ -18,7 +18,8 @@ from repcam.errors import RepcamError
 @options.config
 @options.bundle
 @options.source
-def run(config: Path | None, bundle: Path | None, source: str | None) -> None:
+@click.option("--cycles", is_flag=True, help="Also print each cycle, with its times.")
+def run(config: Path | None, bundle: Path | None, source: str | None, cycles: bool) -> None:
     """Watch a camera and report what happens.
 
     Events are JSON lines on standard output, and go to the pins and the broker that the config names.
@@ -37,7 +38,7 @@ def run(config: Path | None, bundle: Path | None, source: str | None) -> None:
     daemon, status = None, 0
     with diagnostics() as log:
         try:
-            with closing(daemon := Daemon(Arguments(config, bundle, source), requests)):
+            with closing(daemon := Daemon(Arguments(config, bundle, source, cycles), requests)):
                 # Until here a signal may end the process at once: no pin is on and no bout runs.
                 daemon.prepare()
                 for stop in (signal.SIGINT, signal.SIGTERM):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from repcam.config.schema import Config, ZoneConfig
+from repcam.config.schema import WHOLE_PICTURE, Config
 from repcam.config.yaml_file import load_yaml
 from repcam.errors import InputError
 
@@ -18,7 +18,7 @@ MAX_BYTES = 64 * 1024
 def load_config(path: Path | None) -> Config:
     """Every default if there is no file. `zones` is never empty, and `bundle` and `ca_file` are absolute."""
     if path is None:
-        return Config(zones=(ZoneConfig(name="all"),))
+        return Config(zones=(WHOLE_PICTURE,))
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -30,7 +30,7 @@ def load_config(path: Path | None) -> Config:
 
     config = load_yaml(data, Config, str(path))
     folder = path.absolute().parent
-    config = replace(config, zones=config.zones or (ZoneConfig(name="all"),))
+    config = replace(config, zones=config.zones or (WHOLE_PICTURE,))
     if config.bundle:
         config = replace(config, bundle=str(folder / config.bundle))
     if config.mqtt and config.mqtt.ca_file:

@@ -85,12 +85,21 @@ class Area(_Section, frozen=True):
 class ZoneConfig(Area, frozen=True, kw_only=True):
     name: Name
     renamed_from: Name | None = None
+    cycle_s: Annotated[float, Meta(ge=0.125, le=900, description="seconds from 0.125 to 900")] | None = None
+    min_cycles: Annotated[int, Meta(ge=1, le=1000)] | None = None
+    max_pause_s: Annotated[float, Meta(ge=0.1, le=86400)] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         width, height = self.right - self.left, self.bottom - self.top
         if round(min(width, height), 6) < MIN_SIDE:
             raise ValueError(f"it is {width:g} by {height:g} of the frame; each side needs {MIN_SIDE}")
+        for key in ("min_cycles", "max_pause_s"):
+            if getattr(self, key) and not self.cycle_s:
+                raise ValueError(f"`{key}` needs `cycle_s`")
+
+
+WHOLE_PICTURE = ZoneConfig(name="all")
 
 
 class PinConfig(_Section, frozen=True):

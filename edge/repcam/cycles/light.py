@@ -1,5 +1,7 @@
 """Tells a rhythm of light, such as a lamp's or what is left of flicker, from one of motion."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from repcam.cycles.counter import Counter
@@ -33,6 +35,19 @@ def is_light(counter: Counter, history: History, frame_hz: float) -> bool:
         glows += _is_glow(so_far, places)
     flashes = moving < len(swings) * min(TICK_HZ / frame_hz + 1.2, 0.3 * counter.length)
     return bool(flashes or 2 * glows >= len(swings))
+
+
+def was_light(history: History, ticks: int) -> bool:
+    """Whether most change in the last ticks was light. Each brightening or dimming is taken as a swing."""
+    rows = np.arange(max(history.tick - min(ticks, TICKS - 2), 0), history.tick + 1) % TICKS
+    totals = history.totals[rows].reshape(len(rows), -1, CHANNELS)
+    places = np.stack(np.divmod(np.arange(history.nodes), history.shape[1]), axis=1)
+    signs = np.sign(np.diff(totals[..., LIGHT], axis=0).sum(axis=1))
+    turns = [0, *(np.flatnonzero(np.diff(signs)) + 1), len(signs)]
+    swings = [(totals[first : last + 1] - totals[first]).astype(float) for first, last in pairwise(turns)]
+    areas = [swing[-1, :, AREA].sum() for swing in swings]
+    glow = sum(area for swing, area in zip(swings, areas, strict=True) if area and _is_glow(swing, places))
+    return bool(2 * glow > sum(areas))
 
 
 def _is_glow(so_far: np.ndarray, places: np.ndarray) -> bool:

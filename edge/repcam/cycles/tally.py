@@ -14,6 +14,7 @@ _ALIKE = 0.5  # a swing that is like neither of the last two says nothing
 _BOTH = 0.2  # of the pairing threshold, on each side: one quick swing may alternate by where the frames fall
 _FAINT = 200 * PIXEL  # a smaller swing differs from the last by the flicker of the light
 _QUICKEST_PAIRED = 8  # ticks: quicker cycles differ by where the frames fall
+_PAIRING_SWINGS = 16  # after these the pairing stands, or the count would stall or leap
 _OTHER_PACE = 1.5  # times quicker or slower
 _PACE_LEARNING = 0.1
 _HALVED = 0.6  # alternation granted to a pace of half the last cycle: four even swings outweigh it
@@ -30,6 +31,7 @@ class _Pace:
     compared: int = 0
     swings: int = 0
     timed: int = 0
+    is_settled: bool = False
 
 
 class Tally:
@@ -37,6 +39,10 @@ class Tally:
 
     def __init__(self, after: float = -1e9) -> None:
         """Counts the swings that are half way after that tick."""
+        self.ends: deque[float] = deque()
+        """When each whole cycle ended, for the caller to take out. One that is half done has no end yet."""
+        self._whole, self._last_end = 0, 0.0
+        self._tail: float | None = None
         self.cycles = 0
         """Never falls, since pulses for it may have gone out."""
         self.begin: int | None = None
@@ -80,19 +86,41 @@ class Tally:
             under_way = final and not swing.closed and swing.begin <= counter.end + counter.length / 2
             if swing.half_way < until and (fresh or swing.clean or under_way):
                 fresh.append(swing)
+        steps = []
         for swing in reversed(fresh):
             self._add(swing, counter)
+            steps.append((swing, self._earlier_halves, self._pace.swings, self._pace))
         if fresh:
             self.sureness = min(self.sureness, counter.sureness)
             self._settle_beats()
             # Rounding up, since the first or the last swing is often lost in coming or going.
             halves = self._earlier_halves + self._pace.swings / self.beats
             self.cycles = max(self.cycles, int((halves + 1) / 2))
+        for swing, earlier, swings, pace in steps:
+            if (whole := int((earlier + swings / pace.beats) / 2)) > self._whole:
+                self._end_cycles(whole, self._end_of(swing))
+
+    def flush(self) -> None:
+        """Ends the cycle that is half done."""
+        self._end_cycles(self.cycles, self.end)
+
+    def _end_of(self, swing: Swing) -> float:
+        """A fixed time after its middle, which is measured far more finely than its end."""
+        if self._tail is None:
+            self._tail = min(swing.half_way - swing.begin, swing.end - swing.half_way)
+        return min(swing.half_way + self._tail, swing.end)
+
+    def _end_cycles(self, whole: int, end: float) -> None:
+        """Cycles that were hidden share the time evenly."""
+        while self._whole < whole:
+            self._last_end += max(end - self._last_end, 0) / (whole - self._whole)
+            self._whole += 1
+            self.ends.append(self._last_end)
 
     def _add(self, swing: Swing, counter: Counter) -> None:
         if self.begin is None:
             self.begin, self.end, self._number = swing.begin, swing.begin, swing.number - 1
-            self._pace.period = swing.period
+            self._pace.period, self._last_end = swing.period, swing.begin
         may_pair = not (counter.is_strokes or counter.is_guided) and swing.period >= _QUICKEST_PAIRED
         if counter.is_strokes:
             self.rest_s = max(self.rest_s, (swing.begin - self.end) / TICK_HZ)
@@ -124,5 +152,8 @@ class Tally:
 
     def _settle_beats(self) -> None:
         pace = self._pace
+        if pace.compared > _PAIRING_SWINGS and pace.is_settled:
+            return
+        pace.is_settled = True
         least = (_PAIRED if pace.beats == 1 else _UNPAIRED) * (pace.compared + 1)
         pace.beats = 2 if sum(pace.alternation) > least and min(pace.alternation) > _BOTH * least else 1

@@ -3,10 +3,11 @@
 import json
 import sqlite3
 from collections.abc import Sequence
+from math import inf
 from pathlib import Path
 from typing import Any
 
-from repcam.journal.entry import Entry
+from repcam.journal.entry import Entry, Numbers
 from repcam.journal.ledger import Ledger, ZoneRecord
 
 NAME = "journal.db"
@@ -18,17 +19,19 @@ _PRUNED_AT_ONCE = 200
 
 _SCHEMA = f"""
 BEGIN;
-CREATE TABLE events (seq INTEGER PRIMARY KEY, line TEXT NOT NULL);
+CREATE TABLE events (position INTEGER PRIMARY KEY, line TEXT NOT NULL);
+CREATE TABLE cycles (position INTEGER PRIMARY KEY, line TEXT NOT NULL);
 CREATE TABLE totals (zone TEXT, activity TEXT, cycles INTEGER NOT NULL, PRIMARY KEY (zone, activity))
     WITHOUT ROWID;
 CREATE TABLE zones (name TEXT PRIMARY KEY, last_count INTEGER NOT NULL, edges TEXT, open_bout TEXT)
     WITHOUT ROWID;
-CREATE TABLE places (sink TEXT PRIMARY KEY, seq INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE places (sink TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 _KEYS = {"totals": ("zone", "activity"), "zones": ("name",), "places": ("sink",), "notes": ("key",)}
+_LINES = ("events", "cycles")
 
 _Rows = dict[str, set[tuple[Any, ...]]]
 
@@ -59,7 +62,8 @@ class Database:
 
     def ledger(self) -> Ledger:
         notes: dict[str, str] = dict(self._saved["notes"])
-        ledger = Ledger(int(notes.pop("seq", 0)), places=dict(self._saved["places"]), notes=notes)
+        numbers = Numbers(int(notes.pop("position", 0)), int(notes.pop("seq", 0)))
+        ledger = Ledger(numbers, places=dict(self._saved["places"]), notes=notes)
         for name, last_count, edges, bout in self._saved["zones"]:
             ledger.zones[name] = ZoneRecord({}, last_count, edges, json.loads(bout) if bout else None)
         for zone, activity, cycles in sorted(self._saved["totals"]):
@@ -67,13 +71,18 @@ class Database:
         return ledger
 
     def entries(self, after: int, before: int, limit: int) -> list[Entry]:
-        query = "SELECT seq, CAST(line AS BLOB) FROM events WHERE seq > ? AND seq < ? ORDER BY seq LIMIT ?"
-        return [Entry(*row) for row in self._link.execute(query, (after, before, limit))]
+        query = """
+            SELECT position, 0, CAST(line AS BLOB) FROM events WHERE position > :after AND position < :before
+            UNION ALL
+            SELECT position, 1, CAST(line AS BLOB) FROM cycles WHERE position > :after AND position < :before
+            ORDER BY position LIMIT :limit"""
+        rows = self._link.execute(query, {"after": after, "before": before, "limit": limit})
+        return [Entry(position, bool(is_cycle), line) for position, is_cycle, line in rows]
 
     def save(self, ledger: Ledger, entries: Sequence[Entry], after: int) -> int:
         """One durable commit, or none if nothing is new. `entries` are all that follow `after`.
 
-        Returns the newest `seq` that had to make room, or 0.
+        Returns the newest position that had to make room, or 0.
         """
         rows = _rows(ledger)
         if rows == self._saved and not entries:
@@ -81,15 +90,17 @@ class Database:
         with self._link as link:
             link.execute("BEGIN IMMEDIATE")
             # A commit that reported failure may have reached the disk, with numbers that were not used.
-            link.execute("DELETE FROM events WHERE seq > ?", (after,))
-            link.executemany("INSERT INTO events VALUES (?, CAST(? AS TEXT))", entries)
+            for is_cycle, table in enumerate(_LINES):
+                link.execute(f"DELETE FROM {table} WHERE position > ?", (after,))
+                lines = [(entry.position, entry.line) for entry in entries if entry.is_cycle == is_cycle]
+                link.executemany(f"INSERT INTO {table} VALUES (?, CAST(? AS TEXT))", lines)
             for table, keys in _KEYS.items():
                 match = " AND ".join(f"{key} = ?" for key in keys)
                 for row in self._saved[table] - rows[table]:
                     link.execute(f"DELETE FROM {table} WHERE {match}", row[: len(keys)])
                 for row in rows[table] - self._saved[table]:
                     link.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-            pruned = self._prune()
+            pruned = self._prune(min(ledger.places.values(), default=ledger.numbers.position))
         self._saved = rows
         return pruned
 
@@ -109,14 +120,20 @@ class Database:
             if not version:
                 self._link.executescript(_SCHEMA)
 
-    def _prune(self) -> int:
+    def _prune(self, delivered: int) -> int:
+        """What has been delivered goes first, then cycles that wait, and starts and stops last of all."""
         newest = 0
-        while (self._pragma("page_count") - self._pragma("freelist_count")) * _PAGE_BYTES > MAX_BYTES:
-            oldest = f"SELECT max(seq) FROM (SELECT seq FROM events ORDER BY seq LIMIT {_PRUNED_AT_ONCE})"
-            if (seq := self._link.execute(oldest).fetchone()[0]) is None:
-                break
-            self._link.execute("DELETE FROM events WHERE seq <= ?", (newest := seq,))
+        for table, until in (("cycles", delivered), ("events", delivered), ("cycles", inf), ("events", inf)):
+            oldest = (
+                f"SELECT position FROM {table} WHERE position <= ? ORDER BY position LIMIT {_PRUNED_AT_ONCE}"
+            )
+            while self._is_full() and (rows := self._link.execute(oldest, (until,)).fetchall()):
+                self._link.execute(f"DELETE FROM {table} WHERE position <= ?", rows[-1])
+                newest = max(newest, rows[-1][0])
         return newest
+
+    def _is_full(self) -> bool:
+        return bool((self._pragma("page_count") - self._pragma("freelist_count")) * _PAGE_BYTES > MAX_BYTES)
 
     def _pragma(self, text: str) -> Any:
         return next(iter(self._link.execute(f"PRAGMA {text}").fetchall()), [None])[0]
@@ -128,7 +145,7 @@ def _without_writing(path: Path) -> str:
 
 
 def _rows(ledger: Ledger) -> _Rows:
-    zones = ledger.zones.items()
+    zones, numbers = ledger.zones.items(), ledger.numbers
     return {
         "totals": {(name, *total) for name, zone in zones for total in zone.totals.items()},
         "zones": {
@@ -136,5 +153,5 @@ def _rows(ledger: Ledger) -> _Rows:
             for name, zone in zones
         },
         "places": set(ledger.places.items()),
-        "notes": {("seq", str(ledger.seq)), *ledger.notes.items()},
+        "notes": {*ledger.notes.items(), ("seq", str(numbers.seq)), ("position", str(numbers.position))},
     }

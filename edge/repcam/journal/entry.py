@@ -1,28 +1,53 @@
-"""An event as other programs read it: one line of JSON, with a number."""
+"""An event as other programs read it: one line of JSON."""
 
-from dataclasses import asdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
 import msgspec
 
-from repcam.events import Start, Stop
+from repcam.events import Cycle, Event
 
 Fields = dict[str, Any]
-"""An event's keys, but for `seq`."""
+"""An event's keys, but for its numbers."""
 
 
 class Entry(NamedTuple):
-    seq: int
+    position: int
+    """Its place in the journal's order. Cycles have no `seq`, so that of starts and stops has no gaps."""
+    is_cycle: bool
     line: bytes
 
 
-def fields_of(event: Start | Stop, device: str, time: datetime) -> Fields:
-    values = {key: round(float(v), 3) if isinstance(v, float) else v for key, v in asdict(event).items()}
+def fields_of(event: Event, device: str, time: datetime) -> Fields:
+    values = asdict(event)
+    if isinstance(event, Cycle):
+        values["duration_s"] = event.ended_t - event.began_t
+    values = {key: round(float(v), 3) if isinstance(v, float) else v for key, v in values.items()}
     stamp = {"time": time.isoformat(timespec="milliseconds"), "device": device}
     return {"event": type(event).__name__.lower()} | values | stamp
 
 
-def numbered(fields: Fields, seq: int) -> Entry:
-    line = msgspec.json.encode({"event": fields["event"], "seq": seq} | fields)
-    return Entry(seq, msgspec.json.format(line, indent=0))
+@dataclass
+class Numbers:
+    """The last that were given out."""
+
+    position: int = 0
+    seq: int = 0
+    bouts: dict[str, int] = field(default_factory=dict)
+    """By zone. A bout is known by the `seq` of its start."""
+
+    def give(self, events: Iterable[Fields], least_seq: int = 0) -> list[Entry]:
+        return [self._entry(fields, least_seq) for fields in events]
+
+    def _entry(self, fields: Fields, least_seq: int) -> Entry:
+        kind, zone = fields["event"], fields["zone"]
+        head = {"event": kind}
+        self.position += 1
+        if kind != "cycle":
+            head["seq"] = self.seq = max(self.seq + 1, least_seq)
+        if kind == "start":
+            self.bouts[zone] = self.seq
+        line = msgspec.json.encode(head | fields | {"bout": fields.get("bout", self.bouts.get(zone))})
+        return Entry(self.position, kind == "cycle", msgspec.json.format(line, indent=0))

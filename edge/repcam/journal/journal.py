@@ -1,7 +1,7 @@
 """Numbers events, commits them, and only then lets the sinks have them.
 
 The frame thread changes nothing but memory. A thread of the journal's own commits each start and stop at
-once, and the counts between them every few seconds. If a commit fails, the events go out all the same and
+once, and the cycles between them every few seconds. If a commit fails, the events go out all the same and
 wait in memory for the disk. They then take their numbers from the clock, in milliseconds, since a later run
 cannot learn from the disk which numbers this one used.
 """
@@ -17,8 +17,9 @@ from datetime import UTC, datetime
 from operator import attrgetter
 
 from repcam.config.schema import ZoneConfig
-from repcam.events import Cycles, Event, Start, Stop
-from repcam.journal.entry import Entry, Fields, fields_of, numbered
+from repcam.events import Cycle, Event, Start, Stop
+from repcam.journal.cursor import Cursor
+from repcam.journal.entry import Entry, Fields, Numbers, fields_of
 from repcam.journal.ledger import Ledger
 from repcam.journal.store import Store
 
@@ -26,7 +27,7 @@ SAVE_EVERY_S = 4.0  # with the commit's own time, a power cut then costs under 5
 MAX_IN_MEMORY = 10_000
 STALL_S = 10.0
 _CLOSE_S = 5.0
-_SEQ = attrgetter("seq")
+_POSITION = attrgetter("position")
 
 log = logging.getLogger(__name__)
 
@@ -36,12 +37,13 @@ class Journal:
         """With no `store`, it begins at nothing and leaves nothing."""
         self._store, self._device, self._ledger = store, device, Ledger()
         self._pending: deque[Fields] = deque(maxlen=MAX_IN_MEMORY)  # not yet numbered
+        self._interrupted: list[Fields] = []  # stops that an earlier run owes
         self._recent: list[Entry] = []
         self._cursors: dict[str, Cursor] = {}
-        self._loaded, self._saved_seq, self._least_seq = False, 0, 0
+        self._loaded, self._saved_until, self._least_seq = False, 0, 0
         self._only_stored_until = 0  # later events are in memory
         self._busy_since: float | None = None
-        self._closing = False
+        self._urgent = self._closing = False
         self._changed = threading.Condition()
         if store:
             self._load(store)
@@ -53,7 +55,11 @@ class Journal:
 
     @property
     def seq(self) -> int:
-        return self._ledger.seq
+        return self._ledger.numbers.seq
+
+    @property
+    def position(self) -> int:
+        return self._ledger.numbers.position
 
     @property
     def settled(self) -> bool:
@@ -64,8 +70,8 @@ class Journal:
     @property
     def crowded(self) -> bool:
         """Whether a sink is so far behind that its events will soon be dropped from memory."""
-        place = min((cursor.place for cursor in list(self._cursors.values())), default=self.seq)
-        return self.seq - place + len(self._pending) > MAX_IN_MEMORY // 2
+        place = min((cursor.place for cursor in list(self._cursors.values())), default=self.position)
+        return self.position - place + len(self._pending) > MAX_IN_MEMORY // 2
 
     def health(self) -> tuple[str, str | None]:
         """ok, stalled, unwritable or damaged, and the cause in words."""
@@ -86,13 +92,17 @@ class Journal:
                     zone.last_count, zone.open_bout = event.count, None
                 else:
                     zone.open_bout = fields_of(_stop_after(event, zone.open_bout), self._device, now)
-                if isinstance(event, Cycles):
-                    zone.totals[event.activity] = zone.totals.get(event.activity, 0) + event.added
-                else:
-                    if len(self._pending) == self._pending.maxlen:
-                        log.warning("the journal's disk does not keep up; dropping the oldest events")
-                    self._pending.append(fields_of(event, self._device, now))
-                    self._changed.notify_all()
+                if isinstance(event, Cycle):
+                    zone.totals[event.activity] = zone.totals.get(event.activity, 0) + 1
+                    if not any(cursor.takes_cycles for cursor in self._cursors.values()):
+                        continue
+                if len(self._pending) == self._pending.maxlen:
+                    log.warning("the journal's disk does not keep up; dropping the oldest events")
+                self._pending.append(fields_of(event, self._device, now))
+                # A commit for each cycle would wear out a card, so cycles wait for the next that is due.
+                self._urgent |= not isinstance(event, Cycle) or not self._store
+            if self._urgent:
+                self._changed.notify_all()
 
     def counts(self, zone: str) -> tuple[dict[str, int], int]:
         """Its totals, and the count of its last bout."""
@@ -116,11 +126,11 @@ class Journal:
         with self._changed:
             self._least_seq = max(self._least_seq, seq + 1)
 
-    def cursor(self, sink: str, ring: Callable[[], object], *, lasting: bool) -> "Cursor":
-        """`ring` is called when there are new events. A `lasting` sink resumes where its last run ended."""
+    def cursor(self, sink: str, ring: Callable[[], object], *, lasting: bool, cycles: bool = False) -> Cursor:
+        """A `lasting` sink resumes where its last run ended."""
         with self._changed:
-            place = self._ledger.places.setdefault(sink, self.seq) if lasting else self.seq
-            cursor = self._cursors[sink] = Cursor(self, place, ring)
+            place = self._ledger.places.setdefault(sink, self.position) if lasting else self.position
+            cursor = self._cursors[sink] = Cursor(self.entries, ring, cycles, place)
             return cursor
 
     def keep_sinks(self, sinks: Collection[str]) -> None:
@@ -129,13 +139,13 @@ class Journal:
             self._note_places()
             self._cursors = {name: cursor for name, cursor in self._cursors.items() if name in sinks}
             places = self._ledger.places.items()
-            self._ledger.places = {name: seq for name, seq in places if name in sinks or seq < self.seq}
+            self._ledger.places = {name: at for name, at in places if name in sinks or at < self.position}
 
     def entries(self, after: int, limit: int) -> list[Entry]:
         with self._changed:
-            first = bisect_right(self._recent, after, key=_SEQ)
+            first = bisect_right(self._recent, after, key=_POSITION)
             recent = self._recent[first : first + limit]
-            in_memory_from = self._recent[0].seq if self._recent else self.seq + 1
+            in_memory_from = self._recent[0].position if self._recent else self.position + 1
             if not self._store or after >= self._only_stored_until:
                 return recent
         stored = self._store.entries(after, in_memory_from, limit)
@@ -143,6 +153,8 @@ class Journal:
 
     def flush(self) -> None:
         with self._changed:
+            self._urgent = True
+            self._changed.notify_all()
             self._changed.wait_for(lambda: self.settled or not self._thread.is_alive(), _CLOSE_S)
 
     def close(self) -> None:
@@ -156,28 +168,38 @@ class Journal:
 
     def _load(self, store: Store) -> None:
         if (stored := store.load()) is None:
+            with self._changed:  # beyond whatever is stored, should it be readable later
+                self._ledger.numbers.position = self.position or 1000 * _clock_ms()
             self.skip_past(_clock_ms())
             return
-        self._only_stored_until = stored.seq
-        if not store.seq_is_sure:
+        if store.damage or store.follows_unsaved_run:
             self.skip_past(_clock_ms())
         # A write shows a bad disk at once. On one, each restart would end the same bouts again.
         stored.notes["runs"] = str(int(stored.notes.get("runs", 0)) + 1)
-        stored.seq = max(stored.seq, self._least_seq - 1)
-        is_writable = store.save(stored, (), stored.seq) is not None
+        stored.numbers.seq = max(stored.numbers.seq, self._least_seq - 1)
+        is_writable = store.save(stored, (), stored.numbers.position) is not None
         with self._changed:
-            for zone in stored.zones.values():
-                if zone.open_bout and is_writable:
+            # A run that could not save may have printed these stops itself.
+            for zone in stored.zones.values() if not store.follows_unsaved_run else ():
+                if zone.open_bout:
                     zone.last_count = zone.open_bout["count"]
-                    self._pending.append(zone.open_bout | {"recovered": True})
+                    self._interrupted.append(zone.open_bout | {"recovered": True})
+            if is_writable:
+                self._end_interrupted()
             self._ledger.add(stored)
-            self._loaded, self._saved_seq = True, stored.seq
+            self._loaded = True
+            self._saved_until = self._only_stored_until = stored.numbers.position
+
+    def _end_interrupted(self) -> None:
+        with self._changed:
+            self._pending += self._interrupted
+            self._urgent, self._interrupted = self._urgent or bool(self._interrupted), []
 
     def _keep_saved(self) -> None:
         closing = False
         while not closing:
             with self._changed:
-                self._changed.wait_for(lambda: self._pending or self._closing, SAVE_EVERY_S)
+                self._changed.wait_for(lambda: self._urgent or self._closing, SAVE_EVERY_S)
                 closing, self._busy_since = self._closing, time.monotonic()
             if self._store and not self._loaded:
                 self._load(self._store)
@@ -188,25 +210,32 @@ class Journal:
     def _commit(self) -> None:
         with self._changed:
             self._note_places()
-            events, ledger = list(self._pending), deepcopy(self._ledger)
+            events, ledger, self._urgent = list(self._pending), deepcopy(self._ledger), False
             self._pending.clear()
-            first = max(ledger.seq + 1, self._least_seq)
-            unsaved = self._recent[bisect_right(self._recent, self._saved_seq, key=_SEQ) :]
-        entries = _number(events, first)
-        ledger.seq, dropped = entries[-1].seq if entries else ledger.seq, 0
+            unsaved = self._recent[bisect_right(self._recent, self._saved_until, key=_POSITION) :]
+        entries, dropped = ledger.numbers.give(events, self._least_seq), 0
+        for name, zone in ledger.zones.items():
+            if zone.open_bout:
+                zone.open_bout["bout"] = ledger.numbers.bouts.get(name)
         if store := self._store:
-            pruned = store.save(ledger, unsaved + entries, self._saved_seq) if self._loaded else None
+            pruned = store.save(ledger, unsaved + entries, self._saved_until) if self._loaded else None
             if pruned is None:
-                entries = _number(events, max(first, _clock_ms()))
+                ledger.numbers = deepcopy(self._ledger.numbers)
+                entries = ledger.numbers.give(events, max(self._least_seq, _clock_ms()))
             else:
-                self._saved_seq, dropped = ledger.seq, pruned
+                self._saved_until, dropped = ledger.numbers.position, pruned
+                self._end_interrupted()
+        self._release(entries, ledger.numbers, dropped)
+
+    def _release(self, entries: list[Entry], numbers: Numbers, dropped: int) -> None:
+        """`dropped` is the newest position that the disk no longer has."""
         with self._changed:
             self._recent += entries
-            self._ledger.seq = entries[-1].seq if entries else self.seq
+            self._ledger.numbers = numbers
             if (excess := len(self._recent) - MAX_IN_MEMORY) > 0:
-                if self._recent[excess - 1].seq > self._saved_seq:
-                    dropped = self._recent[excess - 1].seq
-                self._only_stored_until = min(self._recent[excess - 1].seq, self._saved_seq)
+                forgotten = self._recent[excess - 1].position
+                dropped = forgotten if forgotten > self._saved_until else dropped
+                self._only_stored_until = min(forgotten, self._saved_until)
                 del self._recent[:excess]
             self._busy_since = None
             self._changed.notify_all()
@@ -223,31 +252,14 @@ class Journal:
             self._ledger.places[name] = self._cursors[name].place
 
 
-class Cursor:
-    """One sink's place among the events."""
-
-    def __init__(self, journal: Journal, place: int, ring: Callable[[], object]) -> None:
-        self.ring = ring
-        self.place = place
-        """The sink sets it to the `seq` of each event that it has delivered."""
-        self.overrun = False
-        """Whether events were dropped before the sink had them."""
-        self._journal = journal
-
-    def read(self, limit: int, after: int = 0) -> list[Entry]:
-        """The oldest events that wait. `after` leaves out those that are on their way."""
-        return self._journal.entries(max(after, self.place), limit)
-
-
-def _stop_after(event: Start | Cycles, so_far: Fields | None) -> Stop:
-    count, duration_s = 0, 0.0
-    if isinstance(event, Cycles):
-        count, duration_s = event.added + (so_far["count"] if so_far else 0), event.duration_s
-    return Stop("shutdown", event.activity, event.zone, event.t, duration_s, count, event.cadence_hz)
-
-
-def _number(events: Sequence[Fields], first: int) -> list[Entry]:
-    return [numbered(fields, seq) for seq, fields in enumerate(events, first)]
+def _stop_after(event: Start | Cycle, so_far: Fields | None) -> Stop:
+    began_t = so_far["began_t"] if so_far and isinstance(event, Cycle) else event.began_t
+    count, ended_t = (event.count, event.ended_t) if isinstance(event, Cycle) else (0, event.t)
+    duration_s = max(ended_t - began_t, 0.0)
+    cadence_hz = count / duration_s if count and duration_s else None
+    return Stop(
+        "shutdown", event.activity, event.zone, event.t, duration_s, count, cadence_hz, began_t, ended_t
+    )
 
 
 def _clock_ms() -> int:

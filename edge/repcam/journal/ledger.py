@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from repcam.config.schema import ZoneConfig
-from repcam.journal.entry import Fields
+from repcam.journal.entry import Fields, Numbers
 
 log = logging.getLogger(__name__)
 
@@ -28,11 +28,10 @@ class ZoneRecord:
 
 @dataclass
 class Ledger:
-    seq: int = 0
-    """The last number given out."""
+    numbers: Numbers = field(default_factory=Numbers)
     zones: dict[str, ZoneRecord] = field(default_factory=dict)
     places: dict[str, int] = field(default_factory=dict)
-    """For each sink, the last `seq` that it has delivered."""
+    """For each sink, the position of the last entry that it has delivered."""
     notes: dict[str, str] = field(default_factory=dict)
 
     def zone(self, name: str) -> ZoneRecord:
@@ -40,7 +39,8 @@ class Ledger:
 
     def add(self, earlier: "Ledger") -> None:
         """Takes in what an earlier run has left, whatever has been counted since."""
-        self.seq = max(self.seq, earlier.seq)
+        self.numbers.seq = max(self.numbers.seq, earlier.numbers.seq)
+        self.numbers.position = max(self.numbers.position, earlier.numbers.position)
         self.places, self.notes = earlier.places | self.places, earlier.notes | self.notes
         for name, record in earlier.zones.items():
             self.zone(name).add(record)

@@ -40,6 +40,7 @@ class Store:
         self.failure: str | None = None
         self.damage: str | None = None
         """What was set aside in this run."""
+        self.follows_unsaved_run = any(map(os.path.lexists, marks))
         self._folder, self._path, self._marks = folder, folder / database.NAME, marks
         self._database: Database | None = None
         self._claim: int | None = None
@@ -47,11 +48,6 @@ class Store:
         self._lock = threading.Lock()
         with suppress(OSError):
             self._claim_folder()
-
-    @property
-    def seq_is_sure(self) -> bool:
-        """Whether the stored `seq` is the last that was given out."""
-        return not self.damage and not any(map(os.path.lexists, self._marks))
 
     def load(self) -> Ledger | None:
         """None if there may be something stored that cannot be read now."""

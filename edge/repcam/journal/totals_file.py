@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from repcam.journal.entry import Numbers
 from repcam.journal.ledger import Ledger
 
 NAME = "totals.json"
@@ -21,7 +22,7 @@ class _Stored(msgspec.Struct):
 def parse_totals(data: bytes) -> Ledger:
     """Raises ValueError or msgspec.DecodeError if it is damaged."""
     stored = msgspec.json.decode(data, type=_Stored)
-    ledger = Ledger(stored.seq)
+    ledger = Ledger(Numbers(seq=stored.seq))
     for name, totals in stored.totals.items():
         ledger.zone(name).totals = totals
     for name, count in stored.last_counts.items():

@@ -23,25 +23,25 @@ def draw(picture: np.ndarray, motion: Mapping[ZoneConfig, np.ndarray], ignore: S
     for area in ignore:
         inside = canvas[area.rect.slices(height, width)]
         inside[:] = inside // 2
-        _outline(canvas, area, "ignored", IGNORED)
+        outline(canvas, area, "ignored", IGNORED)
     for zone in motion:
-        _outline(canvas, zone, zone.name, ZONE)
+        outline(canvas, zone, zone.name, ZONE)
     for tenth in range(1, 10):
         x, y = width * tenth // 10, height * tenth // 10
         cv2.line(canvas, (x, height - 10), (x, height), (255, 255, 255), 2)
         cv2.line(canvas, (width - 10, y), (width, y), (255, 255, 255), 2)
-        _write(canvas, f"0.{tenth}", (x - 14, height - 16), (255, 255, 255))
-        _write(canvas, f"0.{tenth}", (width - 44, y + 6), (255, 255, 255))
+        write_text(canvas, f"0.{tenth}", (x - 14, height - 16), (255, 255, 255))
+        write_text(canvas, f"0.{tenth}", (width - 44, y + 6), (255, 255, 255))
     return canvas
 
 
-def _outline(canvas: np.ndarray, area: Area, label: str, colour: tuple[int, int, int]) -> None:
+def outline(canvas: np.ndarray, area: Area, label: str, colour: tuple[int, int, int]) -> None:
     rows, columns = area.rect.slices(*canvas.shape[:2])
     cv2.rectangle(canvas, (columns.start, rows.start), (columns.stop - 1, rows.stop - 1), colour, 2)
-    _write(canvas, label, (columns.start + 8, rows.start + 22), colour)
+    write_text(canvas, label, (columns.start + 8, rows.start + 22), colour)
 
 
-def _write(canvas: np.ndarray, text: str, origin: tuple[int, int], colour: tuple[int, int, int]) -> None:
+def write_text(canvas: np.ndarray, text: str, origin: tuple[int, int], colour: tuple[int, int, int]) -> None:
     for shift, shade in ((1, (0, 0, 0)), (0, colour)):
         at = origin[0] + shift, origin[1] + shift
         cv2.putText(canvas, text, at, cv2.FONT_HERSHEY_SIMPLEX, 0.6, shade, 1, cv2.LINE_AA)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from repcam.cycles.evidence import LEAST_S
 from repcam.errors import InputError, RepcamError
-from repcam.events import Cycles, Event
+from repcam.events import Cycle, Event
 from repcam.jit.warm_up import warm_up
 from repcam.service.capture import STUCK_S, Capture, Feed
 from repcam.service.health import CameraHealth
@@ -44,7 +44,7 @@ class Daemon:
         self._status = ""
         self._faults: list[str] = []
         self._health = CameraHealth(time.monotonic())
-        self._outputs = Outputs(arguments.config, live=self._live)
+        self._outputs = Outputs(arguments.config, live=self._live, print_cycles=arguments.cycles)
 
     def prepare(self) -> None:
         """Claims the pins first, so that they are held off through a long compilation."""
@@ -83,7 +83,7 @@ class Daemon:
             if self._health.see(frame):
                 self._tell(() if self._health.state == "ok" else self._zones.finish("camera_lost"))
             if self._health.state == "ok" and (events := self._zones.feed(frame)):
-                if all(isinstance(event, Cycles) for event in events):
+                if all(isinstance(event, Cycle) for event in events):
                     self._outputs.send(events)
                 else:
                     self._tell(events)

@@ -21,12 +21,13 @@ from repcam.system.device import identify
 
 
 class Outputs:
-    def __init__(self, config_path: Path | None, *, live: bool) -> None:
+    def __init__(self, config_path: Path | None, *, live: bool, print_cycles: bool) -> None:
         folder = folders.state_folder(config_path)
         self._config_path, self._device = config_path, identify(folder, live=live)
         # Replaying a file must not add to the machines' totals.
         store = Store(folder, folders.unsaved_marks(config_path)) if live and config_path else None
         self.journal = Journal(store, self._device.name)
+        self._print_cycles = print_cycles
         self._sinks: dict[str, Sink] = {}
         self._activities: tuple[str, ...] = ()
         self._state: State | None = None
@@ -76,7 +77,7 @@ class Outputs:
         """The pins come first: they alone can refuse a config, and they are the first to be closed."""
         wanted: dict[str, Callable[[], Sink]] = {
             "gpio": lambda: GpioSink(folders.pin_record(self._config_path)),
-            "stdout": lambda: StdoutSink(self.journal, live=self._device.live),
+            "stdout": lambda: StdoutSink(self.journal, live=self._device.live, cycles=self._print_cycles),
         }
         if config.mqtt:
             from repcam.sinks.mqtt.sink import MqttSink

@@ -20,6 +20,7 @@ class Arguments:
     config: Path | None = None
     bundle: Path | None = None
     source: str | None = None
+    cycles: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Setup:
 
     @property
     def activities(self) -> tuple[str, ...]:
-        return self.model.classes if self.model else (REPEATING,)
+        return _activities(self.config, self.model)
 
     @property
     def needs_colour(self) -> bool:
@@ -61,4 +62,10 @@ def load_bundle(arguments: Arguments, config: Config) -> tuple[Config, Model | N
     if arguments.bundle:
         config = replace(config, bundle=str(arguments.bundle))
     model = load_model(Path(config.bundle)) if config.bundle else None
-    return match_activities(config, model.classes if model else (REPEATING,), arguments.config), model
+    return match_activities(config, _activities(config, model), arguments.config), model
+
+
+def _activities(config: Config, model: Model | None) -> tuple[str, ...]:
+    """All that the zones can report. One with `cycle_s` only counts, and asks the bundle for no name."""
+    names = model.classes if model else (REPEATING,)
+    return tuple(dict.fromkeys([*names, *(REPEATING for zone in config.zones if zone.cycle_s)]))

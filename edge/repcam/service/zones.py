@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from repcam.config.schema import Config, ZoneConfig
 from repcam.events import Event, Reason, Status
 from repcam.pipeline import Pipeline
@@ -25,7 +27,7 @@ class Zones:
         return iter(self._zones)
 
     def configure(self, config: Config, model: Model | None) -> list[Event]:
-        """A zone with the same name, rectangle, ignored areas and bundle carries on; other bouts end."""
+        """A zone with the same settings, ignored areas and bundle carries on; other bouts end."""
         before, after = self._zones, [_zone(zone, config, model) for zone in config.zones]
         self._zones = [next((old for old in before if old.settings == new.settings), new) for new in after]
         gone = (zone for zone in before if zone not in self._zones)
@@ -43,5 +45,5 @@ class Zones:
 
 def _zone(zone: ZoneConfig, config: Config, model: Model | None) -> Zone:
     ignore = sorted(area.rect for area in config.ignore if area.overlaps(zone))
-    settings = zone.name, zone.rect, ignore, model.digest if model else None
-    return Zone(zone.name, settings, Pipeline(model, zone=zone.name, region=zone.rect, ignore=ignore))
+    settings = replace(zone, renamed_from=None), ignore, model.digest if model else None
+    return Zone(zone.name, settings, Pipeline(model, zone, ignore))

@@ -14,19 +14,19 @@ log = logging.getLogger(__name__)
 
 
 class StdoutSink(Sink):
-    def __init__(self, journal: Journal, *, live: bool, descriptor: int = 1) -> None:
+    def __init__(self, journal: Journal, *, live: bool, cycles: bool) -> None:
         """A camera is watched on whatever becomes of the lines; a file's run fails without them."""
-        self._journal, self._live, self._descriptor = journal, live, descriptor
+        self._journal, self._live = journal, live
         self._failure: str | None = None
         self._closing, self._bell = False, threading.Event()
-        self._cursor = journal.cursor("stdout", self._bell.set, lasting=False)
+        self._cursor = journal.cursor("stdout", self._bell.set, lasting=False, cycles=cycles)
         self._thread = threading.Thread(target=self._print, name="stdout", daemon=True)
         self._thread.start()
 
     def status(self) -> SinkStatus:
         if self._failure and not self._live:
             raise RepcamError(self._failure)
-        return SinkStatus(busy=self._cursor.place < self._journal.seq)
+        return SinkStatus(busy=self._cursor.place < self._journal.position)
 
     def close(self) -> None:
         self._closing = True
@@ -41,12 +41,13 @@ class StdoutSink(Sink):
             self._bell.clear()
             closing = self._closing
             while entries := self._cursor.read(100):
-                for seq, line in entries:
+                for position, is_cycle, line in entries:
                     try:
-                        write_line(self._descriptor, line)
+                        if self._cursor.takes_cycles or not is_cycle:
+                            write_line(1, line)
                     except OSError as error:
                         self._fail(str(error.strerror))
-                    self._cursor.place = seq
+                    self._cursor.place = position
             if closing:
                 return
             self._bell.wait()

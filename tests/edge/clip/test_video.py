@@ -12,6 +12,7 @@ from click.testing import CliRunner
 
 from repcam.clip.video import Video, trace_video
 from repcam.commands.count import count
+from repcam.events import Cycle
 from repcam.pipeline import Pipeline
 from repcam.sources.file import VideoError, read_video
 from tests.rig.footage import CADENCE_HZ, FPS, machine_cycle
@@ -108,7 +109,8 @@ def test_bare_pictures_have_a_cadence_only_if_their_rate_is_given(tmp_path):
     answer, said = counted(path, "--fps", "10")
     assert (answer["count"], answer["cadence_hz"], said) == (6, pytest.approx(0.5, rel=0.05), "")
     pipeline = Pipeline(None)
-    assert [event.cadence_hz for frame in read_video(path) for event in pipeline.feed(frame)] == [None, None]
+    events = [event for frame in read_video(path) for event in pipeline.feed(frame)]
+    assert [event.cadence_hz for event in events if not isinstance(event, Cycle)] == [None, None]
     with pytest.raises(VideoError, match="states no frame rate"):
         trace_video(path, [], False)
 

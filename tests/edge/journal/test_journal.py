@@ -12,7 +12,7 @@ from repcam.config.schema import ZoneConfig
 from repcam.events import Stop
 from repcam.journal import database
 from repcam.journal import journal as module
-from repcam.journal.entry import fields_of, numbered
+from repcam.journal.entry import Numbers, fields_of
 from repcam.system import device
 from tests.rig import wait_for
 from tests.rig.journals import bout, cycles, events, opened, start, stop, stored_ledger
@@ -39,13 +39,14 @@ def disk(monkeypatch):
 
 
 def test_an_event_is_one_line_whatever_its_names():
-    event = Stop("ended", 'sä"g\nen', "a b", 41.00004, 29.8, 48, None)
-    line = numbered(fields_of(event, "d", datetime(2026, 1, 5, 9, 30, 41, tzinfo=UTC)), 42).line
+    event = Stop("ended", 'sä"g\nen', "a b", 41.00004, 29.8, 48, None, 11.2, 41.0)
+    fields = fields_of(event, "d", datetime(2026, 1, 5, 9, 30, 41, tzinfo=UTC))
+    line = Numbers(seq=41, bouts={"a b": 40}).give([fields])[0].line
     assert b"\n" not in line and line.startswith(b'{"event": "stop", "seq": 42, ')
     assert json.loads(line) == {
         **{"event": "stop", "seq": 42, "reason": "ended", "activity": 'sä"g\nen', "zone": "a b", "t": 41.0},
         **{"time": "2026-01-05T09:30:41.000+00:00", "duration_s": 29.8, "count": 48, "cadence_hz": None},
-        "device": "d",
+        **{"device": "d", "began_t": 11.2, "ended_t": 41.0, "bout": 40},
     }
 
 
@@ -67,7 +68,7 @@ def test_a_sink_sees_an_event_only_once_it_is_stored(tmp_path):
 
         def ring():
             with closing(sqlite3.connect(tmp_path / "journal.db")) as other:
-                stored.extend(seq for (seq,) in other.execute("SELECT seq FROM events"))
+                stored.extend(seq for (seq,) in other.execute("SELECT position FROM events"))
 
         journal.cursor("sink", ring, lasting=False)
         journal.record([start()])
@@ -76,19 +77,38 @@ def test_a_sink_sees_an_event_only_once_it_is_stored(tmp_path):
 
 def test_a_power_cut_keeps_the_counts_and_the_bout_gets_its_stop(tmp_path, disk):
     with opened(tmp_path / "a") as journal:
-        journal.record([start(), cycles(700), cycles(77)])
+        journal.record([start(), *cycles(777)])
         journal.flush()
         shutil.copytree(tmp_path / "a", tmp_path / "cut")
     for _ in range(2):
         with opened(tmp_path / "cut") as journal:
             _, end = events(journal)
             assert end.items() >= {"seq": 2, "reason": "shutdown", "count": 777, "recovered": True}.items()
+            assert (end["bout"], end["duration_s"], end["cadence_hz"]) == (1, 777, 1)
             assert journal.counts("all") == ({"sawing": 777}, 777)
+
+
+def test_a_bout_gets_one_stop_whenever_the_disk_fails(tmp_path, disk):
+    marks = [tmp_path / "unsaved"]
+    with opened(tmp_path, marks) as journal:
+        journal.record([start()])
+    disk.clear()
+    with opened(tmp_path, marks) as journal:
+        assert len(events(journal)) == 1
+        disk.set()
+        wait_for(lambda: events(journal)[-1].get("recovered"))
+        journal.record([start()])
+        journal.flush()
+        disk.clear()
+        journal.record([stop(0)])
+    disk.set()
+    with opened(tmp_path, marks) as journal:
+        assert [event["event"] for event in events(journal)] == ["start", "stop", "start"]
 
 
 def test_counts_are_saved_with_no_event_to_carry_them(tmp_path, disk):
     with opened(tmp_path) as journal, closing(sqlite3.connect(tmp_path / "journal.db")) as other:
-        journal.record([cycles(5)])
+        journal.record(cycles(5))
         wait_for(lambda: other.execute("SELECT cycles FROM totals").fetchall() == [(5,)])
 
 
@@ -113,7 +133,7 @@ def test_numbers_rise_through_runs_that_could_save_nothing(tmp_path, disk):
         disk.set() if works else disk.clear()
         time.sleep(0.01)  # numbers from the clock need a millisecond each
         with opened(tmp_path, [tmp_path / "unsaved"]) as journal:
-            before = journal.seq
+            before = journal.position
             journal.record(bout(1))
             numbers += [event["seq"] for event in events(journal, before)]
     assert len(numbers) == 10 and numbers == sorted(set(numbers))
@@ -144,7 +164,7 @@ def test_damage_among_the_events_leaves_the_totals(tmp_path, disk):
         assert journal.health()[0] == "damaged"
         journal.record(bout(1))
     ledger = stored_ledger(tmp_path)
-    assert (ledger.seq, ledger.zones["all"].totals) == (1002, {"sawing": 501})
+    assert (ledger.numbers.seq, ledger.zones["all"].totals) == (1002, {"sawing": 501})
 
 
 def test_a_journal_from_a_later_release_is_left_alone(tmp_path):
@@ -178,11 +198,27 @@ def test_the_file_stays_within_its_size_and_says_what_it_drops(tmp_path, monkeyp
         for _ in range(100):
             journal.record(bout(1) * 25)
             journal.flush()
-        numbers = [entry.seq for entry in cursor.read(10_000)]
+        numbers = [entry.position for entry in cursor.read(10_000)]
     assert numbers == list(range(numbers[0], 5001)) and 500 < len(numbers) < 1000
     assert (tmp_path / "journal.db").stat().st_size < 220_000
     assert stored_ledger(tmp_path).zones["all"].totals == {"sawing": 2500}
     assert "dropping the oldest events that wait for mqtt" in caplog.text
+
+
+def test_cycles_keep_their_order_take_no_seq_and_make_room_before_any_stop(tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "MAX_BYTES", 200_000)
+    with opened(tmp_path) as journal:
+        journal.cursor("mqtt", lambda: None, lasting=True, cycles=True)
+        for _ in range(40):
+            journal.record(bout(100))
+            journal.flush()
+    with opened(tmp_path) as journal:
+        kept = events(journal)
+    assert [event["seq"] for event in kept if event["event"] != "cycle"] == list(range(1, 81))
+    assert [(event["event"], event["bout"]) for event in kept[-102:]] == [
+        (kind, 79) for kind in ["start", *["cycle"] * 100, "stop"]
+    ]
+    assert len(kept) < 1000
 
 
 def test_a_new_sink_gets_no_history_and_a_removed_one_keeps_only_what_waits(tmp_path):
@@ -192,7 +228,7 @@ def test_a_new_sink_gets_no_history_and_a_removed_one_keeps_only_what_waits(tmp_
         behind, done = (journal.cursor(name, lambda: None, lasting=True) for name in ("behind", "done"))
         journal.record(bout(2))
         journal.flush()
-        done.place = behind.read(9)[-1].seq
+        done.place = behind.read(9)[-1].position
         journal.keep_sinks([])
     assert stored_ledger(tmp_path).places == {"behind": 2}
 

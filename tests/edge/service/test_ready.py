@@ -8,6 +8,7 @@ import numpy as np
 from numba.core.dispatcher import Dispatcher
 
 from repcam.bundle.read import load_model
+from repcam.config.schema import ZoneConfig
 from repcam.jit.warm_up import warm_up
 from repcam.pipeline import Pipeline
 from repcam.sources.frame import WHOLE_FRAME, Rect
@@ -33,7 +34,9 @@ def compiled_late(bundle):
         warm_up(model)
         ready = compiled()
         for layout, region in (np.copy, WHOLE_FRAME), (as_lent_by_a_camera, Rect(0.05, 0.05, 0.9, 1)):
-            pipeline = Pipeline(model, region=region, ignore=[Rect(0, 0, 0.1, 0.1)])
+            pipeline = Pipeline(
+                model, ZoneConfig(name="a", **region._asdict()), ignore=[Rect(0, 0, 0.1, 0.1)]
+            )
             for frame in timed(map(layout, sawing())):
                 pipeline.feed(frame)
             assert pipeline.finish("shutdown")

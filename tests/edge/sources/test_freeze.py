@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 
+from repcam.events import Cycle
 from repcam.pipeline import Pipeline
 from repcam.service.health import CameraHealth
 from repcam.sources.file import read_video
 from repcam_tools.scenes import machine, write_video
 from tests.rig.footage import FPS, machine_cycle, timed
+from tests.rig.made_up import texture
 
 MID_STROKE = [5, 6, 15, 16]
 
@@ -35,7 +37,7 @@ def test_a_freeze_is_a_lost_camera_before_it_is_the_end_of_a_bout(at):
     for frame in timed(freezing(at)):
         if health.see(frame) and health.state != "ok":
             break
-        events += pipeline.feed(frame)
+        events += [event for event in pipeline.feed(frame) if not isinstance(event, Cycle)]
     assert (health.state, len(events), pipeline.status.running) == ("lost", 1, True)
     assert "froze" in health.detail
 
@@ -49,6 +51,23 @@ def test_a_freeze_before_the_encoder_is_told_once_and_heals(tmp_path, crf, repea
 def test_a_machine_that_stops_and_compresses_to_nothing_is_no_fault(tmp_path, cadence_hz):
     pictures = [frame.luma.copy() for frame in machine(cadence_hz, round(3 * cadence_hz), 1, rest_s=0.4)]
     assert states(compressed(tmp_path, timed(pictures + pictures[-1:] * 2 * FPS), 38)) == ["ok"]
+
+
+@pytest.mark.parametrize("steps", [4, 5, 12])
+def test_a_ram_that_never_rests_may_stop_at_the_end_of_its_stroke(steps):
+    wall, part = (texture(np.random.default_rng(seed), 240, 320) for seed in (0, 1))
+
+    def picture(step):
+        left, shown = 60 + 96 * step // steps, wall // 2
+        shown[85:155, left : left + 70] = part[:70, :70]
+        return shown
+
+    stroke = [picture(abs(n)) for n in (*range(1, steps + 1), *range(1 - steps, 1))]
+    assert states(timed(stroke * 8 + stroke[-1:] * 3 * FPS)) == ["ok"]
+    assert states(timed(stroke * 8 + stroke[: steps // 2] + [stroke[steps // 2 - 1]] * 3 * FPS)) == [
+        "ok",
+        "lost",
+    ]
 
 
 def test_a_machine_that_jams_in_mid_stroke_before_a_live_camera_is_no_fault():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from repcam.config.schema import Config
 from repcam.errors import RepcamError
-from repcam.events import Cycles, Event
+from repcam.events import Cycle, Event
 from repcam.sinks.gpio.pins import Pins
 from repcam.sinks.gpio.rules import PinInputs
 from repcam.sinks.sink import Sink, SinkStatus
@@ -22,8 +22,8 @@ class GpioSink(Sink):
         self._pins.configure(config.gpio)
 
     def send(self, event: Event) -> None:
-        if isinstance(event, Cycles):
-            self._pins.add_cycles(event.zone, event.activity, event.added)
+        if isinstance(event, Cycle):
+            self._pins.add_cycles(event.zone, event.activity, 1)
 
     def show(self, state: State) -> None:
         running = tuple((name, zone.activity) for name, zone in state.zones.items() if zone.running)

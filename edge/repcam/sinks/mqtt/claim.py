@@ -5,7 +5,9 @@ hears a weaker claim answers with its own, and whoever hears a stronger one give
 so a device that is gone holds no topic, and the one that replaces it keeps its entities.
 """
 
+import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 import msgspec
@@ -16,20 +18,28 @@ from repcam.sinks.mqtt.refusals import Refusals
 from repcam.system.device import REPLAY, Device
 
 LISTEN_S = 1.0
+_MARGIN_S = 1.0  # for the time that a claim is on its way
+
+log = logging.getLogger(__name__)
 
 
 class TopicTakenError(Exception):
-    """Its argument names the device that has the topic."""
+    """Another device has the topic."""
 
 
-class _Bid(msgspec.Struct, order=True):
-    """The fields are in the order in which they decide."""
-
+class _Bid(msgspec.Struct):
     live: bool
-    senior: bool
+    held_s: float
     holding: bool
     run: str
     device: str
+
+    def beats(self, other: "_Bid") -> bool:
+        if self.live != other.live:
+            return self.live
+        if abs(self.held_s - other.held_s) > _MARGIN_S:
+            return self.held_s > other.held_s
+        return (self.holding, self.run) > (other.holding, other.run)
 
 
 class LastState(msgspec.Struct):
@@ -50,13 +60,17 @@ def read_state(payload: bytes | bytearray) -> LastState | None:
 
 
 class Claim:
-    def __init__(self, connection: Connection, topic: str, device: Device, *, senior: bool) -> None:
-        """A `senior` device has had the topic in an earlier run, so a clone of its card cannot take it."""
+    def __init__(
+        self, connection: Connection, topic: str, device: Device, held_s: Callable[[], float]
+    ) -> None:
+        """`held_s` tells how long this device has had the topic, in all its runs. The longer time wins."""
+        self._held_s, self.is_heard = held_s, False
         self.topic, self._state_topic = f"{topic}/claim", f"{topic}/state"
-        self._connection, self._bid = connection, _Bid(device.live, senior, False, device.run, device.name)
+        self._connection, self._bid = connection, _Bid(device.live, 0.0, False, device.run, device.name)
 
     @property
     def _encoded(self) -> bytes:
+        self._bid.held_s = self._held_s()
         return msgspec.json.encode(self._bid)
 
     def take(self, refusals: Refusals) -> LastState | None:
@@ -73,9 +87,17 @@ class Claim:
                 if message.topic == self.topic:
                     self.hear(message)
                 elif (last := read_state(message.payload)) and last.live and not self._bid.live:
-                    raise TopicTakenError(last.device)
+                    raise TopicTakenError
             connection.turn(left_s)
         connection.unsubscribe(self._state_topic)
+        if not self.is_heard:
+            if refusals.allows("claim") and not self._bid.live:
+                raise TopicTakenError  # for all that a file can tell, a camera has it
+            log.warning(
+                "the broker does not pass on %s, so a second device on this topic would go unnoticed; "
+                "let this user read and write it in the ACL",
+                self.topic,
+            )
         self._bid.holding = True
         return last
 
@@ -86,7 +108,9 @@ class Claim:
         except msgspec.DecodeError:
             return
         if rival.run == self._bid.run or message.retain:
+            self.is_heard |= not message.retain
             return
-        if rival > self._bid:
-            raise TopicTakenError(rival.device)
-        self._connection.publish(self.topic, self._encoded)
+        answer = self._encoded
+        if rival.beats(self._bid):
+            raise TopicTakenError
+        self._connection.publish(self.topic, answer)

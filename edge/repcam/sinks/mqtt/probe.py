@@ -48,16 +48,14 @@ def probe(config: MqttConfig, device: Device) -> str:
 
 def _check_topic_is_free(connection: Connection, config: MqttConfig, device: Device) -> None:
     state, availability = f"{config.topic}/state", f"{config.topic}/availability"
-    for topic in (state, availability, f"{config.topic}/check"):  # the last answer follows what is retained
+    aside = f"{config.topic}-{device.name}/availability"
+    # The last answer follows all that is retained.
+    for topic in (state, availability, aside, f"{config.topic}/check"):
         connection.wait_for(connection.subscribe(topic))
     retained = {message.topic: message.payload for message in connection.received}
     last = read_state(retained.get(state, b""))
-    if (
-        last
-        and last.live
-        and last.device not in ("", device.name)
-        and retained.get(availability) == b"online"
-    ):
+    is_another = last and last.live and last.device not in ("", device.name)
+    if b"online" in (retained.get(aside), retained.get(availability) if is_another else None):
         raise BrokerError(shared_topic(config, device))
 
 

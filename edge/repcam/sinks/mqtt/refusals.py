@@ -10,14 +10,15 @@ from repcam.sinks.mqtt.connection import Connection, Receipt
 
 RETRY_S = 10.0
 
-Kind = Literal["event", "state", "availability", "claim", "discovery"]
-_OPTIONAL = ("claim", "discovery")  # no count depends on them, so they are tried again only after a reload
+Kind = Literal["event", "cycle", "state", "availability", "claim", "discovery"]
+# No total depends on these. They hold nothing up, and are tried again only after a reload.
+_OPTIONAL = ("cycle", "claim", "discovery")
 
 log = logging.getLogger(__name__)
 
 
 def refusal(config: MqttConfig, topic: str, cause: object) -> str:
-    cure = f"let this user write to {topic.rpartition('/')[0]}/# in its ACL"
+    cure = f"let this user read and write {topic.rpartition('/')[0]}/# in its ACL"
     if topic.endswith("/config"):
         cure = f"allow {config.discovery_prefix}/# in its ACL, or set mqtt.discovery to false"
     return "broker {}:{} refuses messages to {} ({}); {}".format(*config.address, topic, cause, cure)

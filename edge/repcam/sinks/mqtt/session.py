@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from paho.mqtt.client import MQTTMessage
 
 from repcam.config.schema import MqttConfig
-from repcam.journal.journal import Cursor
+from repcam.journal.cursor import Cursor
+from repcam.journal.entry import Entry
 from repcam.sinks.mqtt.connection import Connection, Receipt
 from repcam.sinks.mqtt.home_assistant import discovery_filter
 from repcam.sinks.mqtt.refusals import Kind, Refusals
@@ -17,12 +18,11 @@ _EVENTS_IN_FLIGHT = 10
 class Session:
     def __init__(self, connection: Connection, config: MqttConfig, cursor: Cursor, *, retain: bool) -> None:
         self._connection, self._cursor, self._retain = connection, cursor, retain
-        self._event, self._state, self._availability = (
-            f"{config.topic}/{name}" for name in ("event", "state", "availability")
-        )
+        self._topic = config.topic
+        self._state, self._availability = f"{config.topic}/state", f"{config.topic}/availability"
         self._kinds: dict[str, Kind] = {self._state: "state", self._availability: "availability"}
         self._birth = f"{config.discovery_prefix}/status"
-        self._events: deque[tuple[int, Receipt]] = deque()  # on their way
+        self._events: deque[tuple[Entry, Receipt]] = deque()  # on their way
         self._standing: dict[str, tuple[bytes, Receipt]] = {}  # the last sent to each topic
         self._wanted: dict[str, bytes] = {}
         connection.subscribe(self._availability)
@@ -77,16 +77,29 @@ class Session:
 
     def _send_events(self, refusals: Refusals) -> None:
         while True:
-            while self._events and self._events[0][1].answer is not None:
-                seq, receipt = self._events.popleft()
-                refusals.note("event", receipt)
-                if receipt.taken:
-                    self._cursor.place = seq
-                else:
-                    self._events.clear()  # they stay in the journal, and go again from this one
+            self._note_answers(refusals)
             if len(self._events) >= _EVENTS_IN_FLIGHT or not refusals.allows("event"):
                 return
-            if not (entries := self._cursor.read(1, self._events[-1][0] if self._events else 0)):
+            if not (entries := self._cursor.read(1, self._events[-1][0].position if self._events else 0)):
                 return
-            seq, line = entries[0]
-            self._events.append((seq, refusals.publish(self._connection, "event", self._event, line)))
+            entry, kind = entries[0], _kind(entries[0])
+            if refusals.allows(kind):
+                receipt = refusals.publish(self._connection, kind, f"{self._topic}/{kind}", entry.line)
+                self._events.append((entry, receipt))
+            elif self._events:
+                return
+            else:
+                self._cursor.place = entry.position
+
+    def _note_answers(self, refusals: Refusals) -> None:
+        while self._events and self._events[0][1].answer is not None:
+            entry, receipt = self._events.popleft()
+            refusals.note(_kind(entry), receipt)
+            if receipt.taken:
+                self._cursor.place = entry.position
+            else:
+                self._events.clear()  # they stay in the journal, and go again from this one
+
+
+def _kind(entry: Entry) -> Kind:
+    return "cycle" if entry.is_cycle else "event"

@@ -20,6 +20,7 @@ from repcam.sinks.mqtt.connection import Connection, Will
 from repcam.sinks.mqtt.home_assistant import discovery
 from repcam.sinks.mqtt.refusals import Refusals
 from repcam.sinks.mqtt.session import Session
+from repcam.sinks.mqtt.tenure import Tenure
 from repcam.sinks.sink import Sink, SinkStatus
 from repcam.sinks.state import State
 from repcam.system.backoff import Backoff
@@ -29,13 +30,13 @@ PATIENCE_S = 8.0
 """How long the end of a file waits for a broker that takes nothing."""
 _FLUSH_S = 3.0
 _STATE_EVERY_S = 0.95  # unless a bout or the health has changed
-_HELD, _LEFT = "mqtt topic held", "mqtt topic left"  # notes in the journal
 
 log = logging.getLogger(__name__)
 
 
 class _Plan(NamedTuple):
     config: MqttConfig
+    tenure: Tenure
     zones: tuple[str, ...]
     activities: tuple[str, ...]
 
@@ -43,7 +44,7 @@ class _Plan(NamedTuple):
 def shared_topic(config: MqttConfig, device: Device) -> str:
     return (
         f"another repcam uses the topic {config.topic}, so this one publishes under "
-        f"{config.topic}-{device.name}; give each device an mqtt.topic of its own"
+        f"{config.topic}-{device.name}; give each an mqtt.topic of its own, or reload if that one is gone"
     )
 
 
@@ -53,8 +54,7 @@ class MqttSink(Sink):
     def __init__(self, journal: Journal, device: Device, *, config_in_use: bool = False) -> None:
         """`config_in_use` says that a camera has been watched with this config, so a file must keep away."""
         self._journal, self._device = journal, device
-        self._held_before = journal.note(_HELD)
-        self._replay_aside = config_in_use
+        self._config_in_use = config_in_use
         self._state: bytes | None = None
         self._delivered_state: bytes | None = None
         self._state_due = -math.inf
@@ -66,19 +66,23 @@ class MqttSink(Sink):
         self._bell, self._ear = socket.socketpair()
         self._bell.setblocking(False)
         self._ear.setblocking(False)
-        self._cursor = journal.cursor("mqtt", self._ring, lasting=True)
+        self._cursor = journal.cursor("mqtt", self._ring, lasting=True, cycles=True)
         self._thread = threading.Thread(target=self._stay_connected, name="mqtt", daemon=True)
 
     def configure(self, config: Config, activities: Sequence[str]) -> None:
         """Waiting events go to the new broker, so correcting a password loses none."""
         assert config.mqtt
         self._refusals = Refusals(config.mqtt)
-        self._plan = _Plan(config.mqtt, tuple(zone.name for zone in config.zones), tuple(activities))
-        if self._thread.ident is None:
-            self._thread.start()
-        else:
-            self._journal.set_note(_LEFT, "")  # the other device may have been given another topic
+        topic, is_reload = config.mqtt.topic, self._thread.ident is not None
+        is_same = is_reload and self._plan.tenure.topic == topic
+        tenure = self._plan.tenure if is_same else Tenure(self._journal, self._device, topic)
+        if is_reload:
+            tenure.ask_again()  # the other device may have been given another topic
+        self._plan: _Plan = _Plan(config.mqtt, tenure, tuple(z.name for z in config.zones), tuple(activities))
+        if is_reload:
             self._wake()
+        else:
+            self._thread.start()
 
     def show(self, state: State) -> None:
         now, health = time.monotonic(), state.health
@@ -103,14 +107,14 @@ class MqttSink(Sink):
         self._wake()
         self._thread.join(_FLUSH_S)
         if self._device.live:
-            if self._cursor.place < self._journal.seq:
+            if self._cursor.place < self._journal.position:
                 log.warning("some events have not reached the broker; they wait in the journal")
         elif self._is_behind or self._cursor.overrun:
             raise RepcamError(f"not all was delivered: {self._refusals.fault or self._trouble}")
 
     @property
     def _is_behind(self) -> bool:
-        return self._cursor.place < self._journal.seq or self._delivered_state != self._state
+        return self._cursor.place < self._journal.position or self._delivered_state != self._state
 
     def _wake(self) -> None:
         self._backoff.skip_wait()
@@ -138,8 +142,8 @@ class MqttSink(Sink):
 
     def _connect(self) -> bool:
         """Serves one connection. True on closing, and False if the settings or the topic have changed."""
-        asked, device = self._plan.config, self._device
-        config = self._settings(asked)
+        plan, device = self._plan, self._device
+        asked, config = plan.config, self._settings(plan)
         retain = device.live or config == asked
         connection = Connection(config, device.run, Will(f"{config.topic}/availability", "offline", retain))
         try:
@@ -147,59 +151,58 @@ class MqttSink(Sink):
             self._reported = False
             self._aside = shared_topic(asked, device) if device.live and config != asked else None
             if config != asked:
-                replay = f"{asked.topic} is a camera's topic, so this file's messages go to {config.topic}"
+                replay = (
+                    f"{asked.topic} may be a camera's topic, so this file's messages go to {config.topic}"
+                )
                 log.warning("%s", self._aside or replay)
-            claim = self._claim(connection, config) if config == asked else None
+            claim = self._claim(connection, plan.tenure) if config == asked else None
             session = Session(connection, config, self._cursor, retain=retain)
             closed = self._serve(connection, session, claim, config)
             session.say_goodbye()
             connection.leave()
             return closed
         except TopicTakenError:
-            self._replay_aside = True
-            self._journal.set_note(_LEFT, self._tenancy(asked))
+            plan.tenure.leave()
             connection.leave()  # without a goodbye, which would speak for the other device
             return False
         finally:
             connection.drop()
 
-    def _settings(self, asked: MqttConfig) -> MqttConfig:
-        if not self._device.live:
+    def _settings(self, plan: _Plan) -> MqttConfig:
+        asked = plan.config
+        if self._device.live:
             return (
-                replace(asked, topic=f"{asked.topic}/replay", discovery=False)
-                if self._replay_aside
-                else asked
+                replace(asked, topic=f"{asked.topic}-{self._device.name}") if plan.tenure.has_left else asked
             )
-        has_left = self._journal.note(_LEFT) == self._tenancy(asked)
-        return replace(asked, topic=f"{asked.topic}-{self._device.name}") if has_left else asked
+        is_taken = self._config_in_use or plan.tenure.has_left
+        return replace(asked, topic=f"{asked.topic}/replay", discovery=False) if is_taken else asked
 
-    def _tenancy(self, config: MqttConfig) -> str:
-        """With the device's name, since a cloned card carries the note to another."""
-        return f"{self._device.name} {config.topic}"
-
-    def _claim(self, connection: Connection, config: MqttConfig) -> Claim:
-        claim = Claim(
-            connection, config.topic, self._device, senior=self._held_before == self._tenancy(config)
-        )
+    def _claim(self, connection: Connection, tenure: Tenure) -> Claim:
+        claim = Claim(connection, tenure.topic, self._device, tenure.held_s)
         last = claim.take(self._refusals)
         if last and last.device == self._device.name and self._device.live:
             self._journal.skip_past(last.seq)  # the card may have been restored, or have been read-only
-        self._journal.set_note(_HELD, self._tenancy(config))
+        tenure.hold()
         return claim
 
     def _serve(
         self, connection: Connection, session: Session, claim: Claim | None, config: MqttConfig
     ) -> bool:
         planned, entities = None, {}
-        while self._settings((plan := self._plan).config) == config:
+        while self._settings(plan := self._plan) == config:
             closing = self._closing  # read first, so that what was sent before `close` is seen below
             if plan is not planned:
-                planned, entities = plan, discovery(config, *plan[1:]) if config.discovery else {}
+                planned, entities = (
+                    plan,
+                    discovery(config, plan.zones, plan.activities) if config.discovery else {},
+                )
             progress = self._cursor.place
             session.publish(self._state, entities, self._refusals)
             self._delivered_state = session.delivered_state
             if self._cursor.place != progress:
                 self._progress_at = time.monotonic()
+            if claim and (closing or self._cursor.place != progress):  # a commit is due then anyway
+                plan.tenure.hold()
             self._trouble = "the broker does not answer"
             if closing and session.is_idle:
                 return True

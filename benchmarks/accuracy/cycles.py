@@ -1,0 +1,185 @@
+"""Counts and false starts on labelled footage, as the daemon makes them with no bundle."""
+
+import csv
+import json
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from benchmarks.accuracy.lab import Figure, Lab, Seen, watch
+from benchmarks.accuracy.shots import Shot, cut, filmed, until
+from repcam.sources.frame import Rect
+
+_CASES = {
+    **{"press_20s": 3, "wheel_marked": 12, "one_paused_rep": 10, "last_reps_rest": 10, "trembling": 8},
+    **{"dim_5fps": 10, "tree": 0, "tree_and_squats": 10, "wrap_random_empty": 0, "two_far": 12},
+}
+_FACTORY = {
+    "press": (Rect(right=0.32), 4),
+    "lathe": (Rect(left=0.33, right=0.66), 25),
+    "pack": (Rect(left=0.67), 15),
+}
+_MEANT = (None, 1, 0.67, 1.5)
+_DROPPED_FRAMES = 5
+_TO_THE_END = 1 << 40
+
+
+class Counted(NamedTuple):
+    name: str
+    count: int  # type: ignore[assignment]
+    truth: float
+
+    @property
+    def error(self) -> float:
+        return abs(self.count - self.truth)
+
+    @property
+    def is_close(self) -> bool:
+        return self.error <= max(1, 0.05 * self.truth)
+
+    def __repr__(self) -> str:
+        return f"{self.name}: {self.count}, not {self.truth:g}"
+
+
+def _rows(path: Path) -> list[dict[str, str]]:
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def _total(bouts: Sequence[Seen]) -> int:
+    return sum(bout.stop.count for bout in bouts)
+
+
+def _against(row: dict[str, str], count: int) -> Counted:
+    """Where the label is of alternating beats, their pairs are right too."""
+    truth = int(row["count"])
+    truths = (truth, truth / 2) if row.get("alternating") == "yes" else (truth,)
+    return min((Counted(row["file"], count, one) for one in truths), key=lambda case: case.error / case.truth)
+
+
+def _counted(
+    lab: Lab, rows: Sequence[dict[str, str]], shots: Sequence[Shot], meant: float | None = None
+) -> list[Counted]:
+    """With `meant`, `cycle_s` is that many times each clip's mean cycle."""
+    lengths = [meant and meant * (float(r["end_s"]) - float(r["start_s"])) / int(r["count"]) for r in rows]
+    jobs = [
+        (partial(watch, None, cycle_s=cycle_s), shot) for cycle_s, shot in zip(lengths, shots, strict=True)
+    ]
+    return [_against(row, _total(bouts)) for row, bouts in zip(rows, lab.each(jobs), strict=True)]
+
+
+def _setting(meant: float | None) -> str:
+    return f", cycle_s {meant:g} of the truth" if meant else ""
+
+
+def _relative_error(cases: Sequence[Counted]) -> float:
+    return fmean(case.error / case.truth for case in cases)
+
+
+def sets(lab: Lab) -> Iterator[Figure]:
+    """Whole clips, with their walking in and out."""
+    rows = _rows(lab.clips / "sets.csv")
+    for meant in _MEANT:
+        cases, name = (
+            _counted(lab, rows, [filmed(lab.clips / r["file"]) for r in rows], meant),
+            f"sets{_setting(meant)}",
+        )
+        misses = [repr(case) for case in cases if case.error]
+        yield Figure(f"{name}: relative error", "0.03", f"{_relative_error(cases):.3f}", misses)
+        yield Figure(f"{name}: off by more than one", "1", str(sum(case.error > 1 for case in cases)))
+        yield Figure(f"{name}: not seen at all", "0", str(sum(not case.count for case in cases)))
+
+
+def machines(lab: Lab) -> Iterator[Figure]:
+    rows = [row for row in _rows(lab.clips / "machines.csv") if not row["line"]]
+    shots = [
+        filmed(lab.clips / row["file"]).changed("labelled part", until, seconds=float(row["end_s"]))
+        for row in rows
+    ]
+    for meant in _MEANT:
+        misses = [repr(case) for case in _counted(lab, rows, shots, meant) if not case.is_close]
+        yield Figure(f"machines{_setting(meant)}: off by more than one and 5%", "0", str(len(misses)), misses)
+
+
+def ucf_live_counts(lab: Lab) -> Iterator[Figure]:
+    rows = [row for row in _rows(lab.clips / "ucf-counts.csv") if int(row["count"]) >= 3]
+    shots = [
+        filmed(lab.clips / row["file"]).changed(
+            "cut", cut, first=int(row["first_frame"]), last=int(row["last_frame"])
+        )
+        for row in rows
+    ]
+    cases = _counted(lab, rows, shots)
+    misses = [repr(case) for case in cases if case.error]
+    yield Figure("ucf, three cycles or more: relative error", "0.20", f"{_relative_error(cases):.3f}", misses)
+
+
+def background(lab: Lab) -> Iterator[Figure]:
+    shots = lab.filmed("background")
+    for cycle_s in (None, 1, 4, 15):
+        runs = zip(
+            shots, lab.each([(partial(watch, None, cycle_s=cycle_s), shot) for shot in shots]), strict=True
+        )
+        misses = [f"{shot.name}: {bout}" for shot, bouts in runs for bout in bouts]
+        yield Figure(
+            f"background{f', cycle_s {cycle_s}' if cycle_s else ''}: starts", "0", str(len(misses)), misses
+        )
+
+
+def hard_cases(lab: Lab) -> Iterator[Figure]:
+    """Rendered scenes that lie beside the clips, in `cases`."""
+    folder = lab.clips.parent / "cases"
+    shots = [filmed(folder / f"{name}.mp4") for name in _CASES]
+    runs = zip(_CASES.items(), lab.watch(shots), strict=True)
+    cases = [Counted(name, _total(bouts), truth) for (name, truth), bouts in runs]
+    misses = [repr(case) for case in cases if case.error]
+    yield Figure("cases: counted wrongly", "0", str(len(misses)), misses)
+
+
+def factory(lab: Lab) -> Iterator[Figure]:
+    """A rendered half hour of three machines, in `cases`."""
+    folder = lab.clips.parent / "cases"
+    truth = json.loads((folder / "factory.json").read_text())
+    for setting in ("", ", cycle_s"):
+        jobs = [
+            (
+                partial(watch, None, cycle_s=cycle_s if setting else None),
+                filmed(folder / "factory.mp4")._replace(zone=zone),
+            )
+            for zone, cycle_s in _FACTORY.values()
+        ]
+        runs = dict(zip(_FACTORY, lab.each(jobs), strict=True))
+        for name, bouts in runs.items():
+            case = Counted(name, _total(bouts), len(truth[name]))
+            yield Figure(f"factory's {name}{setting}: cycles off", "1", f"{case.error:g}", [repr(case)])
+        mistimed = 1 - _timed_rightly(runs["press"], truth["press"]) / len(truth["press"])
+        yield Figure(f"factory's press{setting}: share not timed within 0.1 s", "0.1", f"{mistimed:.3f}")
+
+
+def _timed_rightly(bouts: Sequence[Seen], starts_s: Sequence[float]) -> int:
+    """Against the time from the stroke before, which a bout's first cycle lacks."""
+    cycles = [cycle for bout in bouts for cycle in bout.cycles]
+    strokes = [max(bisect_right(starts_s, cycle.ended_t) - 1, 1) for cycle in cycles]
+    return sum(
+        abs(cycle.ended_t - cycle.began_t - (starts_s[n] - starts_s[n - 1])) <= 0.1
+        for cycle, n in zip(cycles, strokes, strict=True)
+    )
+
+
+def first_frames(lab: Lab) -> Iterator[Figure]:
+    """Whether a count depends on the frame with which the camera happens to begin."""
+    plain = lab.filmed("sets") + lab.filmed("kth", ["boxing", "handclapping", "handwaving"])
+    drops = range(_DROPPED_FRAMES + 1)
+    shots = [shot.changed("later", cut, first=1 + n, last=_TO_THE_END) for shot in plain for n in drops]
+    totals = [_total(bouts) for bouts in lab.watch(shots)]
+    counts = {shot.name: totals[i * len(drops) : (i + 1) * len(drops)] for i, shot in enumerate(plain)}
+    misses = [f"{name}: {found}" for name, found in counts.items() if max(found) - min(found) > 1]
+    yield Figure(
+        "sets and kth, up to five first frames dropped: clips that vary by over 1",
+        "0",
+        str(len(misses)),
+        misses,
+    )

@@ -1,0 +1,38 @@
+"""What the daemon would count in each zone of a recording."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from repcam.config.schema import Config
+from repcam.events import Cycle, Stop
+from repcam.recognition.model import Model
+from repcam.service.zones import Zones
+from repcam.sources.frame import Frame
+
+
+@dataclass
+class ZoneCount:
+    cycles: list[Cycle] = field(default_factory=list)
+    bouts: list[Stop] = field(default_factory=list)
+
+    @property
+    def totals(self) -> dict[str, int]:
+        return dict(Counter(cycle.activity for cycle in self.cycles))
+
+    @property
+    def cadence_hz(self) -> float | None:
+        timed = [(bout.count, bout.count / bout.cadence_hz) for bout in self.bouts if bout.cadence_hz]
+        seconds = sum(seconds for _, seconds in timed)
+        return sum(count for count, _ in timed) / seconds if seconds else None
+
+
+def count_zones(frames: Iterable[Frame], config: Config, model: Model | None) -> dict[str, ZoneCount]:
+    zones, counts = Zones(), {zone.name: ZoneCount() for zone in config.zones}
+    zones.configure(config, model)
+    for event in [*(event for frame in frames for event in zones.feed(frame)), *zones.finish("shutdown")]:
+        if isinstance(event, Cycle):
+            counts[event.zone].cycles.append(event)
+        elif isinstance(event, Stop):
+            counts[event.zone].bouts.append(event)
+    return counts

@@ -1,0 +1,28 @@
+"""What a counter of cycles gives out, and what bouts are made from."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from repcam.motion.trace import Sample
+
+
+class Span(NamedTuple):
+    """The motion of one cycle."""
+
+    activity: str
+    began_t: float
+    ended_t: float
+    confidence: float
+
+
+class CycleCounter(Protocol):
+    """Gives out each cycle once, in order, when it has ended."""
+
+    @property
+    def busy_until(self) -> float:
+        """The last time at which a cycle that is yet to be given out may have been under way."""
+
+    def feed(self, sample: Sample) -> Sequence[Span]: ...
+
+    def flush(self) -> Sequence[Span]:
+        """At the end of the stream."""
