@@ -47,6 +47,8 @@ class Belt:
     """Items differ in size, place and tone, and some are darker than the belt."""
     size: float = 1.0
     """Scales the items' length."""
+    rounding: float = 0.2
+    """Of the items' corners. At 1 they are nearly discs."""
     texture: float = 0.0
     """Standard deviation of the belt's own pattern, in grey levels."""
     lead: float = _LEAD
@@ -115,7 +117,7 @@ class Belt:
         rng, side, items = stream(self.seed, "belt"), min(camera.width, camera.height), self._items()
         paint_belt = self._belt_painter(rng)
         sprites = [
-            Sprite(rng, (i.grey,) * 3, ((i.length - _CREASE) * side, i.width * side), colour=False, rounding=0.2)
+            Sprite(rng, (i.grey,) * 3, ((i.length - _CREASE) * side, i.width * side), colour=False, rounding=self.rounding)
             for i in items
         ]
 
