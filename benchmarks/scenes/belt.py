@@ -73,7 +73,10 @@ class Belt:
             return []
         times_s, runs = self._schedule()
         return [
-            (float(np.interp(item.front, runs, times_s)), float(np.interp(item.front + item.length, runs, times_s)))
+            (
+                float(np.interp(item.front, runs, times_s)),
+                float(np.interp(item.front + item.length, runs, times_s)),
+            )
             for item in self._items()
         ]
 
@@ -117,7 +120,13 @@ class Belt:
         rng, side, items = stream(self.seed, "belt"), min(camera.width, camera.height), self._items()
         paint_belt = self._belt_painter(rng)
         sprites = [
-            Sprite(rng, (i.grey,) * 3, ((i.length - _CREASE) * side, i.width * side), colour=False, rounding=self.rounding)
+            Sprite(
+                rng,
+                (i.grey,) * 3,
+                ((i.length - _CREASE) * side, i.width * side),
+                colour=False,
+                rounding=self.rounding,
+            )
             for i in items
         ]
 

@@ -24,18 +24,18 @@ CHANGE = 8.0  # less is noise
 MAX_SHIFT = 10  # in one frame
 SHIFT_PENALTY = 0.02  # a cell, so that a repeating pattern is taken to move the shortest way
 MATCH_FLOOR = 100.0  # a place with less weighted error than this has little to say
-MIN_VOTES = 0.1  # one place at which a shift explains a little over half of the change
+MIN_VOTES = 0.2  # as from one place at which a shift explains two thirds of the change
 # Background
 CONTRAST = 10.0  # the least by which an item differs from the belt
 SPREADS = 5.0  # the same, in mean deviations of the belt's own pattern
-GRAIN_LOSS = 0.6
+GRAIN_LOSS = 0.6  # the share of the belt's grain that an item hides
 MIN_MOTION = 0.18  # the share of a place's change that travel has lately explained
 FOLLOW = 0.3  # how quickly tones are learnt, a step
 FOLLOW_SLOWLY = 0.05  # the same for patterns, for motion, and for tones beside an item
 MEMORY = 150.0  # of the averages' weights
 HEAD_START = 25.0  # the weight that the background can earn by standing idle
 TAKEOVER = 1.5  # times the background's weight
-OUTLINE = 25.0  # so much more variation along the line makes an average e times less likely to be the belt
+OUTLINE = 18.0  # so much more variation along the line halves the odds that an average is the belt
 # Items
 MIN_COVER = 2  # places along the line
 MIN_EVIDENCE = 18.0  # covered places, each counted up to three times by its contrast
@@ -43,8 +43,8 @@ MIN_LENGTH = 2.5  # more than a shaking camera travels
 FRAGMENT = 0.45  # of its width: a shorter run joins the next, over a gap of less than this too
 PIECE = 0.6  # of its width: the shortest item that is told from a close neighbour
 MIN_PIECE = 8.0  # the same in cells, where they touch
-SEAM = 20.0  # the least edge that parts two items
-SEAM_RATIO = 3.0  # the same, in usual edges of the item's outline
+SEAM = 30.0  # the least edge that parts two items
+SEAM_RATIO = 2.2  # the same, in usual edges of the item's outline
 NECK = 0.6  # of the width on both sides
 WAIT_S = 1.0  # for the rest of a fragment; this bounds the lag
 
@@ -126,7 +126,9 @@ class _Odometer:
         if np.count_nonzero(_outside(cells, near) > CHANGE) < 3 * MIN_COVER:
             return None  # it may be the first part of a cell's travel
         self._key = cells
-        return _Step(0, explained[MAX_SHIFT], np.sort(change, axis=0)[_LINE])
+        change.sort(0)
+        # What three quarters of the slices agree on: an item that jumps too far to be matched is not light.
+        return _Step(0, explained[MAX_SHIFT], np.clip(0, change[ACROSS // 4], change[-1 - ACROSS // 4]))
 
 
 class _Background:
@@ -160,7 +162,7 @@ class _Background:
             self._learn(belt, tone, grain, travel)
             self._weights[belt] += max(HEAD_START - self._weights[belt], 0) * min(elapsed_s / WAIT_S, 1)
             if travel:
-                self._spread += FOLLOW_SLOWLY * (np.minimum(abs(residual), limit) - self._spread)
+                self._spread += FOLLOW_SLOWLY * (np.minimum(abs(residual), limit / 2) - self._spread)
             return places[:0], 0.0
         residual[places] = 0
         self._tones[belt] += FOLLOW_SLOWLY * residual
@@ -177,12 +179,11 @@ class _Background:
         if not fits[rival]:
             self._tones[rival], self._grains[rival], self._weights[rival] = tone, grain, 0
         self._learn(rival, tone, grain, travel)
-        needed = max(TAKEOVER * self._weights[self._belt], HEAD_START / 2)
-        if self._weights[rival] > needed:
+        if self._weights[rival] > HEAD_START / 2:
             # Items can fill more of the belt than their gaps do, but they have an outline and it has none.
             variation = abs(self._tones[:, 1:] - self._tones[:, :-1]).sum(1)
-            outline = max(variation[rival] - variation[self._belt], 0)
-            if self._weights[rival] * math.exp(-outline / OUTLINE) > needed:
+            odds = 2 ** min((variation[self._belt] - variation[rival]) / OUTLINE, 1)
+            if self._weights[rival] * odds > TAKEOVER * self._weights[self._belt]:
                 self._belt = rival
 
     def _learn(self, average: int, tone: np.ndarray, grain: np.ndarray, travel: int) -> None:
@@ -201,7 +202,7 @@ class _Run:
     began_t: float
     ended_t: float
     shortest: float
-    """Any shorter, it is the tail of the item before."""
+    """Any shorter, it is the tail of the item before, if it touches that or is much fainter."""
     touching: bool = False
     length: float = 0.0
     """Net travel, signed."""
@@ -229,6 +230,7 @@ class _Scan:
         self._run: _Run | None = None
         self._tail = 0.0  # the `shortest` of a run that begins within `_tail_reach` of the last item
         self._tail_reach = 0.0
+        self._evidence = 0.0  # for the last item
 
     def feed(self, strip: Strip) -> list[Crossing]:
         run, crossings = self._run, []
@@ -274,7 +276,7 @@ class _Scan:
                 crossings = self._close(run)
                 run = _Run(t, t, self._tail, touching=True, length=-shift / 2)
             elif abs(run.length) > 1.5:  # past its own front edge
-                run.edges, run.steps = run.edges + min(edges), run.steps + 1
+                run.edges, run.steps = run.edges + sum(edges) / len(edges), run.steps + 1
                 run.neck = min(run.neck, width) if whole else math.inf
         run.length += run.gap + shift
         run.path += abs(shift)
@@ -285,8 +287,11 @@ class _Scan:
 
     def _close(self, run: _Run) -> list[Crossing]:
         self._run = None
-        if abs(run.length) < max(MIN_LENGTH, run.path / 2, run.shortest) or run.evidence < MIN_EVIDENCE:
+        crossed = abs(run.length) >= max(MIN_LENGTH, run.path / 2) and run.evidence >= MIN_EVIDENCE
+        is_tail = abs(run.length) < run.shortest and (run.touching or run.evidence < self._evidence / 2)
+        if is_tail or not crossed:
             return []
+        self._evidence = run.evidence
         self._tail = max(PIECE * run.width, MIN_PIECE if run.covering else 0)
         self._tail_reach = FRAGMENT * run.width - abs(run.gap)
         return [Crossing(run.began_t, run.ended_t, 1 if run.length > 0 else -1)]
@@ -308,7 +313,7 @@ def _grain(cells: np.ndarray) -> np.ndarray:
 
 
 def _outline_edges(cells: np.ndarray, shift: int, first: int, last: int) -> list[float]:
-    """For each slice that has just passed, the weaker edge of an item's two sides. A label reaches neither."""
+    """For each slice that just passed, the weaker edge at an item's two sides. A label reaches neither."""
     passed = cells[_LINE - 1 + min(shift + 1, 0) : _LINE + 2 + max(shift - 1, 0)]
     edges = np.maximum(abs(passed[2:] - passed[1:-1]), abs(passed[2:] - passed[:-2])).tolist()
     sides = slice(max(first - 1, 0), first + 2), slice(last - 1, last + 2)

@@ -60,7 +60,9 @@ class StripMeter:
             self._layout = height, width, stride
             self._offsets = _offsets(self._line, height, width, stride)
             x1, y1, x2, y2 = self._line
-            self._pitch = math.hypot((x2 - x1) * width, (y2 - y1) * height) / ALONG / CELL / max(width, height)
+            self._pitch = (
+                math.hypot((x2 - x1) * width, (y2 - y1) * height) / ALONG / CELL / max(width, height)
+            )
         flat = luma.ravel() if stride == width else as_strided(luma, ((height - 1) * stride + width,), (1,))
         levels = self._mean.dot(flat.take(self._offsets).astype(np.float32))
         if not frame.full_range:
