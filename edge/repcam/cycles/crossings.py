@@ -102,6 +102,7 @@ class _Odometer:
         self._window = (np.maximum(3 - apart, 0) / 9).astype(np.float32)
         self._across, self._along = np.ones(ACROSS, np.float32), np.ones(ALONG, np.float32)
         self._seen, self._key = cells, self._blur.dot(cells)
+        self._shift = 0
 
     def step(self, cells: np.ndarray) -> _Step | None:
         """None until something has travelled about a cell, or changed in another way."""
@@ -119,9 +120,12 @@ class _Odometer:
         explained = np.maximum(still - costs, 0) / (still + MATCH_FLOOR)
         votes = np.square(np.square(explained)).dot(self._along)
         best = int((votes * self._prior).argmax())
-        if votes[best] >= MIN_VOTES:
+        shift = best - MAX_SHIFT if votes[best] >= MIN_VOTES else 0
+        before, self._shift = self._shift, shift
+        # Nothing sets off at speed, but a lamp that goes out seems to leap from the strip.
+        if shift and (abs(shift) < MIN_LENGTH or shift * before > 0):
             self._key = cells
-            return _Step(best - MAX_SHIFT, explained[best])
+            return _Step(shift, explained[best])
         near = key.take(self._sources[MAX_SHIFT - 1 : MAX_SHIFT + 2], axis=0)
         if np.count_nonzero(_outside(cells, near) > CHANGE) < 3 * MIN_COVER:
             return None  # it may be the first part of a cell's travel

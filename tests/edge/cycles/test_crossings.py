@@ -115,6 +115,10 @@ def test_a_belt_is_counted_through_a_nuisance(name):
     assert abs(len(found) - 4) <= (name == "infrared")  # the belt's new tone has to be learnt
 
 
+def test_a_lamp_that_blinks_on_the_line_counts_nothing():
+    assert sides(NUISANCES["blinking_lamp"](still(6, 201), 201), (0.7, 0.3, 0.85, 0.5)) == []
+
+
 def test_a_flush_gives_the_item_on_the_line_and_forgets():
     belt, detector = Belt(items=1), CrossingDetector()
     ((began_s, ended_s),) = belt.crossings_s()
