@@ -85,7 +85,7 @@ class _Step(NamedTuple):
     motion: np.ndarray
     """(place) the share of the change that the shift explains."""
     light: np.ndarray | None = None
-    """(place) how much brighter the whole strip has become, when the shift is 0."""
+    """(place) how much brighter the whole strip has become, when no shift explains the change."""
 
 
 class _Odometer:
@@ -102,7 +102,7 @@ class _Odometer:
         self._window = (np.maximum(3 - apart, 0) / 9).astype(np.float32)
         self._across, self._along = np.ones(ACROSS, np.float32), np.ones(ALONG, np.float32)
         self._seen, self._key = cells, self._blur.dot(cells)
-        self._shift = 0
+        self._shift = self._speed = 0  # the last shift voted for, and the last believed
 
     def step(self, cells: np.ndarray) -> _Step | None:
         """None until something has travelled about a cell, or changed in another way."""
@@ -122,9 +122,12 @@ class _Odometer:
         best = int((votes * self._prior).argmax())
         shift = best - MAX_SHIFT if votes[best] >= MIN_VOTES else 0
         before, self._shift = self._shift, shift
-        # Nothing sets off at speed, but a lamp that goes out seems to leap from the strip.
-        if shift and (abs(shift) < MIN_LENGTH or shift * before > 0):
+        if shift:
             self._key = cells
+            # A lamp that goes out seems to leap from the strip, so a new speed has to be seen twice.
+            if min(abs(shift), abs(shift - self._speed)) > MIN_LENGTH and shift * before <= 0:
+                return _Step(0, explained[best])
+            self._speed = shift
             return _Step(shift, explained[best])
         near = key.take(self._sources[MAX_SHIFT - 1 : MAX_SHIFT + 2], axis=0)
         if np.count_nonzero(_outside(cells, near) > CHANGE) < 3 * MIN_COVER:
