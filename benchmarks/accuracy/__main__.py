@@ -10,6 +10,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from benchmarks.accuracy import counting, cycles, false_starts, nuisances, recognition
 from benchmarks.accuracy.lab import Lab
+from benchmarks.accuracy.landed import complaint
 from repcam.jit.warm_up import compile_kernels
 from repcam.recognition.recipe import DEFAULT, load_recipe
 
@@ -26,6 +27,7 @@ _MEASURES = {
         recognition.zones,
         cycles.sets,
         cycles.machines,
+        cycles.belts,
         cycles.ucf_live_counts,
         cycles.background,
         cycles.hard_cases,
@@ -50,6 +52,9 @@ _MEASURES = {
 @click.option("--hours", default=8.0, show_default=True, help="Of rendered non-work.")
 @click.option("--cache", type=click.Path(path_type=Path), help="A folder in which traces outlast the run.")
 @click.option("--misses", is_flag=True, help="List the cases that went wrong.")
+@click.option(
+    "--against", type=click.Path(exists=True, path_type=Path), help="Fail if worse than this page says."
+)
 def main(
     clips: Path,
     measures: tuple[str, ...],
@@ -58,9 +63,11 @@ def main(
     hours: float,
     cache: Path | None,
     misses: bool,
+    against: Path | None,
 ) -> None:
-    """CLIPS holds weizmann, ucf, ucf-counts.csv, kth, background and machines."""
+    """CLIPS holds the footage that docs/accuracy.md lists."""
     compile_kernels(DEFAULT, strokes=True)
+    complaints = []
     with tempfile.TemporaryDirectory() as scratch:
         lab = Lab(clips, load_recipe(recipe), seed, hours, cache or Path(scratch))
         click.echo("| Measure | Target | Measured |\n|---|---|---|")
@@ -69,6 +76,9 @@ def main(
                 click.echo(f"| {figure.measure} | {figure.target} | {figure.value} |")
                 for miss in figure.misses if misses else ():
                     click.echo(f"    {miss}")
+                complaints.append(complaint(figure, against) if against else None)
+    if any(complaints):
+        raise click.ClickException("\n".join(filter(None, complaints)))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,9 @@ from typing import NamedTuple
 
 from benchmarks.accuracy.lab import Figure, Lab, Seen, watch
 from benchmarks.accuracy.shots import Shot, cut, filmed, until
+from repcam.clip.zones import count_zones
+from repcam.config.schema import Config, ZoneConfig
+from repcam.sources.file import read_video
 from repcam.sources.frame import Rect
 
 _CASES = {
@@ -22,6 +25,7 @@ _FACTORY = {
     "lathe": (Rect(left=0.33, right=0.66), 25),
     "pack": (Rect(left=0.67), 15),
 }
+_BELTS = {"belt_even": 20, "belt_uneven": 20, "belt_dense": 40}
 _MEANT = (None, 1, 0.67, 1.5)
 _DROPPED_FRAMES = 5
 _TO_THE_END = 1 << 40
@@ -102,6 +106,34 @@ def machines(lab: Lab) -> Iterator[Figure]:
     for meant in _MEANT:
         misses = [repr(case) for case in _counted(lab, rows, shots, meant) if not case.is_close]
         yield Figure(f"machines{_setting(meant)}: off by more than one and 5%", "0", str(len(misses)), misses)
+
+
+def belts(lab: Lab) -> Iterator[Figure]:
+    """Items that go the way of most. No trace keeps the strip along a line, so these read the frames."""
+
+    def counted(path: Path, line: Sequence[float], truth: int, since_s: float = 0) -> Counted:
+        zone = ZoneConfig(name="belt", line=(line[0], line[1], line[2], line[3]))
+        frames = (frame for frame in read_video(path) if frame.t >= since_s)
+        totals = count_zones(frames, Config(zones=(zone,)), None)["belt"].totals
+        return Counted(path.stem, max(totals.values(), default=0), truth)
+
+    real = [
+        counted(
+            lab.clips / row["file"],
+            list(map(float, row["line"].split())),
+            int(row["count"]),
+            float(row["start_s"]),
+        )
+        for row in _rows(lab.clips / "machines.csv")
+        if row["line"]
+    ]
+    misses = [repr(case) for case in real if not case.is_close]
+    yield Figure("belts, with their lines: off by more than one and 5%", "1", str(len(misses)), misses)
+    rendered = [
+        counted(lab.clips.parent / f"cases/{name}.mp4", (0.5, 0, 0.5, 1), n) for name, n in _BELTS.items()
+    ]
+    misses = [repr(case) for case in rendered if case.error]
+    yield Figure("cases' belts, with a line: counted wrongly", "0", str(len(misses)), misses)
 
 
 def ucf_live_counts(lab: Lab) -> Iterator[Figure]:

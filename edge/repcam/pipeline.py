@@ -8,20 +8,32 @@ import numpy as np
 from repcam.bouts.grouping import Grouper
 from repcam.bouts.tracker import Tracker
 from repcam.config.schema import WHOLE_PICTURE, ZoneConfig
-from repcam.cycles.alignment import Aligner
-from repcam.events import Cycle, Event, Reason, Status
+from repcam.cycles.alignment.aligner import Aligner
+from repcam.cycles.line.counter import LineCounter, ways
+from repcam.events import REPEATING, Cycle, Event, Reason, Status
 from repcam.motion.trace import Sample
 from repcam.motion.tracer import Tracer
 from repcam.recognition.model import Model
 from repcam.sources.frame import Frame, Rect
 
+_LINE_PAUSE_S = 10.0
+
 
 def track_bouts(first: Sample, zone: ZoneConfig, model: Model | None) -> Tracker | Grouper:
     """All that follows the trace."""
-    if not zone.cycle_s:
-        return Tracker(first, model, zone.name)
-    counter = Aligner(first, zone.cycle_s)
-    return Grouper(counter, zone.name, zone.cycle_s, zone.min_cycles or 1, zone.max_pause_s)
+    min_cycles = zone.min_cycles or 1
+    if zone.line:
+        return Grouper(LineCounter(zone.line), zone.name, 0, min_cycles, zone.max_pause_s or _LINE_PAUSE_S)
+    if zone.cycle_s:
+        return Grouper(Aligner(first, zone.cycle_s), zone.name, zone.cycle_s, min_cycles, zone.max_pause_s)
+    return Tracker(first, model, zone.name)
+
+
+def activities(zone: ZoneConfig, model: Model | None) -> tuple[str, ...]:
+    """All that a zone can report. One with a line or `cycle_s` only counts, and asks a bundle for no name."""
+    if zone.line:
+        return ways(zone.line)
+    return model.classes if model and not zone.cycle_s else (REPEATING,)
 
 
 class Pipeline:
@@ -31,7 +43,7 @@ class Pipeline:
         """`ignore` is in fractions of the whole frame."""
         self._model, self._zone = model, zone
         self._tracer = Tracer(
-            model.masks if model else (), bool(model and model.needs_colour), zone.rect, ignore
+            model.masks if model else (), bool(model and model.needs_colour), zone.rect, ignore, zone.line
         )
         self._bouts: Tracker | Grouper | None = None
         self._grid, self._t = (0, 0), 0.0

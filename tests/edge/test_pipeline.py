@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.scenes.nonwork import non_work
 from benchmarks.scenes.nuisances import NUISANCES
+from repcam.events import Cycle
 from repcam.pipeline import Pipeline
 from repcam.recognition.model import IGNORE
 from repcam.recognition.recipe import DEFAULT
@@ -42,6 +43,19 @@ def test_what_leaps_clear_of_itself_is_counted_and_not_its_beat_with_the_frames(
     start, stop = events(blocks(hertz, 50, fps, mirrored=mirrored))
     assert stop.count == pytest.approx(50, abs=1) and stop.cadence_hz == pytest.approx(hertz, rel=0.02)
     assert start.t - 1 <= 3 and stop.t - 1 - 50 / hertz <= 2
+
+
+def test_beats_that_begin_to_alternate_and_then_stop_are_counted_without_a_leap():
+    wall, pipeline, told = texture(np.random.default_rng(0), 120, 160) // 2, Pipeline(None), []
+    for t in np.arange(0, 100 / 1.5, 1 / 25):
+        beat, luma = int(t * 1.5), wall.copy()
+        left = 40 + round((12 if beat % 2 and 10 <= beat < 70 else 24) * (1 - np.cos(3 * np.pi * t)))
+        luma[50:70, left : left + 12] = 200
+        told += [event for event in pipeline.feed(Frame(t, luma)) if isinstance(event, Cycle)]
+    assert len(told) == pytest.approx(100, abs=1)
+    assert [cycle.ended_t - cycle.began_t for cycle in told[1:]] == pytest.approx(
+        [1 / 1.5] * len(told[1:]), abs=0.1
+    )
 
 
 def test_a_steady_cadence_is_right_within_2_percent():

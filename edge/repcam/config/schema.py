@@ -1,5 +1,6 @@
 """The daemon's config.yaml: its keys and their limits."""
 
+import math
 import re
 import socket
 from typing import Annotated, Literal
@@ -86,6 +87,7 @@ class ZoneConfig(Area, frozen=True, kw_only=True):
     name: Name
     renamed_from: Name | None = None
     cycle_s: Annotated[float, Meta(ge=0.125, le=900, description="seconds from 0.125 to 900")] | None = None
+    line: tuple[Fraction, Fraction, Fraction, Fraction] | None = None
     min_cycles: Annotated[int, Meta(ge=1, le=1000)] | None = None
     max_pause_s: Annotated[float, Meta(ge=0.1, le=86400)] | None = None
 
@@ -95,8 +97,12 @@ class ZoneConfig(Area, frozen=True, kw_only=True):
         if round(min(width, height), 6) < MIN_SIDE:
             raise ValueError(f"it is {width:g} by {height:g} of the frame; each side needs {MIN_SIDE}")
         for key in ("min_cycles", "max_pause_s"):
-            if getattr(self, key) and not self.cycle_s:
-                raise ValueError(f"`{key}` needs `cycle_s`")
+            if getattr(self, key) and not (self.cycle_s or self.line):
+                raise ValueError(f"`{key}` needs `cycle_s` or `line`")
+        if self.line and self.cycle_s:
+            raise ValueError("it has both `line` and `cycle_s`; keep one")
+        if self.line and round(math.dist(self.line[:2], self.line[2:]), 6) < MIN_SIDE:
+            raise ValueError(f"its line is shorter than {MIN_SIDE} of the frame; give it as [x1, y1, x2, y2]")
 
 
 WHOLE_PICTURE = ZoneConfig(name="all")

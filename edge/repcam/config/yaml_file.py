@@ -93,6 +93,7 @@ class _Reader:
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, options, path)
         items = [option.item_type for option in options if isinstance(option, kinds.CollectionType)]
+        items += [option.item_types[0] for option in options if isinstance(option, kinds.TupleType)]
         if isinstance(node, yaml.SequenceNode):
             item = items[0] if items else _ANY
             return [self._read(child, item, f"{path}[{index}]") for index, child in enumerate(node.value)]

@@ -38,6 +38,9 @@ def draw(picture: np.ndarray, motion: Mapping[ZoneConfig, np.ndarray], ignore: S
 def outline(canvas: np.ndarray, area: Area, label: str, colour: tuple[int, int, int]) -> None:
     rows, columns = area.rect.slices(*canvas.shape[:2])
     cv2.rectangle(canvas, (columns.start, rows.start), (columns.stop - 1, rows.stop - 1), colour, 2)
+    if isinstance(area, ZoneConfig) and area.line:
+        start, end = (np.reshape(area.line, (2, 2)) * canvas.shape[1::-1]).astype(int).tolist()
+        cv2.line(canvas, start, end, colour, 2, cv2.LINE_AA)
     write_text(canvas, label, (columns.start + 8, rows.start + 22), colour)
 
 

@@ -15,6 +15,7 @@ from repcam.sources.frame import Frame
 
 ALONG = 32
 ACROSS = 25
+ON_LINE = ACROSS // 2
 CELL = 0.01
 """A cell's size across the line, as a share of the picture's longer side."""
 
@@ -22,6 +23,9 @@ _TAPS = np.array([(-3, -1), (-1, 3), (1, -3), (3, 1)]) / 8  # a rotated grid: fo
 _LATTICE = 11
 _LIGHT_S = 5.0  # slower changes of the light are passed on
 _VIDEO_BLACK, _VIDEO_GAIN = 16, 255 / 219
+
+Line = tuple[float, float, float, float]
+"""x1, y1, x2, y2, in fractions of the whole picture."""
 
 
 class Strip(NamedTuple):
@@ -34,8 +38,7 @@ class Strip(NamedTuple):
 
 
 class StripMeter:
-    def __init__(self, line: tuple[float, float, float, float]) -> None:
-        """`line` is x1, y1, x2, y2 in fractions of the whole picture."""
+    def __init__(self, line: Line) -> None:
         if tuple(line[:2]) == tuple(line[2:]):
             raise ValueError(f"a line needs two different ends, not {line}")
         self._line = line
@@ -81,7 +84,7 @@ class StripMeter:
         return self._gain
 
 
-def _offsets(line: tuple[float, float, float, float], height: int, width: int, stride: int) -> np.ndarray:
+def _offsets(line: Line, height: int, width: int, stride: int) -> np.ndarray:
     """(tap, the cells and then the lattice). What lies outside the picture repeats its edge."""
     size = np.array((width, height))
     start, end = np.reshape(line, (2, 2)) * size

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from repcam.motion.strip import Strip
+
 CELL = 4
 """The side of a cell, in pixels of the shrunken picture."""
 
@@ -28,6 +30,8 @@ class Sample(NamedTuple):
     grid: tuple[int, int]
     cells: np.ndarray
     moments: np.ndarray
+    strip: Strip | None = None
+    """For a zone with a line. It is a picture of sorts, so no trace keeps it."""
 
 
 class Trace(NamedTuple):

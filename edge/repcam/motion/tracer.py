@@ -6,6 +6,7 @@ import numpy as np
 
 from repcam.motion.cells import CellMeter
 from repcam.motion.moments import MaskSetting, MomentMeter
+from repcam.motion.strip import Line, StripMeter
 from repcam.motion.trace import MOMENT_COLUMNS, Sample, Trace, collect
 from repcam.sources.frame import WHOLE_FRAME, Frame, Rect
 
@@ -24,10 +25,11 @@ class Tracer:
         colour: bool = False,
         region: Rect = WHOLE_FRAME,
         ignore: Sequence[Rect] = (),
+        line: Line | None = None,
     ) -> None:
         """`masks` and `colour` set the `moments` channel. `ignore` is in fractions of the whole frame."""
         self._masks, self._colour, self._region = masks, colour, region
-        self._ignore = ignore
+        self._ignore, self._strips = ignore, StripMeter(line) if line else None
         # Camera shake is told from motion by the surroundings, so a zone is measured with some of them.
         left, top, right, bottom = region
         self._view = Rect(
@@ -56,16 +58,16 @@ class Tracer:
         if broken:
             self._cells.forget()
         cells = self._cells.measure(frame.luma[self._view_crop], frame.full_range)
-        moments = self._no_moments
+        moments, strip = self._no_moments, self._strips.feed(frame) if self._strips else None
         if self._masks:
             colour = None if frame.colour is None else frame.colour[self._crop]
             moments = self._moments.measure(Frame(t, frame.luma[self._crop], frame.full_range, colour))
         if len(cells) < _REPEAT_SHARE * self._last_cells and t - since < _REPEAT_S and not broken:
-            return Sample(since, since, self._cells.grid, cells[:0], moments)
+            return Sample(since, since, self._cells.grid, cells[:0], moments, strip)
         self._last_s, self._last_cells = t, len(cells)
         if since == -np.inf:
             return None
-        return Sample(min(since, t), t, self._cells.grid, cells, moments * 0 if broken else moments)
+        return Sample(min(since, t), t, self._cells.grid, cells, moments * 0 if broken else moments, strip)
 
     @property
     def mask(self) -> np.ndarray:

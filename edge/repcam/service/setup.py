@@ -9,7 +9,7 @@ from repcam.bundle.read import Model, load_model
 from repcam.config.load import load_config, match_activities
 from repcam.config.schema import Config
 from repcam.errors import InputError
-from repcam.events import REPEATING
+from repcam.pipeline import activities
 from repcam.sources.address import Source, parse_source
 
 
@@ -66,6 +66,8 @@ def load_bundle(arguments: Arguments, config: Config) -> tuple[Config, Model | N
 
 
 def _activities(config: Config, model: Model | None) -> tuple[str, ...]:
-    """All that the zones can report. One with `cycle_s` only counts, and asks the bundle for no name."""
-    names = model.classes if model else (REPEATING,)
-    return tuple(dict.fromkeys([*names, *(REPEATING for zone in config.zones if zone.cycle_s)]))
+    names = [
+        *(model.classes if model else ()),
+        *(n for zone in config.zones for n in activities(zone, model)),
+    ]
+    return tuple(dict.fromkeys(names))

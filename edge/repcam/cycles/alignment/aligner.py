@@ -5,13 +5,13 @@ from collections import deque
 
 import numpy as np
 
-from repcam.cycles import parameters as tuned
+from repcam.cycles.alignment import parameters as tuned
+from repcam.cycles.alignment.samples import Sampler
+from repcam.cycles.alignment.search import Search
+from repcam.cycles.alignment.template import Template
 from repcam.cycles.history import TICK_HZ, TICKS, History
 from repcam.cycles.light import was_light
-from repcam.cycles.samples import Sampler
-from repcam.cycles.search import Search
 from repcam.cycles.span import Span
-from repcam.cycles.template import Template
 from repcam.motion.trace import Sample
 
 _QUICKEST_LAG = 3

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from repcam.cycles import parameters as tuned
+from repcam.cycles.alignment import parameters as tuned
 from repcam.cycles.history import AREA, CHANNELS, PIXEL, TICK_HZ
 
 _Energy = TypeVar("_Energy", float, np.ndarray)

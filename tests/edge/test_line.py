@@ -5,7 +5,8 @@ import pytest
 
 from benchmarks.scenes.belt import Belt
 from benchmarks.scenes.nuisances import NUISANCES
-from repcam.cycles.crossings import WAIT_S, CrossingDetector
+from repcam.cycles.line.crossings import CrossingDetector
+from repcam.cycles.line.parameters import WAIT_S
 from repcam.motion.strip import ACROSS, ALONG, StripMeter
 from repcam.sources.frame import Frame
 from repcam_tools.scenes import Camera, still

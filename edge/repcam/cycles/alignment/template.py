@@ -13,8 +13,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from repcam.cycles import parameters as tuned
-from repcam.cycles.samples import Motion, contrast, mass
+from repcam.cycles.alignment import parameters as tuned
+from repcam.cycles.alignment.samples import Motion, contrast, mass
 from repcam.cycles.span import Span
 from repcam.events import REPEATING
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from repcam.cycles import parameters as tuned
-from repcam.cycles.samples import Motion, contrast, mass
+from repcam.cycles.alignment import parameters as tuned
+from repcam.cycles.alignment.samples import Motion, contrast, mass
 
 _KEPT = 8 * tuned.LONGEST_LAG  # samples, among which a template looks for the first cycles
 _MOST_EVIDENCE = 2 * tuned.EVIDENCE

@@ -1,0 +1,1 @@
+"""Counts the cycles of a zone that has `cycle_s`."""

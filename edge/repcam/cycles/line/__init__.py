@@ -1,0 +1,1 @@
+"""Counts the items that cross a zone's `line`."""

@@ -1,0 +1,34 @@
+"""Crossings as cycles, each named for the way that it went."""
+
+import math
+from collections.abc import Iterable
+
+from repcam.cycles.line.crossings import Crossing, CrossingDetector
+from repcam.cycles.span import Span
+from repcam.motion.strip import Line
+from repcam.motion.trace import Sample
+
+
+def ways(line: Line) -> tuple[str, str]:
+    """Toward the line's normal, and away from it."""
+    x1, y1, x2, y2 = line
+    right, down = y2 - y1, x1 - x2
+    if abs(right) >= abs(down):
+        return ("rightward", "leftward") if right > 0 else ("leftward", "rightward")
+    return ("downward", "upward") if down > 0 else ("upward", "downward")
+
+
+class LineCounter:
+    busy_until = -math.inf  # an item that stands on the line is a belt that has stopped
+
+    def __init__(self, line: Line) -> None:
+        self._detector, self._ways = CrossingDetector(), ways(line)
+
+    def feed(self, sample: Sample) -> list[Span]:
+        return self._spans(self._detector.feed(sample.strip) if sample.strip else ())
+
+    def flush(self) -> list[Span]:
+        return self._spans(self._detector.flush())
+
+    def _spans(self, crossings: Iterable[Crossing]) -> list[Span]:
+        return [Span(self._ways[one.side < 0], one.began_t, one.ended_t, 1.0) for one in crossings]

@@ -1,0 +1,31 @@
+"""Every tuned number of the line counter."""
+
+# Lengths are in cells across the line, and tones in grey levels. Set on four real belts and rendered ones.
+# Travel
+CHANGE = 8.0  # less is noise
+MAX_SHIFT = 10  # in one frame
+SHIFT_PENALTY = 0.02  # a cell, so that a repeating pattern is taken to move the shortest way
+MATCH_FLOOR = 100.0  # a place with less weighted error than this has little to say
+MIN_VOTES = 0.2  # as from one place at which a shift explains two thirds of the change
+# Background
+CONTRAST = 10.0  # the least by which an item differs from the belt
+SPREADS = 5.0  # the same, in mean deviations of the belt's own pattern
+GRAIN_LOSS = 0.6  # the share of the belt's grain that an item hides
+MIN_MOTION = 0.18  # the share of a place's change that travel has lately explained
+FOLLOW = 0.3  # how quickly tones are learnt, a step
+FOLLOW_SLOWLY = 0.05  # the same for patterns, for motion, and for tones beside an item
+MEMORY = 150.0  # of the averages' weights
+HEAD_START = 25.0  # the weight that the background can earn by standing idle
+TAKEOVER = 1.5  # times the background's weight
+OUTLINE = 18.0  # so much more variation along the line halves the odds that an average is the belt
+# Items
+MIN_COVER = 2  # places along the line
+MIN_EVIDENCE = 18.0  # covered places, each counted up to three times by its contrast
+MIN_LENGTH = 2.5  # more than a shaking camera travels
+FRAGMENT = 0.45  # of its width: a shorter run joins the next, over a gap of less than this too
+PIECE = 0.6  # of its width: the shortest item that is told from a close neighbour
+MIN_PIECE = 8.0  # the same in cells, where they touch
+SEAM = 30.0  # the least edge that parts two items
+SEAM_RATIO = 2.2  # the same, in usual edges of the item's outline
+NECK = 0.6  # of the width on both sides
+WAIT_S = 1.0  # for the rest of a fragment; this bounds the lag
