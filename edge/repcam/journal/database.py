@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterator, Sequence
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -15,23 +16,28 @@ FORMAT = 1
 MAX_BYTES = 32 << 20
 _PAGE_BYTES = 1024  # each commit writes whole pages, and most change only a few numbers
 _WAL_BYTES = 1 << 20
-_PRUNED_AT_ONCE = 200
+_PRUNED_AT_ONCE, _BATCH = 100, 100
 
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE events (position INTEGER PRIMARY KEY, line TEXT NOT NULL);
-CREATE TABLE cycles (position INTEGER PRIMARY KEY, line TEXT NOT NULL);
+CREATE TABLE cycles (position INTEGER PRIMARY KEY, batch BLOB NOT NULL);
 CREATE TABLE totals (zone TEXT, activity TEXT, cycles INTEGER NOT NULL, PRIMARY KEY (zone, activity))
     WITHOUT ROWID;
-CREATE TABLE zones (name TEXT PRIMARY KEY, last_count INTEGER NOT NULL, edges TEXT, open_bout TEXT)
-    WITHOUT ROWID;
+CREATE TABLE zones (name TEXT PRIMARY KEY, last_count INTEGER NOT NULL, edges TEXT) WITHOUT ROWID;
+CREATE TABLE open_bouts (id INTEGER PRIMARY KEY, stops BLOB NOT NULL);
 CREATE TABLE places (sink TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
-_KEYS = {"totals": ("zone", "activity"), "zones": ("name",), "places": ("sink",), "notes": ("key",)}
-_LINES = ("events", "cycles")
+_KEYS = {
+    "totals": ("zone", "activity"),
+    "zones": ("name",),
+    "open_bouts": ("id",),
+    "places": ("sink",),
+    "notes": ("key",),
+}
 
 _Rows = dict[str, set[tuple[Any, ...]]]
 
@@ -43,7 +49,10 @@ class LaterFormatError(sqlite3.OperationalError):
 def is_damage(error: Exception) -> bool:
     """Whether the file is at fault, rather than the disk."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return isinstance(error, ValueError) or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    return isinstance(error, ValueError | zlib.error) or code in (
+        sqlite3.SQLITE_CORRUPT,
+        sqlite3.SQLITE_NOTADB,
+    )
 
 
 class Database:
@@ -64,20 +73,22 @@ class Database:
         notes: dict[str, str] = dict(self._saved["notes"])
         numbers = Numbers(int(notes.pop("position", 0)), int(notes.pop("seq", 0)))
         ledger = Ledger(numbers, places=dict(self._saved["places"]), notes=notes)
-        for name, last_count, edges, bout in self._saved["zones"]:
-            ledger.zones[name] = ZoneRecord({}, last_count, edges, json.loads(bout) if bout else None)
+        for name, last_count, edges in self._saved["zones"]:
+            ledger.zones[name] = ZoneRecord({}, last_count, edges)
+        for _, stops in self._saved["open_bouts"]:
+            for stop in json.loads(zlib.decompress(stops)):
+                ledger.zone(stop["zone"]).open_bout = stop
         for zone, activity, cycles in sorted(self._saved["totals"]):
             ledger.zone(zone).totals[activity] = cycles
         return ledger
 
     def entries(self, after: int, before: int, limit: int) -> list[Entry]:
-        query = """
-            SELECT position, 0, CAST(line AS BLOB) FROM events WHERE position > :after AND position < :before
-            UNION ALL
-            SELECT position, 1, CAST(line AS BLOB) FROM cycles WHERE position > :after AND position < :before
-            ORDER BY position LIMIT :limit"""
-        rows = self._link.execute(query, {"after": after, "before": before, "limit": limit})
-        return [Entry(position, bool(is_cycle), line) for position, is_cycle, line in rows]
+        query = "SELECT position, CAST({} AS BLOB) FROM {} WHERE position > ? ORDER BY position LIMIT ?"
+        events = self._link.execute(query.format("line", "events"), (after, limit))
+        found = [Entry(position, False, line) for position, line in events]
+        for _, batch in self._link.execute(query.format("batch", "cycles"), (after, limit)).fetchall():
+            found += _unpacked(batch)
+        return sorted(entry for entry in found if after < entry.position < before)[:limit]
 
     def save(self, ledger: Ledger, entries: Sequence[Entry], after: int) -> int:
         """One durable commit, or none if nothing is new. `entries` are all that follow `after`.
@@ -90,10 +101,11 @@ class Database:
         with self._link as link:
             link.execute("BEGIN IMMEDIATE")
             # A commit that reported failure may have reached the disk, with numbers that were not used.
-            for is_cycle, table in enumerate(_LINES):
+            for table in ("events", "cycles"):
                 link.execute(f"DELETE FROM {table} WHERE position > ?", (after,))
-                lines = [(entry.position, entry.line) for entry in entries if entry.is_cycle == is_cycle]
-                link.executemany(f"INSERT INTO {table} VALUES (?, CAST(? AS TEXT))", lines)
+            events = [(entry.position, entry.line) for entry in entries if not entry.is_cycle]
+            link.executemany("INSERT INTO events VALUES (?, CAST(? AS TEXT))", events)
+            link.executemany("INSERT INTO cycles VALUES (?, ?)", _packed([e for e in entries if e.is_cycle]))
             for table, keys in _KEYS.items():
                 match = " AND ".join(f"{key} = ?" for key in keys)
                 for row in self._saved[table] - rows[table]:
@@ -139,6 +151,18 @@ class Database:
         return next(iter(self._link.execute(f"PRAGMA {text}").fetchall()), [None])[0]
 
 
+def _packed(cycles: Sequence[Entry]) -> Iterator[tuple[int, bytes]]:
+    """Cycles are many and alike, so together they compress to a fraction of the writes."""
+    for first in range(0, len(cycles), _BATCH):
+        batch = cycles[first : first + _BATCH]
+        yield batch[-1].position, zlib.compress(b"\n".join(b"%d %s" % (e.position, e.line) for e in batch))
+
+
+def _unpacked(batch: bytes) -> list[Entry]:
+    rows = [row.split(b" ", 1) for row in zlib.decompress(batch).split(b"\n")]
+    return [Entry(int(position), True, line) for position, line in rows]
+
+
 def _without_writing(path: Path) -> str:
     """Even `mode=ro` makes files beside the database, which a full or read-only disk refuses."""
     return "?mode=ro&vfs=unix-none" if Path(f"{path}-wal").exists() else "?mode=ro&immutable=1"
@@ -146,12 +170,12 @@ def _without_writing(path: Path) -> str:
 
 def _rows(ledger: Ledger) -> _Rows:
     zones, numbers = ledger.zones.items(), ledger.numbers
+    stops = [zone.open_bout for _, zone in zones if zone.open_bout]
     return {
         "totals": {(name, *total) for name, zone in zones for total in zone.totals.items()},
-        "zones": {
-            (name, zone.last_count, zone.edges, json.dumps(zone.open_bout) if zone.open_bout else None)
-            for name, zone in zones
-        },
+        "zones": {(name, zone.last_count, zone.edges) for name, zone in zones},
+        # These change at each commit, and compressed they all fit one page.
+        "open_bouts": {(1, zlib.compress(json.dumps(stops).encode()))} if stops else set(),
         "places": set(ledger.places.items()),
         "notes": {*ledger.notes.items(), ("seq", str(numbers.seq)), ("position", str(numbers.position))},
     }

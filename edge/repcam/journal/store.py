@@ -6,6 +6,7 @@ import logging
 import os
 import sqlite3
 import threading
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +20,7 @@ from repcam.journal.entry import Entry
 from repcam.journal.ledger import Ledger
 
 _IMPORTED = "imported"
-_FAULTS = (OSError, sqlite3.Error, ValueError)
+_FAULTS = (OSError, sqlite3.Error, ValueError, zlib.error)
 
 log = logging.getLogger(__name__)
 

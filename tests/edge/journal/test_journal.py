@@ -206,7 +206,8 @@ def test_the_file_stays_within_its_size_and_says_what_it_drops(tmp_path, monkeyp
 
 
 def test_cycles_keep_their_order_take_no_seq_and_make_room_before_any_stop(tmp_path, monkeypatch):
-    monkeypatch.setattr(database, "MAX_BYTES", 200_000)
+    monkeypatch.setattr(database, "MAX_BYTES", 60_000)
+    monkeypatch.setattr(database, "_PRUNED_AT_ONCE", 1)
     with opened(tmp_path) as journal:
         journal.cursor("mqtt", lambda: None, lasting=True, cycles=True)
         for _ in range(40):
@@ -218,7 +219,7 @@ def test_cycles_keep_their_order_take_no_seq_and_make_room_before_any_stop(tmp_p
     assert [(event["event"], event["bout"]) for event in kept[-102:]] == [
         (kind, 79) for kind in ["start", *["cycle"] * 100, "stop"]
     ]
-    assert len(kept) < 1000
+    assert len(kept) < 3000
 
 
 def test_a_new_sink_gets_no_history_and_a_removed_one_keeps_only_what_waits(tmp_path):
