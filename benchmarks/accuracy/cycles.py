@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from benchmarks.accuracy.lab import Figure, Lab, Seen, watch
 from benchmarks.accuracy.shots import Shot, cut, filmed, until
-from repcam.clip.zones import count_zones
 from repcam.config.schema import Config, ZoneConfig
+from repcam.service.replay import count_zones
 from repcam.sources.file import read_video
 from repcam.sources.frame import Rect
 
@@ -172,7 +172,7 @@ def hard_cases(lab: Lab) -> Iterator[Figure]:
 
 
 def factory(lab: Lab) -> Iterator[Figure]:
-    """A rendered half hour of three machines, in `cases`."""
+    """Twenty rendered minutes of three machines, in `cases`."""
     folder = lab.clips.parent / "cases"
     truth = json.loads((folder / "factory.json").read_text())
     for setting in ("", ", cycle_s"):

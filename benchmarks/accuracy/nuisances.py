@@ -11,6 +11,7 @@ from repcam.recognition.model import Model
 from repcam_tools import scenes
 
 _STILL_S = 20
+_BACKDROPS = ("bgs_", "dvrscan_", "intel_", "lrs_", "utrecht_")
 _PENDULUMS = ("pendulum_juangomez", "pendulum_sborquez_2")
 
 
@@ -25,7 +26,9 @@ def _spoilt(lab: Lab, shots: Sequence[Shot]) -> list[Shot]:
 def over_stillness(lab: Lab) -> Iterator[Figure]:
     rooms = [Shot(f"room {i}", partial(scenes.still, _STILL_S, lab.scene_seed(11, i))) for i in range(3)]
     filmed = (
-        lab.filmed("background") + lab.filmed("kth", ["boxing"])[1:4] + lab.filmed("ucf")[lab.seed :: 150]
+        [shot for shot in lab.filmed("background") if shot.name.startswith(_BACKDROPS)]
+        + lab.filmed("kth", ["boxing"])[1:4]
+        + lab.filmed("ucf")[lab.seed :: 150]
     )
     shots = _spoilt(lab, rooms + [shot.changed("frozen", frozen, seconds=_STILL_S) for shot in filmed])
     yield false_starts(lab, f"starts in {len(shots)} still scenes under nuisances", shots)

@@ -55,14 +55,19 @@ class Pipeline:
             return ()
         ended: Sequence[Event] = ()
         if sample.grid != self._grid or sample.t < self._t:  # another picture, or another clock
-            ended = self.finish("camera_lost")
+            ended = self._restart("camera_lost")
         if self._bouts is None:
             self._bouts = track_bouts(sample, self._zone, self._model)
         self._grid, self._t, self._timed = sample.grid, sample.t, frame.timed
         return self._told(self._bouts.feed(sample)) or ended
 
     def finish(self, reason: Reason) -> Sequence[Event]:
-        """Ends a running bout and forgets the past. Feeding may go on."""
+        """Ends a running bout. Feeding may go on."""
+        if reason == "camera_lost" and isinstance(self._bouts, Grouper):
+            return self._told(self._bouts.interrupt())
+        return self._restart(reason)
+
+    def _restart(self, reason: Reason) -> Sequence[Event]:
         bouts, self._bouts = self._bouts, None
         return self._told(bouts.finish(reason)) if bouts else ()
 

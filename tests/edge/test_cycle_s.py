@@ -64,6 +64,17 @@ def test_the_shortest_bout_and_the_longest_pause():
     assert counts(moving(STROKE, starts_s), cycle_s=4, max_pause_s=20) == [6]
 
 
+def test_a_short_pause_allowed_does_not_split_a_long_unbroken_cycle():
+    assert counts(moving([(0, 0), (10, 100), (20, 0)], range(1, 120, 20)), cycle_s=20, max_pause_s=2) == [6]
+
+
+def test_a_camera_that_is_lost_again_and_again_costs_no_cycle():
+    pipeline, told = Pipeline(None, ZoneConfig(name="a", cycle_s=4)), []
+    for frame in moving(STROKE, range(2, 42, 4)):
+        told += pipeline.finish("camera_lost") if 0 <= frame.t % 8 < 1.5 else pipeline.feed(frame)
+    assert sum(isinstance(event, Cycle) for event in told) == 10
+
+
 def test_two_cycles_are_no_bout_nor_is_one_stroke_long_after_the_work():
     assert counts(moving(STROKE, [2, 6]), cycle_s=4) == []
     assert counts(moving(STROKE, [2, 6, 10, 14, 100]), cycle_s=4) == [4]

@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, suppress
 
 import pytest
 
-from repcam.config.schema import Config, MqttConfig, ZoneConfig
+from repcam.config.schema import Config, MqttConfig
 from repcam.errors import RepcamError
 from repcam.journal import journal as journals
 from repcam.journal.journal import Journal
@@ -47,10 +47,8 @@ class Publisher(AbstractContextManager):
             self.journal.close()
 
     def configure(self, zones=("all",), **changes):
-        zones = tuple(ZoneConfig(name=name) for name in zones)
-        self.sink.configure(
-            Config(zones=zones, mqtt=MqttConfig(**self._broker.settings | changes)), ["sawing"]
-        )
+        config = Config(mqtt=MqttConfig(**self._broker.settings | changes))
+        self.sink.configure(config, dict.fromkeys(zones, ("sawing",)))
 
     def send(self, numbers):
         self.journal.record(map(stop, numbers))

@@ -31,6 +31,10 @@ class Grouper:
             events += self._stop("ended")
         return events
 
+    def interrupt(self) -> Sequence[Event]:
+        """Ends the bout but keeps the counter, which would need cycles to learn the work again."""
+        return self._stop("camera_lost")
+
     def finish(self, reason: Reason) -> Sequence[Event]:
         return [*(event for span in self._counter.flush() for event in self._add(span)), *self._stop(reason)]
 

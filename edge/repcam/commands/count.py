@@ -1,6 +1,7 @@
 """`repcam count`"""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -64,9 +65,9 @@ def _whole(fps: float | None) -> Callable[[Path], Iterator[each.Fields]]:
 def _by_zone(
     config_path: Path | None, fps: float | None, annotate: Path | None
 ) -> Callable[[Path], Iterator[each.Fields]]:
-    from repcam.clip.zones import count_zones
     from repcam.config.load import load_config
     from repcam.jit.warm_up import warm_up
+    from repcam.service.replay import count_zones
     from repcam.service.setup import Arguments, load_bundle
     from repcam.sources.file import read_video
 
@@ -75,7 +76,9 @@ def _by_zone(
 
     def answer(path: Path) -> Iterator[each.Fields]:
         frames = read_video(path, colour=bool(model and model.needs_colour), fps=fps, warn=each.warn)
-        counts = count_zones(frames, config, model)
+        if not (first := next(frames)).timed:
+            each.warn(f"{path}: states no frame rate, so its times and `cycle_s` are a guess; give --fps")
+        counts = count_zones(chain([first], frames), config, model)
         if annotate:
             from repcam.media.annotation import write_annotation
             from repcam.media.cycle_marks import mark_cycles

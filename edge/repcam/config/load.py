@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from repcam.config.schema import WHOLE_PICTURE, Config
+from repcam.config.schema import WHOLE_PICTURE, Activities, Config
 from repcam.config.yaml_file import load_yaml
 from repcam.errors import InputError
 
@@ -47,10 +47,18 @@ def load_config(path: Path | None) -> Config:
     return _match_names(config, "zones", names, path, "the zones are")
 
 
-def match_activities(config: Config, activities: Sequence[str], path: Path | None) -> Config:
-    """Checks the pins' activities against the bundle's, and spells them as the bundle does."""
+def match_activities(config: Config, activities: Activities, path: Path | None) -> Config:
+    """Checks the pins' activities against those of their zones, and spells them as the bundle does."""
+    every = list(dict.fromkeys(name for names in activities.values() for name in names))
     known = "the bundle has" if config.bundle else "without a bundle there is only"
-    return _match_names(config, "activities", activities, path, known)
+    config = _match_names(config, "activities", every, path, known)
+    for index, pin in enumerate(config.gpio):
+        possible = dict.fromkeys(name for zone in pin.zones or activities for name in activities[zone])
+        if never := [name for name in pin.activities if name not in possible]:
+            raise InputError(
+                f"{path}: gpio[{index}].activities has {never[0]!r}; its zones report: {', '.join(possible)}"
+            )
+    return config
 
 
 def _match_names(config: Config, key: str, allowed: Sequence[str], path: Path | None, known: str) -> Config:

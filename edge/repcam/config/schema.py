@@ -3,6 +3,7 @@
 import math
 import re
 import socket
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
@@ -32,6 +33,9 @@ Host = Annotated[
 ]
 BcmNumber = Annotated[int, Meta(ge=0, le=27, description="a BCM number from 0 to 27")]
 LineName = Annotated[str, Meta(pattern=r"\A[A-Za-z_][^\x00-\x1f]*\Z", description="a line's name")]
+
+Activities = Mapping[str, Sequence[str]]
+"""What each zone can report, by its name."""
 
 
 class _Section(Struct, frozen=True, forbid_unknown_fields=True):

@@ -15,7 +15,7 @@ class ZoneRecord:
     totals: dict[str, int] = field(default_factory=dict)
     last_count: int = 0
     edges: str | None = None
-    """Its rectangle, while it is in the config."""
+    """Its rectangle and line, while it is in the config."""
     open_bout: Fields | None = None
     """The stop that the running bout gets if the process is killed."""
 
@@ -55,7 +55,7 @@ class Ledger:
                 self._rename(zone.renamed_from, zone.name, gone)
         for zone in new:
             alike = [name for name, record in gone.items() if record.edges == _edges(zone)]
-            if len(alike) == 1 and sum(other.rect == zone.rect for other in new) == 1:
+            if len(alike) == 1 and sum(_edges(other) == _edges(zone) for other in new) == 1:
                 self._rename(alike[0], zone.name, gone)
         counted = [name for name, record in gone.items() if any(record.totals.values())]
         if counted and (fresh := [zone.name for zone in zones if zone.name not in self.zones]):
@@ -76,4 +76,4 @@ class Ledger:
 
 
 def _edges(zone: ZoneConfig) -> str:
-    return " ".join(f"{edge:g}" for edge in zone.rect)
+    return " ".join(f"{edge:g}" for edge in (*zone.rect, *(zone.line or ())))

@@ -14,11 +14,12 @@ from repcam.sources.frame import Frame
 ENDED = (0, 230, 255)  # BGR
 _SIDE = 720  # pixels: the picture's longer side
 _FLASH_S = 0.3
+_LONGEST_GAP_S = 5.0  # a longer one in the recording is not worth sitting through
 
 
 def mark_cycles(frames: Iterable[Frame], cycles: Mapping[ZoneConfig, Sequence[Cycle]]) -> Iterator[Picture]:
     """`frames` carry colour. A zone flashes as a cycle ends, and shows its count and that cycle's length."""
-    size = None
+    size, last_t, shown_t = None, 0.0, 0.0
     for frame in frames:
         assert frame.colour is not None
         height, width = frame.luma.shape
@@ -37,4 +38,5 @@ def mark_cycles(frames: Iterable[Frame], cycles: Mapping[ZoneConfig, Sequence[Cy
                 picture[rows, columns] = cv2.add(picture[rows, columns], (0, 40, 45, 0))
             outline(picture, zone, zone.name, colour)
             write_text(picture, words, (columns.start + 8, rows.start + 46), colour)
-        yield frame.t, picture
+        last_t, shown_t = frame.t, shown_t + min(frame.t - last_t, _LONGEST_GAP_S)
+        yield shown_t, picture

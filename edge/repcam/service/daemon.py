@@ -62,7 +62,7 @@ class Daemon:
         capture = Capture(self._feed, self, self._health.drops)
         self._notifier.send("READY=1")
         if self._live:
-            log.info("ready: watching %s for %s", self._setup.source, ", ".join(self._setup.activities))
+            log.info("ready: watching %s", self._setup)
         try:
             self._loop(capture)
         finally:
@@ -187,7 +187,7 @@ class Daemon:
             self._outputs.send(events)  # under the zones' old names
             self._outputs.journal.adopt_zones(setup.config.zones)
             self._show()
-        log.info("reloaded: watching %s for %s", setup.source, ", ".join(setup.activities), extra=ASKED_FOR)
+        log.info("reloaded: watching %s", setup, extra=ASKED_FOR)
 
 
 def _feed_of(setup: Setup) -> Feed:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from repcam.config.schema import Config
+from repcam.config.schema import Activities, Config
 from repcam.events import Event, Status
 from repcam.journal.journal import Journal
 from repcam.journal.store import Store, has_journal
@@ -29,7 +29,7 @@ class Outputs:
         self.journal = Journal(store, self._device.name)
         self._print_cycles = print_cycles
         self._sinks: dict[str, Sink] = {}
-        self._activities: tuple[str, ...] = ()
+        self._activities: Activities = {}
         self._state: State | None = None
 
     def configure(self, setup: Setup) -> None:
@@ -100,5 +100,5 @@ class Outputs:
             count=status.count if status.running else 0,
             last_count=last_count,
             total=sum(totals.values()),
-            totals=dict.fromkeys(self._activities, 0) | totals,
+            totals=dict.fromkeys(self._activities.get(name, ()), 0) | totals,
         )

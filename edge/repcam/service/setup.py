@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from repcam.bundle.read import Model, load_model
 from repcam.config.load import load_config, match_activities
-from repcam.config.schema import Config
+from repcam.config.schema import Activities, Config
 from repcam.errors import InputError
 from repcam.pipeline import activities
 from repcam.sources.address import Source, parse_source
@@ -30,8 +30,12 @@ class Setup:
     model: Model | None
 
     @property
-    def activities(self) -> tuple[str, ...]:
+    def activities(self) -> Activities:
         return _activities(self.config, self.model)
+
+    def __str__(self) -> str:
+        names = dict.fromkeys(name for names in self.activities.values() for name in names)
+        return f"{self.source} for {', '.join(names)}"
 
     @property
     def needs_colour(self) -> bool:
@@ -65,9 +69,5 @@ def load_bundle(arguments: Arguments, config: Config) -> tuple[Config, Model | N
     return match_activities(config, _activities(config, model), arguments.config), model
 
 
-def _activities(config: Config, model: Model | None) -> tuple[str, ...]:
-    names = [
-        *(model.classes if model else ()),
-        *(n for zone in config.zones for n in activities(zone, model)),
-    ]
-    return tuple(dict.fromkeys(names))
+def _activities(config: Config, model: Model | None) -> Activities:
+    return {zone.name: activities(zone, model) for zone in config.zones}

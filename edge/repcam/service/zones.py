@@ -45,5 +45,6 @@ class Zones:
 
 def _zone(zone: ZoneConfig, config: Config, model: Model | None) -> Zone:
     ignore = sorted(area.rect for area in config.ignore if area.overlaps(zone))
+    model = None if zone.line or zone.cycle_s else model  # so that a new bundle does not restart them
     settings = replace(zone, renamed_from=None), ignore, model.digest if model else None
     return Zone(zone.name, settings, Pipeline(model, zone, ignore))

@@ -1,9 +1,8 @@
 """What the daemon asks of each place that it reports to."""
 
-from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from repcam.config.schema import Config
+from repcam.config.schema import Activities, Config
 from repcam.events import Event
 from repcam.sinks.state import State
 
@@ -19,7 +18,7 @@ class Sink(Protocol):
     """Only `close` may wait, and that for a bounded time. A sink that must lose no event takes them from a
     cursor on the journal, and ignores `send`."""
 
-    def configure(self, config: Config, activities: Sequence[str]) -> None:
+    def configure(self, config: Config, activities: Activities) -> None:
         """At the start and at each reload. If it raises, nothing has changed."""
         return None
 

@@ -13,6 +13,7 @@ from repcam.commands.cli import repcam
 from repcam.sources.file import read_video
 from repcam_tools.scenes import Camera, machine, write_video
 from tests.rig.footage import FPS, timed
+from tests.rig.training import events
 
 CAMERA = Camera(width=160, height=120, fps=FPS)
 ZONES = [
@@ -45,10 +46,10 @@ def test_count_and_run_agree_and_each_cycle_is_marked(config):
     ]
 
     command = [sys.executable, "-m", "repcam", "run", "--config", config, "--cycles"]
-    events = [json.loads(line) for line in subprocess.check_output(command).splitlines()]
+    printed = [json.loads(line) for line in subprocess.check_output(command).splitlines()]
     pictures = [(frame.t, frame.colour[-20, :, 2].astype(int)) for frame in read_video(marked, colour=True)]
     for line, column in zip(lines, (100, 620), strict=True):
-        start, *cycles, stop = (event for event in events if event["zone"] == line["zone"])
+        start, *cycles, stop = (event for event in printed if event["zone"] == line["zone"])
         assert [(one["bout"], one["count"]) for one in cycles] == [
             (start["seq"], n + 1) for n in range(line["count"])
         ]
@@ -56,6 +57,20 @@ def test_count_and_run_agree_and_each_cycle_is_marked(config):
         red = np.array([row[column : column + 20].mean() for _, row in pictures])
         flashes = [pictures[n + 1][0] for n in np.flatnonzero(np.diff(red) > 25)]
         assert flashes == pytest.approx([one["ended_t"] for one in cycles], abs=0.05)
+
+
+def test_the_time_that_an_item_takes_to_cross_is_no_pause():
+    belt = Belt(items=4, camera=CAMERA)
+    (_, left_s), (next_s, _) = belt.crossings_s()[:2]
+    _, stop = events(belt.scene(), line=belt.line(), max_pause_s=next_s - left_s + 0.2, min_cycles=2)
+    assert (stop.activity, stop.count) == ("rightward", 4)
+
+
+def test_a_pin_for_an_activity_that_its_zone_cannot_have_is_refused(tmp_path):
+    pin = {"pin": 17, "zones": ["belt"], "activities": ["repeating"]}
+    (tmp_path / "c.yaml").write_text(json.dumps({"zones": ZONES, "gpio": [pin]}))
+    result = CliRunner().invoke(repcam, ["count", "--config", str(tmp_path / "c.yaml"), "a.mp4"])
+    assert "its zones report: leftward, rightward" in str(result.exception)
 
 
 @pytest.mark.parametrize(

@@ -90,9 +90,9 @@ def test_mistakes_are_named(load, text, message):
 
 def test_activities_must_be_the_bundles(load):
     config = load("bundle: b\ngpio: [{pin: 4, activities: [s\u00e4gen]}]")
-    assert match_activities(config, ["sa\u0308gen"], None).gpio[0].activities == ("sa\u0308gen",)
+    assert match_activities(config, {"all": ["sa\u0308gen"]}, None).gpio[0].activities == ("sa\u0308gen",)
     with pytest.raises(InputError, match="has 's\u00e4gen'; the bundle has: sawing, sanding"):
-        match_activities(config, ["sawing", "sanding"], None)
+        match_activities(config, {"all": ["sawing", "sanding"]}, None)
 
 
 @pytest.mark.parametrize("heading", ["camera", "zones", "ignore", "gpio", "mqtt"])

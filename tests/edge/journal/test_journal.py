@@ -239,6 +239,7 @@ def test_a_new_sink_gets_no_history_and_a_removed_one_keeps_only_what_waits(tmp_
     [
         ({"right": 0.5}, 9, "was named 'press'"),
         ({"right": 0.4, "renamed_from": "press"}, 9, "was named 'press'"),
+        ({"right": 0.5, "line": (0.2, 0, 0.2, 1)}, 0, "'press' has totals"),
         ({"right": 0.4}, 0, "'press' has totals"),
     ],
 )

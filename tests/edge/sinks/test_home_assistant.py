@@ -13,7 +13,9 @@ HEALTH = Health(False, "dark", 29.9, 3)
 
 
 def readings(zones, activities, state):
-    entities = [json.loads(payload) for payload in discovery(CONFIG, zones, activities).values()]
+    entities = [
+        json.loads(payload) for payload in discovery(CONFIG, dict.fromkeys(zones, activities)).values()
+    ]
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined)
     value_json = json.loads(msgspec.json.encode(state))
     return {
@@ -37,6 +39,6 @@ def test_names_stay_text():
     state = State({name: ZoneState("idle", False, None, 0, 0, 0, totals) for name in names}, HEALTH)
     values = readings(names, names, state)
     assert all(values[f"{zone} {name} total"] == str(totals[name]) for zone in names for name in names)
-    topics = discovery(CONFIG, names, names)
+    topics = discovery(CONFIG, dict.fromkeys(names, names))
     assert len({json.loads(payload)["unique_id"] for payload in topics.values()}) == 4 + 10 * (6 + 10)
     assert all(re.fullmatch(r"homeassistant/\w+/[\w-]+/[\w-]+/config", topic, re.ASCII) for topic in topics)

@@ -33,6 +33,11 @@ class Aligner:
 
     @property
     def busy_until(self) -> float:
+        """A match is known only once its sample is whole, and the next follows a step later."""
+        return self._matched_t + (self._following[0].step_s * (tuned.SPAN / 2 + 1) if self._following else 0)
+
+    @property
+    def _matched_t(self) -> float:
         return self._following[1].matched_t if self._following else -math.inf
 
     def feed(self, sample: Sample) -> list[Span]:
@@ -49,7 +54,7 @@ class Aligner:
         return [span._replace(ended_t=self._t) for span in self._counted]
 
     def _step(self, tick: int, totals: np.ndarray, t: float) -> None:
-        if t - self.busy_until > self._memory_s:
+        if t - self._matched_t > self._memory_s:
             self._following = None  # or one day something else would pass for a single cycle of it
         for sampler, search in self._rates:
             if tick % sampler.stride:
@@ -69,7 +74,7 @@ class Aligner:
         if (
             not best.is_believed
             or len(search.past) < 2 * best.lag
-            or search.past[-2 * best.lag].t < max(self.busy_until, oldest_t)
+            or search.past[-2 * best.lag].t < max(self._matched_t, oldest_t)
         ):
             return
         past, since = list(search.past), max(self._counted_until, oldest_t)

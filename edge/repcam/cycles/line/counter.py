@@ -1,6 +1,5 @@
 """Crossings as cycles, each named for the way that it went."""
 
-import math
 from collections.abc import Iterable
 
 from repcam.cycles.line.crossings import Crossing, CrossingDetector
@@ -19,10 +18,12 @@ def ways(line: Line) -> tuple[str, str]:
 
 
 class LineCounter:
-    busy_until = -math.inf  # an item that stands on the line is a belt that has stopped
-
     def __init__(self, line: Line) -> None:
         self._detector, self._ways = CrossingDetector(), ways(line)
+
+    @property
+    def busy_until(self) -> float:
+        return self._detector.busy_until
 
     def feed(self, sample: Sample) -> list[Span]:
         return self._spans(self._detector.feed(sample.strip) if sample.strip else ())

@@ -37,6 +37,11 @@ class CrossingDetector:
     def __init__(self) -> None:
         self._scan: _Scan | None = None
 
+    @property
+    def busy_until(self) -> float:
+        """When the item that is on the line last moved."""
+        return self._scan.moved_t if self._scan else -math.inf
+
     def feed(self, strip: Strip) -> Sequence[Crossing]:
         if self._scan is None:
             self._scan = _Scan(strip)
@@ -84,6 +89,10 @@ class _Scan:
         self._tail = 0.0  # the `shortest` of a run that begins within `_tail_reach` of the last item
         self._tail_reach = 0.0
         self._evidence = 0.0  # for the last item
+
+    @property
+    def moved_t(self) -> float:
+        return self._run.ended_t if self._run and self._run.path else -math.inf
 
     def feed(self, strip: Strip) -> list[Crossing]:
         run, crossings = self._run, []

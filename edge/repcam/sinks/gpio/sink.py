@@ -1,9 +1,8 @@
 """The pins as a sink. They never wait for the journal."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from repcam.config.schema import Config
+from repcam.config.schema import Activities, Config
 from repcam.errors import RepcamError
 from repcam.events import Cycle, Event
 from repcam.sinks.gpio.pins import Pins
@@ -18,7 +17,7 @@ class GpioSink(Sink):
     def __init__(self, record: Path) -> None:
         self._pins = Pins(record)
 
-    def configure(self, config: Config, activities: Sequence[str]) -> None:
+    def configure(self, config: Config, activities: Activities) -> None:
         self._pins.configure(config.gpio)
 
     def send(self, event: Event) -> None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
-from repcam.config.schema import MqttConfig
+from repcam.config.schema import Activities, MqttConfig
 
 _Entity = tuple[str, str, str, str, dict[str, object]]  # component, id, name, template, further keys
 
@@ -29,7 +29,7 @@ def discovery_filter(config: MqttConfig) -> str:
     return f"{config.discovery_prefix}/+/{identifier(config.topic)}/+/config"
 
 
-def discovery(config: MqttConfig, zones: Sequence[str], activities: Sequence[str]) -> dict[str, bytes]:
+def discovery(config: MqttConfig, activities: Activities) -> dict[str, bytes]:
     """Payloads by topic."""
     node = identifier(config.topic)
     shared = {
@@ -42,7 +42,7 @@ def discovery(config: MqttConfig, zones: Sequence[str], activities: Sequence[str
             "sw_version": version("repcam"),
         },
     }
-    entities = [*_health(), *(entity for zone in zones for entity in _zone(zone, activities))]
+    entities = [*_health(), *(entity for zone, names in activities.items() for entity in _zone(zone, names))]
     return {
         f"{config.discovery_prefix}/{component}/{node}/{key}/config": json.dumps(
             {"name": name, "unique_id": f"repcam_{node}_{key}", "value_template": f"{{{{ {template} }}}}"}

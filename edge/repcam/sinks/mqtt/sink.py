@@ -5,14 +5,13 @@ import math
 import socket
 import threading
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from repcam.config.schema import Config, MqttConfig
+from repcam.config.schema import Activities, Config, MqttConfig
 from repcam.errors import RepcamError
 from repcam.journal.journal import Journal
 from repcam.sinks.mqtt.claim import Claim, TopicTakenError
@@ -37,8 +36,7 @@ log = logging.getLogger(__name__)
 class _Plan(NamedTuple):
     config: MqttConfig
     tenure: Tenure
-    zones: tuple[str, ...]
-    activities: tuple[str, ...]
+    activities: Activities
 
 
 def shared_topic(config: MqttConfig, device: Device) -> str:
@@ -69,7 +67,7 @@ class MqttSink(Sink):
         self._cursor = journal.cursor("mqtt", self._ring, lasting=True, cycles=True)
         self._thread = threading.Thread(target=self._stay_connected, name="mqtt", daemon=True)
 
-    def configure(self, config: Config, activities: Sequence[str]) -> None:
+    def configure(self, config: Config, activities: Activities) -> None:
         """Waiting events go to the new broker, so correcting a password loses none."""
         assert config.mqtt
         self._refusals = Refusals(config.mqtt)
@@ -78,7 +76,7 @@ class MqttSink(Sink):
         tenure = self._plan.tenure if is_same else Tenure(self._journal, self._device, topic)
         if is_reload:
             tenure.ask_again()  # the other device may have been given another topic
-        self._plan: _Plan = _Plan(config.mqtt, tenure, tuple(z.name for z in config.zones), tuple(activities))
+        self._plan: _Plan = _Plan(config.mqtt, tenure, activities)
         if is_reload:
             self._wake()
         else:
@@ -194,7 +192,7 @@ class MqttSink(Sink):
             if plan is not planned:
                 planned, entities = (
                     plan,
-                    discovery(config, plan.zones, plan.activities) if config.discovery else {},
+                    discovery(config, plan.activities) if config.discovery else {},
                 )
             progress = self._cursor.place
             session.publish(self._state, entities, self._refusals)

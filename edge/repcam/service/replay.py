@@ -1,12 +1,13 @@
 """What the daemon would count in each zone of a recording."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from repcam.config.schema import Config
-from repcam.events import Cycle, Stop
+from repcam.events import Cycle, Event, Stop
 from repcam.recognition.model import Model
+from repcam.service.health import CameraHealth
 from repcam.service.zones import Zones
 from repcam.sources.frame import Frame
 
@@ -30,9 +31,19 @@ class ZoneCount:
 def count_zones(frames: Iterable[Frame], config: Config, model: Model | None) -> dict[str, ZoneCount]:
     zones, counts = Zones(), {zone.name: ZoneCount() for zone in config.zones}
     zones.configure(config, model)
-    for event in [*(event for frame in frames for event in zones.feed(frame)), *zones.finish("shutdown")]:
+    for event in _events(frames, zones):
         if isinstance(event, Cycle):
             counts[event.zone].cycles.append(event)
         elif isinstance(event, Stop):
             counts[event.zone].bouts.append(event)
     return counts
+
+
+def _events(frames: Iterable[Frame], zones: Zones) -> Iterator[Event]:
+    health = CameraHealth(0)
+    for frame in frames:
+        if health.see(frame) and health.state != "ok":
+            yield from zones.finish("camera_lost")
+        if health.state == "ok":
+            yield from zones.feed(frame)
+    yield from zones.finish("shutdown")
