@@ -232,7 +232,12 @@ class Journal:
         with self._changed:
             self._recent += entries
             self._ledger.numbers = numbers
-            if (excess := len(self._recent) - MAX_IN_MEMORY) > 0:
+            needless = min((cursor.place for cursor in self._cursors.values()), default=0)
+            needless = min(needless, self._saved_until) if self._store else needless
+            excess = max(
+                len(self._recent) - MAX_IN_MEMORY, bisect_right(self._recent, needless, key=_POSITION)
+            )
+            if excess > 0:
                 forgotten = self._recent[excess - 1].position
                 dropped = forgotten if forgotten > self._saved_until else dropped
                 self._only_stored_until = min(forgotten, self._saved_until)
