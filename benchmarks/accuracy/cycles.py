@@ -114,7 +114,7 @@ def belts(lab: Lab) -> Iterator[Figure]:
     def counted(path: Path, line: Sequence[float], truth: int, since_s: float = 0) -> Counted:
         zone = ZoneConfig(name="belt", line=(line[0], line[1], line[2], line[3]))
         frames = (frame for frame in read_video(path) if frame.t >= since_s)
-        totals = count_zones(frames, Config(zones=(zone,)), None)["belt"].totals
+        totals = count_zones(frames, Config(zones=(zone,)), {})["belt"].totals
         return Counted(path.stem, max(totals.values(), default=0), truth)
 
     real = [

@@ -66,19 +66,18 @@ def _by_zone(
     config_path: Path | None, fps: float | None, annotate: Path | None
 ) -> Callable[[Path], Iterator[each.Fields]]:
     from repcam.config.load import load_config
-    from repcam.jit.warm_up import warm_up
     from repcam.service.replay import count_zones
-    from repcam.service.setup import Arguments, load_bundle
+    from repcam.service.setup import Arguments, load_bundles
     from repcam.sources.file import read_video
 
-    config, model = load_bundle(Arguments(config_path), load_config(config_path))
+    config, models = load_bundles(Arguments(config_path), load_config(config_path))
     fps = fps or config.camera.file_fps
 
     def answer(path: Path) -> Iterator[each.Fields]:
-        frames = read_video(path, colour=bool(model and model.needs_colour), fps=fps, warn=each.warn)
+        frames = read_video(path, colour=models.needs_colour, fps=fps, warn=each.warn)
         if not (first := next(frames)).timed:
             each.warn(f"{path}: states no frame rate, so its times and `cycle_s` are a guess; give --fps")
-        counts = count_zones(chain([first], frames), config, model)
+        counts = count_zones(chain([first], frames), config, models)
         if annotate:
             from repcam.media.annotation import write_annotation
             from repcam.media.cycle_marks import mark_cycles
@@ -95,5 +94,5 @@ def _by_zone(
                 "totals": found.totals,
             }
 
-    warm_up(model)
+    models.warm_up()
     return answer

@@ -42,22 +42,21 @@ def snapshot(
     import numpy as np
 
     from repcam.config.schema import ZoneConfig
-    from repcam.jit.warm_up import warm_up
     from repcam.media.snapshot import draw
     from repcam.service.borrow import borrow_frames
     from repcam.service.setup import Arguments, load_setup
     from repcam.service.zones import Zones
 
     setup = load_setup(Arguments(config, bundle, source))
-    inputs = (setup.source.address if setup.source.kind == "file" else None, setup.config.bundle, config)
+    inputs = (setup.source.address if setup.source.kind == "file" else None, *setup.config.bundles, config)
     if output.exists() and any(path and output.samefile(path) for path in inputs):
         raise InputError(f"{output}: is a file that this snapshot reads; give -o another name")
     with closing(borrow_frames(setup.source, setup.config.camera, colour=True)) as frames:
         next(frames)  # a fault of the camera should not wait for the compiler
     click.echo("Loading the kernels, which the first time takes minutes on a Pi.", err=True)
-    warm_up(setup.model)
+    setup.models.warm_up()
     zones = Zones()
-    zones.configure(setup.config, setup.model)
+    zones.configure(setup.config, setup.models)
     settle_s = 0 if setup.source.kind == "file" else _SETTLE_S
     motion: dict[ZoneConfig, np.ndarray] = {}
     with closing(borrow_frames(setup.source, setup.config.camera, colour=True)) as frames:

@@ -10,13 +10,14 @@ from msgspec.structs import replace
 from repcam.config.schema import WHOLE_PICTURE, Activities, Config
 from repcam.config.yaml_file import load_yaml
 from repcam.errors import InputError
+from repcam.events import UNKNOWN
 
 INSTALLED = Path("/etc/repcam/config.yaml")
 MAX_BYTES = 64 * 1024
 
 
 def load_config(path: Path | None) -> Config:
-    """Every default if there is no file. `zones` is never empty, and `bundle` and `ca_file` are absolute."""
+    """Every default if there is no file. `zones` is never empty, and the paths of files are absolute."""
     if path is None:
         return Config(zones=(WHOLE_PICTURE,))
     try:
@@ -30,9 +31,10 @@ def load_config(path: Path | None) -> Config:
 
     config = load_yaml(data, Config, str(path))
     folder = path.absolute().parent
-    config = replace(config, zones=config.zones or (WHOLE_PICTURE,))
-    if config.bundle:
-        config = replace(config, bundle=str(folder / config.bundle))
+    zones = tuple(replace(zone, bundle=zone.bundle and str(folder / zone.bundle)) for zone in config.zones)
+    config = replace(
+        config, zones=zones or (WHOLE_PICTURE,), bundle=config.bundle and str(folder / config.bundle)
+    )
     if config.mqtt and config.mqtt.ca_file:
         config = replace(config, mqtt=replace(config.mqtt, ca_file=str(folder / config.mqtt.ca_file)))
 
@@ -47,10 +49,23 @@ def load_config(path: Path | None) -> Config:
     return _match_names(config, "zones", names, path, "the zones are")
 
 
+def match_zone_activities(config: Config, possible: Activities, path: Path | None) -> Config:
+    """Checks each zone's list against what it could report, and spells it as its bundle does."""
+    zones = []
+    for index, zone in enumerate(config.zones):
+        known = "its bundle has" if config.bundle_of(zone) else "without a bundle it has only"
+        names = _spell(zone.activities, possible[zone.name], f"{path}: zones[{index}].activities", known)
+        zones.append(replace(zone, activities=names))
+    return replace(config, zones=tuple(zones))
+
+
 def match_activities(config: Config, activities: Activities, path: Path | None) -> Config:
     """Checks the pins' activities against those of their zones, and spells them as the bundle does."""
-    every = list(dict.fromkeys(name for names in activities.values() for name in names))
-    known = "the bundle has" if config.bundle else "without a bundle there is only"
+    every = list(dict.fromkeys(name for names in activities.values() for name in names if name != UNKNOWN))
+    if any(zone.activities for zone in config.zones):
+        known = "the zones report"
+    else:
+        known = "the bundle has" if config.bundles else "without a bundle there is only"
     config = _match_names(config, "activities", every, path, known)
     for index, pin in enumerate(config.gpio):
         possible = dict.fromkeys(name for zone in pin.zones or activities for name in activities[zone])
@@ -62,19 +77,20 @@ def match_activities(config: Config, activities: Activities, path: Path | None) 
 
 
 def _match_names(config: Config, key: str, allowed: Sequence[str], path: Path | None, known: str) -> Config:
-    # A folder named on macOS spells ä as two code points, and a keyboard as one.
-    spellings = {unicodedata.normalize("NFC", name): name for name in allowed}
-
-    def spell(index: int, name: str) -> str:
-        if (spelling := spellings.get(unicodedata.normalize("NFC", name))) is None:
-            raise InputError(f"{path}: gpio[{index}].{key} has {name!r}; {known}: {', '.join(allowed)}")
-        return spelling
-
     pins = tuple(
-        replace(pin, **{key: tuple(spell(index, name) for name in getattr(pin, key))})
+        replace(pin, **{key: _spell(getattr(pin, key), allowed, f"{path}: gpio[{index}].{key}", known)})
         for index, pin in enumerate(config.gpio)
     )
     return replace(config, gpio=pins)
+
+
+def _spell(names: Sequence[str], allowed: Sequence[str], place: str, known: str) -> tuple[str, ...]:
+    # A folder named on macOS spells ä as two code points, and a keyboard as one.
+    spellings = {unicodedata.normalize("NFC", name): name for name in allowed}
+    for name in names:
+        if unicodedata.normalize("NFC", name) not in spellings:
+            raise InputError(f"{place} has {name!r}; {known}: {', '.join(allowed)}")
+    return tuple(dict.fromkeys(spellings[unicodedata.normalize("NFC", name)] for name in names))
 
 
 def _refuse_repeats(subject: str, values: Iterable[object]) -> None:

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from repcam.events import UNKNOWN
 from repcam.sources.frame import Rect
 
 MIN_SIDE = 0.05  # of the frame: 16 pixels of the default picture
@@ -90,6 +91,9 @@ class Area(_Section, frozen=True):
 class ZoneConfig(Area, frozen=True, kw_only=True):
     name: Name
     renamed_from: Name | None = None
+    bundle: Text | None = None
+    activities: Names = ()
+    unknown: bool = False
     cycle_s: Annotated[float, Meta(ge=0.125, le=900, description="seconds from 0.125 to 900")] | None = None
     line: tuple[Fraction, Fraction, Fraction, Fraction] | None = None
     min_cycles: Annotated[int, Meta(ge=1, le=1000)] | None = None
@@ -100,13 +104,16 @@ class ZoneConfig(Area, frozen=True, kw_only=True):
         width, height = self.right - self.left, self.bottom - self.top
         if round(min(width, height), 6) < MIN_SIDE:
             raise ValueError(f"it is {width:g} by {height:g} of the frame; each side needs {MIN_SIDE}")
-        for key in ("min_cycles", "max_pause_s"):
-            if getattr(self, key) and not (self.cycle_s or self.line):
-                raise ValueError(f"`{key}` needs `cycle_s` or `line`")
+        if self.bundle and self.only_counts:
+            raise ValueError("a zone with `line` or `cycle_s` only counts, and takes no `bundle`; keep one")
         if self.line and self.cycle_s:
             raise ValueError("it has both `line` and `cycle_s`; keep one")
         if self.line and round(math.dist(self.line[:2], self.line[2:]), 6) < MIN_SIDE:
             raise ValueError(f"its line is shorter than {MIN_SIDE} of the frame; give it as [x1, y1, x2, y2]")
+
+    @property
+    def only_counts(self) -> bool:
+        return bool(self.line or self.cycle_s)
 
 
 WHOLE_PICTURE = ZoneConfig(name="all")
@@ -134,7 +141,8 @@ class PinConfig(_Section, frozen=True):
         return int(number[1]) if number else None
 
     def follows(self, zone: str, activity: str) -> bool:
-        return (not self.zones or zone in self.zones) and (not self.activities or activity in self.activities)
+        wanted = activity != UNKNOWN and (not self.activities or activity in self.activities)
+        return wanted and (not self.zones or zone in self.zones)
 
 
 _MODES_OF_KEY = {
@@ -180,3 +188,11 @@ class Config(_Section, frozen=True):
     ignore: Annotated[tuple[Area, ...], Meta(max_length=32)] = ()
     gpio: Annotated[tuple[PinConfig, ...], Meta(max_length=28)] = ()
     mqtt: MqttConfig | None = None
+
+    @property
+    def bundles(self) -> list[str]:
+        """The path of each bundle, once."""
+        return list(dict.fromkeys(filter(None, (self.bundle, *(zone.bundle for zone in self.zones)))))
+
+    def bundle_of(self, zone: ZoneConfig) -> str | None:
+        return None if zone.only_counts else zone.bundle or self.bundle

@@ -13,7 +13,7 @@ from repcam.config.schema import Config, MqttConfig, PinConfig
 from repcam.errors import InputError, RepcamError
 from repcam.service import folders
 from repcam.service.borrow import HeldByServiceError, borrow_frames
-from repcam.service.setup import Arguments, find_source, load_bundle
+from repcam.service.setup import Arguments, find_source, load_bundles
 from repcam.sinks.gpio import boot_levels, interfaces
 from repcam.sinks.gpio import lines as gpio_lines
 from repcam.sources.visibility import blindness
@@ -38,7 +38,7 @@ def check_all(arguments: Arguments) -> Iterator[Finding]:
     yield Finding("config", f"{arguments.config or 'none given, so the defaults'}; zones: {zones}")
     yield _try("bundle", partial(_bundle, arguments, config))
     if arguments.config and arguments.config.absolute() == INSTALLED and os.geteuid() == 0:
-        for path in (str(INSTALLED), config.bundle, config.mqtt.ca_file if config.mqtt else None):
+        for path in (str(INSTALLED), *config.bundles, config.mqtt.ca_file if config.mqtt else None):
             if path and Path(path).exists():
                 yield _try("access", partial(_service_access, Path(path)))
     yield _try("camera", partial(_camera, arguments, config))
@@ -56,8 +56,10 @@ def _try(part: str, check: Callable[[], str]) -> Finding:
 
 
 def _bundle(arguments: Arguments, config: Config) -> str:
-    config, model = load_bundle(arguments, config)
-    return f"{config.bundle}: {', '.join(model.classes)}" if model else "none, so any repeating motion counts"
+    config, models = load_bundles(arguments, config)
+    used = {config.bundle_of(zone): models[zone.name] for zone in config.zones if zone.name in models}
+    texts = (f"{path}: {', '.join(model.classes)}" for path, model in used.items())
+    return "; ".join(texts) or "none in use, so any repeating motion counts"
 
 
 def _service_access(path: Path) -> str:

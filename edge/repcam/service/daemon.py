@@ -10,7 +10,6 @@ from typing import Literal
 from repcam.cycles.evidence import LEAST_S
 from repcam.errors import InputError, RepcamError
 from repcam.events import Cycle, Event
-from repcam.jit.warm_up import warm_up
 from repcam.service.capture import STUCK_S, Capture, Feed
 from repcam.service.health import CameraHealth
 from repcam.service.outputs import Outputs
@@ -52,8 +51,8 @@ class Daemon:
         self._outputs.journal.adopt_zones(self._setup.config.zones)
         self._outputs.journal.start()
         self._notifier.status("compiling the kernels")
-        warm_up(self._setup.model)
-        self._zones.configure(self._setup.config, self._setup.model)
+        self._setup.models.warm_up()
+        self._zones.configure(self._setup.config, self._setup.models)
 
     def run(self) -> None:
         """Returns on a request to stop, and at the end of a file."""
@@ -165,7 +164,7 @@ class Daemon:
                 setup = load_setup(self._arguments)
                 if not self._live or setup.source.kind == "file":
                     raise InputError("a file as source needs a restart")
-                warm_up(setup.model)
+                setup.models.warm_up()
             except Exception as error:
                 _refuse_reload(error)
             else:
@@ -178,7 +177,7 @@ class Daemon:
             except (RepcamError, OSError) as error:
                 _refuse_reload(error)
                 return
-            self._setup, events = setup, self._zones.configure(setup.config, setup.model)
+            self._setup, events = setup, self._zones.configure(setup.config, setup.models)
             if (feed := _feed_of(setup)) != self._feed:
                 events += self._zones.finish("changed")
                 self._feed = feed
@@ -191,7 +190,7 @@ class Daemon:
 
 
 def _feed_of(setup: Setup) -> Feed:
-    return Feed(setup.source, setup.config.camera, setup.needs_colour)
+    return Feed(setup.source, setup.config.camera, setup.models.needs_colour)
 
 
 def _refuse_reload(error: Exception) -> None:

@@ -1,7 +1,7 @@
 """What the daemon would count in each zone of a recording."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from repcam.config.schema import Config
@@ -28,9 +28,9 @@ class ZoneCount:
         return sum(count for count, _ in timed) / seconds if seconds else None
 
 
-def count_zones(frames: Iterable[Frame], config: Config, model: Model | None) -> dict[str, ZoneCount]:
+def count_zones(frames: Iterable[Frame], config: Config, models: Mapping[str, Model]) -> dict[str, ZoneCount]:
     zones, counts = Zones(), {zone.name: ZoneCount() for zone in config.zones}
-    zones.configure(config, model)
+    zones.configure(config, models)
     for event in _events(frames, zones):
         if isinstance(event, Cycle):
             counts[event.zone].cycles.append(event)

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from repcam.bundle.read import Model, load_model
-from repcam.config.load import load_config, match_activities
+from repcam.config.load import load_config
 from repcam.config.schema import Activities, Config
 from repcam.errors import InputError
-from repcam.pipeline import activities
+from repcam.service.bundles import Models, load_models
 from repcam.sources.address import Source, parse_source
 
 
@@ -27,30 +26,26 @@ class Arguments:
 class Setup:
     config: Config
     source: Source
-    model: Model | None
+    models: Models
 
     @property
     def activities(self) -> Activities:
-        return _activities(self.config, self.model)
+        return self.models.activities(self.config)
 
     def __str__(self) -> str:
         names = dict.fromkeys(name for names in self.activities.values() for name in names)
         return f"{self.source} for {', '.join(names)}"
 
-    @property
-    def needs_colour(self) -> bool:
-        return bool(self.model and self.model.needs_colour)
-
 
 def load_setup(arguments: Arguments) -> Setup:
     config = load_config(arguments.config)
     source = find_source(arguments, config)
-    config, model = load_bundle(arguments, config)
+    config, models = load_bundles(arguments, config)
     if config.mqtt and config.mqtt.ca_file:
         from repcam.sinks.mqtt.connection import tls_context
 
         tls_context(config.mqtt)
-    return Setup(config, source, model)
+    return Setup(config, source, models)
 
 
 def find_source(arguments: Arguments, config: Config) -> Source:
@@ -62,12 +57,7 @@ def find_source(arguments: Arguments, config: Config) -> Source:
         raise InputError(f"{arguments.config}: {error}") from None
 
 
-def load_bundle(arguments: Arguments, config: Config) -> tuple[Config, Model | None]:
+def load_bundles(arguments: Arguments, config: Config) -> tuple[Config, Models]:
     if arguments.bundle:
         config = replace(config, bundle=str(arguments.bundle))
-    model = load_model(Path(config.bundle)) if config.bundle else None
-    return match_activities(config, _activities(config, model), arguments.config), model
-
-
-def _activities(config: Config, model: Model | None) -> Activities:
-    return {zone.name: activities(zone, model) for zone in config.zones}
+    return load_models(config, arguments.config)

@@ -1,6 +1,6 @@
 """A pipeline for each zone of the config."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -26,9 +26,9 @@ class Zones:
     def __iter__(self) -> Iterator[Zone]:
         return iter(self._zones)
 
-    def configure(self, config: Config, model: Model | None) -> list[Event]:
+    def configure(self, config: Config, models: Mapping[str, Model]) -> list[Event]:
         """A zone with the same settings, ignored areas and bundle carries on; other bouts end."""
-        before, after = self._zones, [_zone(zone, config, model) for zone in config.zones]
+        before, after = self._zones, [_zone(zone, config, models.get(zone.name)) for zone in config.zones]
         self._zones = [next((old for old in before if old.settings == new.settings), new) for new in after]
         gone = (zone for zone in before if zone not in self._zones)
         return [event for zone in gone for event in zone.pipeline.finish("changed")]
@@ -45,6 +45,5 @@ class Zones:
 
 def _zone(zone: ZoneConfig, config: Config, model: Model | None) -> Zone:
     ignore = sorted(area.rect for area in config.ignore if area.overlaps(zone))
-    model = None if zone.line or zone.cycle_s else model  # so that a new bundle does not restart them
-    settings = replace(zone, renamed_from=None), ignore, model.digest if model else None
+    settings = replace(zone, renamed_from=None, bundle=None), ignore, model.digest if model else None
     return Zone(zone.name, settings, Pipeline(model, zone, ignore))

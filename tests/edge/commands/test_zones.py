@@ -81,7 +81,8 @@ def test_a_pin_for_an_activity_that_its_zone_cannot_have_is_refused(tmp_path):
         ({"line": [160, 0, 160, 240]}, "from 0 to 1"),
         ({"line": [0.5, 0, 0.5, 1], "cycle_s": 2}, "keep one"),
         ({"cycle_s": 3600}, "to 900"),
-        ({"min_cycles": 5}, "needs `cycle_s` or `line`"),
+        ({"cycle_s": 5, "bundle": "a.bundle"}, "takes no `bundle`"),
+        ({"activities": ["sawing"]}, "has 'sawing'; without a bundle it has only: repeating"),
     ],
 )
 def test_a_wrong_zone_is_named(tmp_path, zone, said):

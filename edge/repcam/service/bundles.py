@@ -1,0 +1,37 @@
+"""The bundle by which each zone names its work."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from repcam.bundle.read import load_model
+from repcam.config.load import match_activities, match_zone_activities
+from repcam.config.schema import Activities, Config
+from repcam.pipeline import activities
+from repcam.recognition.model import Model
+
+
+class Models(dict[str, Model]):
+    """By the zone's name. A zone that only counts has none."""
+
+    @property
+    def needs_colour(self) -> bool:
+        return any(model.needs_colour for model in self.values())
+
+    def activities(self, config: Config) -> Activities:
+        return {zone.name: activities(zone, self.get(zone.name)) for zone in config.zones}
+
+    def warm_up(self) -> None:
+        from repcam.jit.warm_up import warm_up
+
+        for model in list({model.digest: model for model in self.values()}.values()) or (None,):
+            warm_up(model)
+
+
+def load_models(config: Config, path: Path | None) -> tuple[Config, Models]:
+    """Reads each file once. The config comes back with its activities spelt as the bundles spell them."""
+    files = {bundle: load_model(Path(bundle)) for bundle in config.bundles}
+    models = Models({zone.name: files[bundle] for zone in config.zones if (bundle := config.bundle_of(zone))})
+    unlimited = tuple(replace(zone, activities=(), unknown=False) for zone in config.zones)
+    config = match_zone_activities(config, models.activities(replace(config, zones=unlimited)), path)
+    return match_activities(config, models.activities(config), path), models
