@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from benchmarks.accuracy.shots import Shot, filmed
+from repcam.bundle.clips import Clip
 from repcam.config.schema import ZoneConfig
 from repcam.events import Cycle, Event, Start, Stop
 from repcam.motion.trace import Trace
 from repcam.pipeline import track_bouts
 from repcam.recognition.model import Model
 from repcam.recognition.recipe import Recipe
+from repcam.training.examples import Example, make_example
+from repcam.training.train import train
 from repcam_tools import scenes
-from repcam_tools.training.examples import Clip, Example, make_example
 from repcam_tools.training.reading import on_all_cores
-from repcam_tools.training.train import train
 
 KTH_ON_THE_SPOT = ("boxing", "handclapping", "handwaving")
 WEIZMANN_ON_THE_SPOT = ("bend", "jack", "pjump", "wave1", "wave2")

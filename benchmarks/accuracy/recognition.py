@@ -10,9 +10,9 @@ from benchmarks.accuracy.lab import Figure, Lab, main_activity, watch
 from benchmarks.accuracy.shots import Shot
 from repcam.events import IDLE, UNKNOWN
 from repcam.sources.frame import Frame, Rect
+from repcam.training.train import Trained, train
+from repcam.training.validate import EVALUATE_FOLDS, Outcome, cross_validate, judge, trained_folds
 from repcam_tools import scenes
-from repcam_tools.training.train import Trained, train
-from repcam_tools.training.validate import EVALUATE_FOLDS, Outcome, cross_validate, judge, trained_folds
 
 _DRAWS = 10
 _UNTOUCHED = {"lyova", "moshe", "shahar", *(f"_g{number}" for number in range(20, 26))}

@@ -13,9 +13,9 @@ from repcam.pipeline import Pipeline
 from repcam.recognition.model import IGNORE
 from repcam.recognition.recipe import DEFAULT
 from repcam.sources.frame import Frame
+from repcam.training.train import train
 from repcam_tools import scenes
 from repcam_tools.scenes import Empty, Pause, Stand, WalkIn, WalkOut, Work
-from repcam_tools.training.train import train
 from tests.rig import training
 from tests.rig.made_up import blocks, texture
 from tests.rig.training import SMALL, events

@@ -2,14 +2,15 @@
 
 import functools
 
+from repcam.bundle.clips import Clip
 from repcam.config.schema import ZoneConfig
 from repcam.events import Cycle
 from repcam.motion.tracer import trace_frames
 from repcam.pipeline import Pipeline
 from repcam.recognition.recipe import DEFAULT
+from repcam.training.examples import make_example, mask_settings
+from repcam.training.train import train
 from repcam_tools import scenes
-from repcam_tools.training.examples import Clip, make_example, mask_settings
-from repcam_tools.training.train import train
 
 SMALL = scenes.Camera(width=160, height=120)
 

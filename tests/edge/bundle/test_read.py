@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from repcam.bundle import read as bundle
+from repcam.bundle.clips import read_clips
 from repcam.errors import InputError
 from repcam.sources.file import read_video
-from repcam_tools.training.store import read_clips
 from tests.rig.training import events
 
 KEPT = Path(__file__).parents[2] / "bundles"

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
+from repcam.bundle.clips import read_clips
 from repcam.errors import InputError
-from repcam_tools.training.store import read_clips
 
 
 def names(bundle):

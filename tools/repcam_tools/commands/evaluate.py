@@ -18,11 +18,11 @@ def evaluate(clips: Path, recipe: str | None, groups: str | None, report: Path |
     import msgspec
 
     from repcam.recognition.recipe import load_recipe
+    from repcam.training.validate import EVALUATE_FOLDS
+    from repcam.training.verdict.findings import find
+    from repcam.training.verdict.trial import run_trial
     from repcam_tools.training.reading import read_folder
-    from repcam_tools.training.validate import EVALUATE_FOLDS
-    from repcam_tools.verdict.findings import find
     from repcam_tools.verdict.terminal import in_text
-    from repcam_tools.verdict.trial import run_trial
 
     settings = load_recipe(recipe or "default")
     options.check_report(report)

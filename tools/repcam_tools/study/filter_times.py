@@ -13,9 +13,9 @@ from repcam.motion.tracer import trace_frames
 from repcam.recognition.features.describe import Describer
 from repcam.recognition.features.filters import apply_filter
 from repcam.recognition.recipe import DEFAULT, PAPER, FilterName
+from repcam.training.examples import mask_settings
 from repcam_tools.study.tables import Table
 from repcam_tools.study.takes import read_frames
-from repcam_tools.training.examples import mask_settings
 
 _RADIUS = 10  # as in the paper
 

@@ -9,9 +9,9 @@ from scipy.spatial.distance import cdist
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
-from repcam_tools.training.examples import Example
-from repcam_tools.training.folds import split
-from repcam_tools.training.train import Trained
+from repcam.training.examples import Example
+from repcam.training.folds import split
+from repcam.training.train import Trained
 
 _INNER_FOLDS = 5
 

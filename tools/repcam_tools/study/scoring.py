@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from repcam.clip.answer import describe_windows
 from repcam.errors import InputError
 from repcam.recognition.recipe import Recipe
+from repcam.training.examples import Example, choices, describe_clip
+from repcam.training.train import Trained, train
+from repcam.training.validate import trained_folds
 from repcam_tools.study.changes import PLAIN, Change, change_measurements
 from repcam_tools.study.rivals import rival_names
 from repcam_tools.study.takes import Take, Takes
-from repcam_tools.training.examples import Example, choices, describe_clip
 from repcam_tools.training.reading import on_all_cores
-from repcam_tools.training.train import Trained, train
-from repcam_tools.training.validate import trained_folds
 
 FOLDS = 5
 

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from msgspec.structs import replace
 
+from repcam.bundle.clips import Clip
 from repcam.clip.bouts import FoundBout
 from repcam.clip.spans import SHORTEST_S, Work, find_work
 from repcam.motion.moments import PAPER_PIXELS
@@ -18,10 +19,10 @@ from repcam.motion.tracer import trace_frames
 from repcam.recognition.recipe import DEFAULT, PAPER
 from repcam.sources.file import VideoError, read_video
 from repcam.sources.frame import Frame
+from repcam.training.examples import make_example, mask_settings
 from repcam_tools import scenes
 from repcam_tools.scenes.randomness import stream
 from repcam_tools.study.changes import PLAIN, SAMPLE, Change, change_pictures
-from repcam_tools.training.examples import Clip, make_example, mask_settings
 from repcam_tools.training.folder import ClipFile
 from repcam_tools.training.reading import all_read, on_all_cores
 

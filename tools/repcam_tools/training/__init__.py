@@ -1,1 +1,1 @@
-"""Clips in, bundle out: folder, reading, examples, metric and radii, train, validate, store."""
+"""Reads a folder of clips for training, and looks after the bundle that a build replaces or adds to."""

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
+from repcam.bundle.clips import Clip, footage_digest, read_clips
 from repcam.errors import InputError
 from repcam.motion.trace import MOMENT_COLUMNS
 from repcam.recognition.recipe import Recipe
-from repcam_tools.training.examples import Clip, Example, mask_settings
+from repcam.training.examples import Example, mask_settings
 from repcam_tools.training.folder import MAX_CLASSES, MAX_CLIPS, ClipFile
 from repcam_tools.training.reading import group_names, read_folder, remake_examples
-from repcam_tools.training.store import footage_digest, read_clips
 
 
 def add_folder(

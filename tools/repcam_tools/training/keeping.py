@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
+from repcam.bundle.clips import Clip, footage_digest, read_clips
 from repcam.errors import InputError
 from repcam.system.files import replacing
-from repcam_tools.training.examples import Clip
-from repcam_tools.training.store import footage_digest, read_clips
 
 
 def keep_old_bundle(path: Path, clips: Sequence[Clip]) -> str | None:

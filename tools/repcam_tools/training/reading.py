@@ -8,13 +8,14 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from repcam.bundle.clips import Clip
 from repcam.clip.video import trace_video
 from repcam.errors import InputError
 from repcam.jit.warm_up import compile_kernels
 from repcam.recognition.recipe import Recipe
 from repcam.sources.file import VideoError
+from repcam.training.examples import Example, make_example, mask_settings
 from repcam_tools.cores import Job, Result, map_on_cores
-from repcam_tools.training.examples import Clip, Example, make_example, mask_settings
 from repcam_tools.training.folder import ClipFile, list_clips
 
 

@@ -1,4 +1,1 @@
-"""Whether to trust a bundle, and what to film next.
-
-trial (with copies) -> scores, advice -> findings -> terminal, JSON, or page (with plots and clip_map)
-"""
+"""Shows a verdict: on the terminal, or as a page with plots and a map of the clips."""

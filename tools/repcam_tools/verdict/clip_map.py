@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from repcam.recognition.model import IGNORE, Model
-from repcam_tools.training.validate import Outcome
-from repcam_tools.verdict.scores import is_right
+from repcam.training.validate import Outcome
+from repcam.training.verdict.scores import is_right
 
 FARTHEST = 1.35
 _APART = 3.3  # leaves room for the farthest clips and a name

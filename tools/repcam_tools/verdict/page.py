@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from repcam.training.verdict.findings import Findings
+from repcam.training.verdict.trial import Trial
 from repcam_tools.pages import write_page
 from repcam_tools.verdict.clip_map import FARTHEST, lay_out
-from repcam_tools.verdict.findings import Findings
 from repcam_tools.verdict.plots import plot_class
-from repcam_tools.verdict.trial import Trial
 
 
 def write_report(path: Path, title: str, findings: Findings, trial: Trial) -> None:

@@ -11,8 +11,8 @@ from repcam.recognition.features.aafi import HIGHEST_BAND_HZ, LOWEST_BAND_HZ
 from repcam.recognition.features.describe import Describer
 from repcam.recognition.features.regions import RATE_HZ
 from repcam.recognition.recipe import Recipe
+from repcam.training.examples import Example, mask_settings
 from repcam_tools.pages import COLOURS, embedded, new_plot
-from repcam_tools.training.examples import Example, mask_settings
 
 _MOST_CLIPS, _SHOWN_S, _HIGHEST_HZ = 12, 6.0, 7.5
 _AXES = ("across", "down")

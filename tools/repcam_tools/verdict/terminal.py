@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from repcam.commands.videos import shown
 from repcam.recognition.model import IGNORE
-from repcam_tools.verdict.findings import Findings
+from repcam.training.verdict.findings import Findings
 
 _WIDTH = 100
 _MOST_COLUMNS, _MOST_OF_A_KIND, _MOST_CLIPS = 20, 4, 4

@@ -6,16 +6,15 @@ from statistics import median
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from repcam.errors import InputError
 from repcam.recognition.classifier import Classifier
 from repcam.recognition.model import IGNORE, Activity, Model
 from repcam.recognition.recipe import Recipe
-from repcam_tools.training.examples import Example, choices
-from repcam_tools.training.folds import split
-from repcam_tools.training.metric import learn_space
-from repcam_tools.training.radii import Trial, fit_temperature, hard_radius, soft_radii
+from repcam.training.examples import Example, choices
+from repcam.training.folds import split
+from repcam.training.metric import learn_space
+from repcam.training.radii import Trial, fit_temperature, hard_radius, soft_radii
 
 _LEARNED_FOLDS, _PUBLISHED_FOLDS = 5, 20
 _REST_MARGIN = 1.5  # on the longest rest between strokes, since a few clips seldom show the longest there is
@@ -59,7 +58,8 @@ def _published(
 ) -> tuple[float, Classifier]:
     members = np.concatenate([example.rows[choice].whole for example in examples])
     labels = np.array([names.index(example.clip.activity) for example in examples], np.int32)
-    score, radius = hard_radius(cdist(members, members), labels, folds, recipe.radius)
+    apart = np.array([np.linalg.norm(members - member, axis=1) for member in members.astype(float)])
+    score, radius = hard_radius(apart, labels, folds, recipe.radius)
     return score, Classifier(members, labels, np.full(len(names), radius))
 
 

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from repcam.events import IDLE, UNKNOWN
 from repcam.recognition.model import IGNORE, Activity, Model
-from repcam_tools.training.examples import Example
-from repcam_tools.training.validate import Outcome
+from repcam.training.examples import Example
+from repcam.training.validate import Outcome
 
 ENOUGH_CLIPS = 5
 """With fewer, one clip moves a class's share by a quarter or more."""

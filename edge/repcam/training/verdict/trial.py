@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from repcam.bundle.clips import Clip
 from repcam.recognition.model import Model
 from repcam.recognition.recipe import Recipe
-from repcam_tools.training.examples import Clip, Example
-from repcam_tools.training.train import check_trainable, train
-from repcam_tools.training.validate import Outcome, cross_validate
-from repcam_tools.verdict.copies import find_copies
+from repcam.training.examples import Example
+from repcam.training.train import check_trainable, train
+from repcam.training.validate import Outcome, cross_validate
+from repcam.training.verdict.copies import find_copies
 
 
 class Trial(NamedTuple):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from repcam.bundle.clips import Clip
 from repcam.clip.answer import describe_windows
 from repcam.clip.bouts import FoundBout, find_bouts
 from repcam.clip.spans import Work, find_work
@@ -17,7 +18,7 @@ from repcam.motion.trace import COLUMN, ROW, Trace
 from repcam.recognition.features.describe import Describer
 from repcam.recognition.model import IGNORE, Window
 from repcam.recognition.recipe import Recipe
-from repcam_tools.training.variations import strangers, vary
+from repcam.training.variations import strangers, vary
 
 _THRESHOLDS, _NEIGHBOURS = (12, 24, 48), (3, 6)
 _LEE_NOISES = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 0.5)
@@ -26,14 +27,6 @@ _MOST_CELLS = 6000
 _QUICKEST_STROKES_HZ, _SHORTEST_STROKES_S = 0.9, 8.0
 _SHORT_REST = 0.75  # of a steady cycle: such a rest is a part of it
 _LONGEST_REST_S = 15.0  # between the strokes of a training clip
-
-
-class Clip(NamedTuple):
-    name: str
-    activity: str
-    trace: Trace
-    group: str = ""
-    """Clips that share one, such as a person's, are never tested against each other."""
 
 
 class Rows(NamedTuple):

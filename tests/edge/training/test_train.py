@@ -6,11 +6,11 @@ from repcam.clip.answer import classify_trace, describe_windows
 from repcam.motion.tracer import trace_frames
 from repcam.recognition.model import Model
 from repcam.recognition.recipe import DEFAULT, PAPER
+from repcam.training.examples import choices
+from repcam.training.folds import split
+from repcam.training.train import train
 from repcam_tools import scenes
 from repcam_tools.scenes import Empty, Stand, WalkIn, WalkOut, Work
-from repcam_tools.training.examples import choices
-from repcam_tools.training.folds import split
-from repcam_tools.training.train import train
 from tests.rig import training
 
 COLOUR = scenes.Camera(width=160, height=120, colour=True)

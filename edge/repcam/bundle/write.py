@@ -1,6 +1,5 @@
-"""Writes a bundle, and reads its training traces back. docs/bundle.md gives the format."""
+"""Writes a bundle. docs/bundle.md gives the format."""
 
-import hashlib
 import io
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -12,26 +11,12 @@ import numpy as np
 import yaml
 
 from repcam.bundle import read as bundle
+from repcam.bundle.clips import INDEX, Clip, Entry, Index, trace_name
 from repcam.errors import InputError
-from repcam.motion.trace import CELL_COLUMNS, Trace
+from repcam.motion.trace import Trace
 from repcam.recognition.model import Model
 from repcam.recognition.recipe import Recipe
 from repcam.system.files import check_destination, replacing
-from repcam_tools.training.examples import Clip
-
-INDEX = "traces/index.json"
-
-
-class _Entry(msgspec.Struct, frozen=True):
-    name: str
-    activity: str
-    group: str
-
-
-class _Index(msgspec.Struct, frozen=True):
-    recipe: Recipe
-    """As it was given, with its open settings still open."""
-    clips: list[_Entry]
 
 
 def check_writable(path: Path) -> None:
@@ -57,62 +42,26 @@ def write_bundle(
         msgspec.json.decode(msgspec.json.encode(manifest)), sort_keys=False, allow_unicode=True
     )
     arrays = {name: getattr(classifier, name) for name in ("members", "labels", "centre", "projection")}
-    index = _Index(recipe, [_Entry(clip.name, clip.activity, clip.group) for clip in clips])
+    index = Index(recipe, [Entry(clip.name, clip.activity, clip.group) for clip in clips])
     with replacing(path) as draft:
         with zipfile.ZipFile(draft, "w") as archive:
             archive.writestr(_part(bundle.MANIFEST), text)
             archive.writestr(_part(bundle.DATABASE), _npz(arrays, zipfile.ZIP_STORED))
             archive.writestr(_part(INDEX), msgspec.json.encode(index))
             for number, clip in enumerate(clips):
-                archive.writestr(_part(_trace_name(number)), _npz(_arrays(clip.trace), zipfile.ZIP_DEFLATED))
+                archive.writestr(_part(trace_name(number)), _npz(_arrays(clip.trace), zipfile.ZIP_DEFLATED))
         try:
             bundle.load_model(draft)
         except InputError as error:
             raise InputError(str(error).replace(str(draft), str(path))) from error
 
 
-def read_clips(path: Path) -> tuple[Recipe, list[Clip]]:
-    """The recipe and the traces that a bundle was built from."""
-    with bundle.open_bundle(path) as archive:
-        index = msgspec.json.decode(archive.read(INDEX), type=_Index)
-        return index.recipe, [
-            Clip(entry.name, entry.activity, _trace(archive, number), entry.group)
-            for number, entry in enumerate(index.clips)
-        ]
-
-
-def footage_digest(trace: Trace) -> bytes:
-    """A clip is known by this, whatever its name."""
-    return hashlib.sha256(trace.times.tobytes() + trace.offsets.tobytes() + trace.cells.tobytes()).digest()
-
-
 def _is_bundle(path: Path) -> bool:
     return zipfile.is_zipfile(path) and zipfile.Path(path, bundle.MANIFEST).exists()
 
 
-def _trace_name(number: int) -> str:
-    return f"traces/{number:04}.npz"
-
-
 def _arrays(trace: Trace) -> dict[str, np.ndarray]:
     return {name: np.asarray(value) for name, value in trace._asdict().items()}
-
-
-def _trace(archive: zipfile.ZipFile, number: int) -> Trace:
-    """Raises ValueError unless the arrays fit each other, since kernels read them unchecked."""
-    arrays = bundle.read_arrays(archive, _trace_name(number), bundle.MAX_BYTES)
-    rows, columns = map(int, arrays["grid"])
-    times, offsets = arrays["times"].astype(np.float64), arrays["offsets"].astype(np.int64)
-    cells = np.ascontiguousarray(arrays["cells"], np.uint8).reshape(-1, CELL_COLUMNS)
-    moments = arrays["moments"].astype(np.float32)
-    in_step = (
-        times.shape == offsets.shape == (len(moments) + 1,) and offsets[0] == 0 and offsets[-1] == len(cells)
-    )
-    if not (in_step and (np.diff(offsets) >= 0).all() and (np.diff(times) >= 0).all()):
-        raise ValueError("offsets")
-    if not (0 < rows < 256 and 0 < columns < 256 and (cells[:, :2] < (rows, columns)).all()):
-        raise ValueError("cells")
-    return Trace((rows, columns), times, offsets, cells, moments)
 
 
 def _part(name: str) -> zipfile.ZipInfo:

@@ -3,16 +3,17 @@ import functools
 import pytest
 
 from benchmarks.scenes.compression import starve
+from repcam.bundle.clips import Clip
 from repcam.motion.tracer import trace_frames
 from repcam.recognition.recipe import DEFAULT
+from repcam.training.examples import make_example
+from repcam.training.validate import BUILD_FOLDS
+from repcam.training.verdict.findings import find
+from repcam.training.verdict.scores import likely_range
+from repcam.training.verdict.trial import run_trial
 from repcam_tools import scenes
-from repcam_tools.training.examples import Clip, make_example
-from repcam_tools.training.validate import BUILD_FOLDS
 from repcam_tools.verdict.clip_map import lay_out
-from repcam_tools.verdict.findings import find
-from repcam_tools.verdict.scores import likely_range
 from repcam_tools.verdict.terminal import in_text
-from repcam_tools.verdict.trial import run_trial
 
 CAMERA = scenes.Camera(width=160, height=120, fps=15)
 

@@ -9,10 +9,18 @@ from msgspec import Struct
 from repcam.bundle.read import Accuracy
 from repcam.events import IDLE, UNKNOWN
 from repcam.recognition.model import IGNORE
-from repcam_tools.training.validate import accuracy
-from repcam_tools.verdict.advice import WEAK, Advice, advise
-from repcam_tools.verdict.scores import ENOUGH_CLIPS, ClassScore, Range, likely_range, score_classes
-from repcam_tools.verdict.trial import Trial
+from repcam.training.examples import Example
+from repcam.training.validate import Outcome, accuracy
+from repcam.training.verdict.advice import WEAK, Advice, advise
+from repcam.training.verdict.scores import (
+    ENOUGH_CLIPS,
+    ClassScore,
+    Range,
+    is_right,
+    likely_range,
+    score_classes,
+)
+from repcam.training.verdict.trial import Trial
 
 Grade = Literal["good", "fair", "poor", "unproven"]
 _GOOD, _POOR = 0.9, 0.7  # shares of the clips named rightly
@@ -32,6 +40,15 @@ class ClipResult(Struct, frozen=True):
     confidence: float
 
 
+class Take(Struct, frozen=True):
+    """Whether one clip is worth keeping, and why."""
+
+    name: str
+    activity: str
+    grade: Grade
+    text: str
+
+
 class Findings(Struct, frozen=True):
     grade: Grade
     accuracy: Accuracy | None
@@ -41,6 +58,9 @@ class Findings(Struct, frozen=True):
     classes: list[ClassScore]
     advice: list[Advice]
     clips: list[ClipResult]
+    """Those that could be tested."""
+    takes: list[Take]
+    """Every clip."""
 
     @property
     def headline(self) -> str:
@@ -70,7 +90,34 @@ def find(trial: Trial) -> Findings:
             ClipResult(o.example.clip.name, o.truth, o.answer, o.nearest, round(o.confidence, 3))
             for o in outcomes
         ],
+        list(_takes(trial)),
     )
+
+
+def _takes(trial: Trial) -> Iterator[Take]:
+    outcomes = {outcome.example.clip.name: outcome for outcome in trial.outcomes}
+    for example in trial.examples:
+        yield Take(
+            example.clip.name, example.clip.activity, *grade_take(example, outcomes.get(example.clip.name))
+        )
+
+
+def grade_take(example: Example, outcome: Outcome | None) -> tuple[Grade, str]:
+    """`outcome` is what a model of the other clips made of it, if there are any."""
+    if not example.work.wholes:
+        return "poor", "Nothing moves in it. Work closer to the camera, or in more light."
+    if example.clip.activity != IGNORE and not (example.bouts or example.work.travels):
+        return "poor", "No rhythm was found in it. Work for ten cycles in a row."
+    if outcome is None:
+        return "unproven", "It can be used. It takes another like it to test it."
+    if is_right(outcome):
+        return (
+            "good",
+            "It is turned away." if outcome.truth == IGNORE else "It is recognised from the others.",
+        )
+    if outcome.answer == UNKNOWN:
+        return "fair", "It is unlike the others. If it shows the real thing, record more like it."
+    return "poor", f"It is taken for {outcome.answer}."
 
 
 def _grade(

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from repcam.bundle.clips import Clip
 from repcam.events import UNKNOWN
 from repcam.recognition.model import IGNORE, Model
-from repcam_tools.training.examples import Clip, Example
-from repcam_tools.training.validate import Outcome
-from repcam_tools.verdict.scores import ENOUGH_CLIPS, ClassScore, is_right
-from repcam_tools.verdict.trial import Trial
+from repcam.training.examples import Example
+from repcam.training.validate import Outcome
+from repcam.training.verdict.scores import ENOUGH_CLIPS, ClassScore, is_right
+from repcam.training.verdict.trial import Trial
 
 WEAK = 0.75
 """A class of which a smaller share is named rightly needs work."""

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp
 
 from repcam.recognition.classifier import MAX_RADIUS, SOFTNESS, radius_distances
 
@@ -51,7 +50,9 @@ def fit_temperature(trials: Sequence[Trial], radii: np.ndarray) -> float:
     labels = np.concatenate([[trial.label] * len(trial.distances) for trial in trials])
     rivals = np.column_stack([squares, radii[squares.argmin(axis=1)] ** 2])
     gaps = rivals[np.arange(len(labels)), labels, None] - rivals
-    return float(min(_TEMPERATURES, key=lambda temperature: logsumexp(gaps / temperature, axis=1).mean()))
+    return float(
+        min(_TEMPERATURES, key=lambda temperature: np.logaddexp.reduce(gaps / temperature, axis=1).mean())
+    )
 
 
 def hard_radius(

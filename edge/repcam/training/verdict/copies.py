@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
+from repcam.bundle.clips import Clip
 from repcam.motion.trace import Trace
 from repcam.recognition.features.travel import sample_moments
-from repcam_tools.training.examples import Clip
 
 _STEPS, _LONGEST_S = 48, 8.0
 _SAME_LENGTH_S = 0.15
@@ -25,7 +24,9 @@ def find_copies(clips: Sequence[Clip]) -> list[list[Clip]]:
     same = courses @ courses.T > _SAME_COURSE
     for values, most in ((lengths_s, _SAME_LENGTH_S), *((axis, _SAME_PLACE) for axis in places.T)):
         same &= np.abs(values - values[:, None]) < most
-    labels = connected_components(same)[1]
+    labels = np.arange(len(clips))
+    for first, second in np.argwhere(np.triu(same, 1)):
+        labels[labels == labels[second]] = labels[first]
     return [list(compress(clips, labels == label)) for label in np.flatnonzero(np.bincount(labels) > 1)]
 
 

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import cholesky
-from scipy.linalg.lapack import strtri
 
 from repcam.recognition.classifier import Classifier
-from repcam_tools.training.examples import Rows
+from repcam.training.examples import Rows
 
 _SHRINKAGE = 0.3  # of the covariance toward its mean diagonal, since there are fewer clips than features
 _STRETCH = 2.5  # of the directions in which classes differ: more tolerates more, and turns less away
@@ -50,7 +48,7 @@ def learn_space(
 
     within /= np.outer(spread, spread).astype(np.float32)
     np.fill_diagonal(within, within.diagonal() + _SHRINKAGE / (1 - _SHRINKAGE) * within.trace() / size + 1e-4)
-    projection = strtri(cholesky(within))[0] / spread[:, None].astype(np.float32)
+    projection = np.linalg.inv(np.linalg.cholesky(within)).T / spread[:, None].astype(np.float32)
     _, lengths, between = np.linalg.svd((means - centre).astype(np.float32) @ projection, full_matrices=False)
     between = between[lengths > 1e-4 * lengths[0]]
     projection += (_STRETCH - 1) * (projection @ between.T) @ between

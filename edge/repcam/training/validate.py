@@ -9,9 +9,9 @@ from repcam.bundle.read import Accuracy
 from repcam.events import IDLE
 from repcam.recognition.model import IGNORE, Model
 from repcam.recognition.recipe import Recipe
-from repcam_tools.training.examples import Example, Rows
-from repcam_tools.training.folds import split
-from repcam_tools.training.train import Trained, train
+from repcam.training.examples import Example, Rows
+from repcam.training.folds import split
+from repcam.training.train import Trained, train
 
 BUILD_FOLDS, EVALUATE_FOLDS = 5, 20
 

@@ -1,0 +1,71 @@
+"""The training clips that a bundle keeps, as traces."""
+
+import hashlib
+import zipfile
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from repcam.bundle import read as bundle
+from repcam.motion.trace import CELL_COLUMNS, Trace
+from repcam.recognition.recipe import Recipe
+
+INDEX = "traces/index.json"
+
+
+class Entry(msgspec.Struct, frozen=True):
+    name: str
+    activity: str
+    group: str
+
+
+class Index(msgspec.Struct, frozen=True):
+    recipe: Recipe
+    """As it was given, with its open settings still open."""
+    clips: list[Entry]
+
+
+class Clip(NamedTuple):
+    name: str
+    activity: str
+    trace: Trace
+    group: str = ""
+    """Clips that share one, such as a person's, are never tested against each other."""
+
+
+def read_clips(path: Path) -> tuple[Recipe, list[Clip]]:
+    """The recipe and the traces that a bundle was built from."""
+    with bundle.open_bundle(path) as archive:
+        index = msgspec.json.decode(archive.read(INDEX), type=Index)
+        return index.recipe, [
+            Clip(entry.name, entry.activity, _trace(archive, number), entry.group)
+            for number, entry in enumerate(index.clips)
+        ]
+
+
+def footage_digest(trace: Trace) -> bytes:
+    """A clip is known by this, whatever its name."""
+    return hashlib.sha256(trace.times.tobytes() + trace.offsets.tobytes() + trace.cells.tobytes()).digest()
+
+
+def trace_name(number: int) -> str:
+    return f"traces/{number:04}.npz"
+
+
+def _trace(archive: zipfile.ZipFile, number: int) -> Trace:
+    """Raises ValueError unless the arrays fit each other, since kernels read them unchecked."""
+    arrays = bundle.read_arrays(archive, trace_name(number), bundle.MAX_BYTES)
+    rows, columns = map(int, arrays["grid"])
+    times, offsets = arrays["times"].astype(np.float64), arrays["offsets"].astype(np.int64)
+    cells = np.ascontiguousarray(arrays["cells"], np.uint8).reshape(-1, CELL_COLUMNS)
+    moments = arrays["moments"].astype(np.float32)
+    in_step = (
+        times.shape == offsets.shape == (len(moments) + 1,) and offsets[0] == 0 and offsets[-1] == len(cells)
+    )
+    if not (in_step and (np.diff(offsets) >= 0).all() and (np.diff(times) >= 0).all()):
+        raise ValueError("offsets")
+    if not (0 < rows < 256 and 0 < columns < 256 and (cells[:, :2] < (rows, columns)).all()):
+        raise ValueError("cells")
+    return Trace((rows, columns), times, offsets, cells, moments)
