@@ -14,7 +14,11 @@ source: picamera
 # Each zone is recognised on its own. Edges are fractions of the picture: `repcam snapshot` shows them.
 #zones:
 #  - {name: bench, left: 0, top: 0, right: 0.6, bottom: 1}
-#  - {name: press, left: 0.6, top: 0.2, right: 1, bottom: 1}
+#  - {name: press, left: 0.6, top: 0.2, right: 1, bottom: 1, down_after_s: 60, ideal_cycle_s: 4}
+
+# Alarms are silent outside shifts and in breaks. Times are this device's local time.
+#shifts:
+#  - {name: early, from: '06:00', to: '14:00', days: [mon, tue, wed, thu, fri], breaks: [{from: '09:00', to: '09:15'}]}
 
 #ignore:
 #  - {left: 0.45, top: 0, right: 0.6, bottom: 0.2}   # a fan
@@ -31,9 +35,16 @@ source: picamera
 #    zones: [press]
 #  - pin: 22              # on while repcam runs and the camera sees
 #    mode: health
+#  - pin: 23              # a lamp, while the press stands or is slow
+#    mode: alarm
+#    zones: [press]
 
 #mqtt:
 #  host: homeassistant.local
 #  topic: repcam/workshop
 #  username: repcam
 #  password: 'change-me'
+
+# These have no password: whoever can reach the port can read the counts.
+#prometheus: {host: 0.0.0.0, port: 9810}
+#modbus: {host: 0.0.0.0, port: 5020}

@@ -54,6 +54,23 @@ class Cycle:
 
 Event = Start | Cycle | Stop
 
+AlarmName = Literal["stopped", "slow"]
+ClearedBy = Literal["recovered", "off_shift", "idle", "changed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Alarm:
+    """A zone's alarm is raised or cleared. The service tells this, not a pipeline."""
+
+    alarm: AlarmName
+    state: Literal["raised", "cleared"]
+    zone: str
+    t: float
+    reason: ClearedBy | None = None
+    measured_s: float | None = None
+    """When raised: for how long the zone has stood, or its cycle time."""
+    limit_s: float | None = None
+
 
 class Status(NamedTuple):
     """A zone at this moment. Within a bout `count` never falls, and never passes the `Stop`'s."""

@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, suppress
 
 import pytest
 
-from repcam.config.schema import Config, MqttConfig
+from repcam.config.schema import Config, MqttConfig, ZoneConfig
 from repcam.errors import RepcamError
 from repcam.journal import journal as journals
 from repcam.journal.journal import Journal
@@ -47,7 +47,8 @@ class Publisher(AbstractContextManager):
             self.journal.close()
 
     def configure(self, zones=("all",), **changes):
-        config = Config(mqtt=MqttConfig(**self._broker.settings | changes))
+        settings = tuple(ZoneConfig(name=name) for name in zones)
+        config = Config(zones=settings, mqtt=MqttConfig(**self._broker.settings | changes))
         self.sink.configure(config, dict.fromkeys(zones, ("sawing",)))
 
     def send(self, numbers):

@@ -19,7 +19,8 @@ from repcam.errors import RepcamError
 @options.bundle
 @options.source
 @click.option("--cycles", is_flag=True, help="Also print each cycle, with its times.")
-def run(config: Path | None, bundle: Path | None, source: str | None, cycles: bool) -> None:
+@click.option("--alarms", is_flag=True, help="Also print each alarm as it is raised and cleared.")
+def run(config: Path | None, bundle: Path | None, source: str | None, cycles: bool, alarms: bool) -> None:
     """Watch a camera and report what happens.
 
     Events are JSON lines on standard output, and go to the pins and the broker that the config names.
@@ -31,14 +32,17 @@ def run(config: Path | None, bundle: Path | None, source: str | None, cycles: bo
 
     # Numba loads SciPy wherever it is installed, at a cost in time and memory. No kernel needs it.
     sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
+    from repcam.journal.entry import Topic
     from repcam.service.daemon import Daemon
     from repcam.service.setup import Arguments
     from repcam.system.log import diagnostics
 
+    wanted: dict[Topic, bool] = {"event": True, "cycle": cycles, "alarm": alarms}
+    printed = tuple(topic for topic, is_wanted in wanted.items() if is_wanted)
     daemon, status = None, 0
     with diagnostics() as log:
         try:
-            with closing(daemon := Daemon(Arguments(config, bundle, source, cycles), requests)):
+            with closing(daemon := Daemon(Arguments(config, bundle, source, printed), requests)):
                 # Until here a signal may end the process at once: no pin is on and no bout runs.
                 daemon.prepare()
                 for stop in (signal.SIGINT, signal.SIGTERM):

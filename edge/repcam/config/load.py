@@ -3,11 +3,12 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from repcam.config.schema import WHOLE_PICTURE, Activities, Config
+from repcam.config.schema import DAYS, WHOLE_PICTURE, Activities, Config, ShiftConfig
 from repcam.config.yaml_file import load_yaml
 from repcam.errors import InputError
 from repcam.events import UNKNOWN
@@ -37,6 +38,11 @@ def load_config(path: Path | None) -> Config:
     )
     if config.mqtt and config.mqtt.ca_file:
         config = replace(config, mqtt=replace(config.mqtt, ca_file=str(folder / config.mqtt.ca_file)))
+    if (web := config.web) and web.certificate_file and web.key_file:
+        web = replace(
+            web, certificate_file=str(folder / web.certificate_file), key_file=str(folder / web.key_file)
+        )
+        config = replace(config, web=web)
 
     names = [zone.name for zone in config.zones]
     _refuse_repeats(f"{path}: zones has the name", names)
@@ -46,7 +52,10 @@ def load_config(path: Path | None) -> Config:
     for zone in config.zones:
         if any(area.covers(zone) for area in config.ignore):
             raise InputError(f"{path}: ignore covers the whole of zone {zone.name!r}; make it smaller")
-    return _match_names(config, "zones", names, path, "the zones are")
+    _refuse_overlaps(config.shifts, path)
+    config = _match_names(config, "zones", names, path, "the zones are")
+    _refuse_silent_alarm_pins(config, path)
+    return config
 
 
 def match_zone_activities(config: Config, possible: Activities, path: Path | None) -> Config:
@@ -91,6 +100,32 @@ def _spell(names: Sequence[str], allowed: Sequence[str], place: str, known: str)
         if unicodedata.normalize("NFC", name) not in spellings:
             raise InputError(f"{place} has {name!r}; {known}: {', '.join(allowed)}")
     return tuple(dict.fromkeys(spellings[unicodedata.normalize("NFC", name)] for name in names))
+
+
+def _refuse_overlaps(shifts: Sequence[ShiftConfig], path: Path) -> None:
+    """A cycle must belong to one shift. The eighth day shows Sunday's night against Monday's morning."""
+    week = sorted(
+        (day * 1440 + shift.edges[0], day * 1440 + shift.edges[-1], shift.name)
+        for day in range(8)
+        for shift in shifts
+        if DAYS[day % 7] in shift.days
+    )
+    for (_, ended, first), (began, _, second) in pairwise(week):
+        if began < ended:
+            raise InputError(
+                f"{path}: shifts {first!r} and {second!r} overlap on {DAYS[began // 1440 % 7]}; "
+                "end one where the other begins"
+            )
+
+
+def _refuse_silent_alarm_pins(config: Config, path: Path) -> None:
+    for index, pin in enumerate(config.gpio):
+        possible = {alarm for zone in config.zones if pin.watches(zone.name) for alarm in zone.alarms}
+        if pin.mode == "alarm" and not (possible and possible.issuperset(pin.alarms)):
+            raise InputError(
+                f"{path}: gpio[{index}] waits for an alarm that none of its zones can raise; "
+                "`stopped` needs the zone's `down_after_s`, and `slow` a `slow_percent` above 0"
+            )
 
 
 def _refuse_repeats(subject: str, values: Iterable[object]) -> None:

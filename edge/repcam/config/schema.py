@@ -4,14 +4,17 @@ import math
 import re
 import socket
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal
+from itertools import pairwise
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct, field
 
-from repcam.events import UNKNOWN
+from repcam.events import UNKNOWN, AlarmName
 from repcam.sources.frame import Rect
 
 MIN_SIDE = 0.05  # of the frame: 16 pixels of the default picture
+LINE_PAUSE_S = 10.0
+"""The `max_pause_s` of a zone with a line that sets none."""
 
 Fraction = Annotated[float, Meta(ge=0, le=1, description="a fraction of the frame, from 0 to 1")]
 Delay = Annotated[float, Meta(ge=0, le=86400, description="seconds from 0 to 86400, such as 2.5")]
@@ -32,6 +35,16 @@ Host = Annotated[
         description="a host name or address alone, with no scheme or port",
     ),
 ]
+Port = Annotated[int, Meta(ge=1, le=65535)]
+TimeOfDay = Annotated[
+    str,
+    Meta(
+        pattern=r"\A(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)\Z",
+        description="a time on the 24-hour clock, such as '06:00' or '22:30'",
+    ),
+]
+Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+DAYS: tuple[Day, ...] = get_args(Day)
 BcmNumber = Annotated[int, Meta(ge=0, le=27, description="a BCM number from 0 to 27")]
 LineName = Annotated[str, Meta(pattern=r"\A[A-Za-z_][^\x00-\x1f]*\Z", description="a line's name")]
 
@@ -98,6 +111,10 @@ class ZoneConfig(Area, frozen=True, kw_only=True):
     line: tuple[Fraction, Fraction, Fraction, Fraction] | None = None
     min_cycles: Annotated[int, Meta(ge=1, le=1000)] | None = None
     max_pause_s: Annotated[float, Meta(ge=0.1, le=86400)] | None = None
+    parts_per_cycle: Annotated[float, Meta(ge=0.001, le=10000)] = 1
+    ideal_cycle_s: Annotated[float, Meta(ge=0.05, le=86400)] | None = None
+    down_after_s: Annotated[float, Meta(ge=1, le=86400)] | None = None
+    slow_percent: Annotated[float, Meta(ge=0, le=1000)] = 15
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -110,6 +127,14 @@ class ZoneConfig(Area, frozen=True, kw_only=True):
             raise ValueError("it has both `line` and `cycle_s`; keep one")
         if self.line and round(math.dist(self.line[:2], self.line[2:]), 6) < MIN_SIDE:
             raise ValueError(f"its line is shorter than {MIN_SIDE} of the frame; give it as [x1, y1, x2, y2]")
+        if 0 < self.slow_percent < 1:
+            raise ValueError("`slow_percent` is in hundredths, such as 15; 0 turns the alarm off")
+
+    @property
+    def alarms(self) -> tuple[AlarmName, ...]:
+        """Those that it can raise."""
+        wanted = zip(get_args(AlarmName), (self.down_after_s, self.slow_percent), strict=True)
+        return tuple(alarm for alarm, setting in wanted if setting)
 
     @property
     def only_counts(self) -> bool:
@@ -119,12 +144,46 @@ class ZoneConfig(Area, frozen=True, kw_only=True):
 WHOLE_PICTURE = ZoneConfig(name="all")
 
 
+class Break(_Section, frozen=True):
+    began: TimeOfDay = field(name="from")
+    ended: TimeOfDay = field(name="to")
+
+
+class ShiftConfig(Break, frozen=True, kw_only=True):
+    name: Name
+    days: Annotated[tuple[Day, ...], Meta(min_length=1)] = DAYS
+    """Those on which it begins."""
+    breaks: Annotated[tuple[Break, ...], Meta(max_length=12)] = ()
+
+    def __post_init__(self) -> None:
+        if any(later < earlier for earlier, later in pairwise(self.edges)):
+            raise ValueError(f"its breaks must lie between {self.began} and {self.ended}, and not overlap")
+
+    @property
+    def edges(self) -> list[int]:
+        """Its start, each break's two ends, and its end, in minutes from the midnight before it."""
+        began = _minutes(self.began)
+        breaks = sorted((_next(one.began, began), one.ended) for one in self.breaks)
+        inner = (edge for start, end in breaks for edge in (start, _next(end, start + 1)))
+        return [began, *inner, _next(self.ended, began + 1)]
+
+
+def _minutes(time_of_day: str) -> int:
+    hours, minutes = time_of_day.split(":")
+    return 60 * int(hours) + int(minutes)
+
+
+def _next(time_of_day: str, earliest: int) -> int:
+    return earliest + (_minutes(time_of_day) - earliest) % (24 * 60)
+
+
 class PinConfig(_Section, frozen=True):
     pin: BcmNumber | LineName
-    mode: Literal["level", "pulse", "health"] = "level"
+    mode: Literal["level", "pulse", "health", "motion", "alarm"] = "level"
     active_low: bool = False
     activities: Names = ()
     zones: Names = ()
+    alarms: Annotated[tuple[AlarmName, ...], Meta(min_length=1)] = ()
     on_delay_s: Delay = 0.0
     off_delay_s: Delay = 0.0
     pulse_s: Annotated[float, Meta(ge=0.005, le=2)] | None = None
@@ -140,23 +199,28 @@ class PinConfig(_Section, frozen=True):
         number = re.fullmatch(r"(?:GPIO)?([0-9]{1,2})", str(self.pin))
         return int(number[1]) if number else None
 
-    def follows(self, zone: str, activity: str) -> bool:
-        wanted = activity != UNKNOWN and (not self.activities or activity in self.activities)
-        return wanted and (not self.zones or zone in self.zones)
+    def watches(self, zone: str) -> bool:
+        return not self.zones or zone in self.zones
+
+    def follows(self, zone: str, activity: str, *, travels: bool = False) -> bool:
+        """Any passer-by can start an activity that travels, so it must be asked for by name."""
+        is_wanted = activity in self.activities if self.activities else not travels
+        return is_wanted and activity != UNKNOWN and self.watches(zone)
 
 
 _MODES_OF_KEY = {
     "activities": ("level", "pulse"),
-    "zones": ("level", "pulse"),
-    "on_delay_s": ("level",),
-    "off_delay_s": ("level",),
+    "zones": ("level", "pulse", "motion", "alarm"),
+    "alarms": ("alarm",),
+    "on_delay_s": ("level", "motion"),
+    "off_delay_s": ("level", "motion"),
     "pulse_s": ("pulse",),
 }
 
 
 class MqttConfig(_Section, frozen=True):
     host: Host
-    port: Annotated[int, Meta(ge=1, le=65535)] | None = None
+    port: Port | None = None
     topic: Topic = field(default_factory=lambda: f"repcam/{socket.gethostname()}")
     username: Text | None = None
     password: Text | None = None
@@ -164,6 +228,7 @@ class MqttConfig(_Section, frozen=True):
     ca_file: Text | None = None
     discovery: bool = True
     discovery_prefix: Topic = "homeassistant"
+    off_delay_s: Delay = 10.0
 
     def __post_init__(self) -> None:
         if self.password and not self.username:
@@ -180,6 +245,31 @@ class MqttConfig(_Section, frozen=True):
         return self.host, self.port or (8883 if self.tls else 1883)
 
 
+class PrometheusConfig(_Section, frozen=True):
+    host: Host = "127.0.0.1"
+    port: Port = 9810
+
+
+class ModbusConfig(_Section, frozen=True):
+    host: Host = "127.0.0.1"
+    port: Port = 5020
+
+
+class WebConfig(_Section, frozen=True):
+    host: Host = "0.0.0.0"
+    port: Port = 8080
+    names: Annotated[tuple[Host, ...], Meta(max_length=16)] = ()
+    tls: bool = False
+    certificate_file: Text | None = None
+    key_file: Text | None = None
+
+    def __post_init__(self) -> None:
+        if bool(self.certificate_file) != bool(self.key_file):
+            raise ValueError("`certificate_file` and `key_file` go together")
+        if self.certificate_file and not self.tls:
+            raise ValueError("`certificate_file` needs `tls: true`")
+
+
 class Config(_Section, frozen=True):
     bundle: Text | None = None
     source: Text = "picamera"
@@ -187,7 +277,11 @@ class Config(_Section, frozen=True):
     zones: Annotated[tuple[ZoneConfig, ...], Meta(max_length=16)] = ()
     ignore: Annotated[tuple[Area, ...], Meta(max_length=32)] = ()
     gpio: Annotated[tuple[PinConfig, ...], Meta(max_length=28)] = ()
+    shifts: Annotated[tuple[ShiftConfig, ...], Meta(max_length=32)] = ()
     mqtt: MqttConfig | None = None
+    prometheus: PrometheusConfig | None = None
+    modbus: ModbusConfig | None = None
+    web: WebConfig | None = None
 
     @property
     def bundles(self) -> list[str]:

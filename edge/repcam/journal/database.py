@@ -9,17 +9,20 @@ from pathlib import Path
 from typing import Any
 
 from repcam.journal.entry import Entry, Numbers
+from repcam.journal.history import tables
+from repcam.journal.history.tables import Batch, HistoryTables
 from repcam.journal.ledger import Ledger, ZoneRecord
 
 NAME = "journal.db"
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 32 << 20
+"""For all but the history, which has limits of its own."""
+_HISTORY_PAGES = "history_pages"
 _PAGE_BYTES = 1024  # each commit writes whole pages, and most change only a few numbers
 _WAL_BYTES = 1 << 20
 _PRUNED_AT_ONCE, _BATCH = 100, 100
 
-_SCHEMA = f"""
-BEGIN;
+_FORMAT_1 = """
 CREATE TABLE events (position INTEGER PRIMARY KEY, line TEXT NOT NULL);
 CREATE TABLE cycles (position INTEGER PRIMARY KEY, batch BLOB NOT NULL);
 CREATE TABLE totals (zone TEXT, activity TEXT, cycles INTEGER NOT NULL, PRIMARY KEY (zone, activity))
@@ -28,9 +31,9 @@ CREATE TABLE zones (name TEXT PRIMARY KEY, last_count INTEGER NOT NULL, edges TE
 CREATE TABLE open_bouts (id INTEGER PRIMARY KEY, stops BLOB NOT NULL);
 CREATE TABLE places (sink TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-PRAGMA user_version = {FORMAT};
-COMMIT;
 """
+_STEPS = (_FORMAT_1, tables.SCHEMA)
+"""Each leads from one format to the next."""
 _KEYS = {
     "totals": ("zone", "activity"),
     "zones": ("name",),
@@ -68,9 +71,12 @@ class Database:
         except BaseException:
             self._link.close()
             raise
+        self.history = HistoryTables(self._link)
+        self._history_pages = sum(int(value) for key, value in self._saved["notes"] if key == _HISTORY_PAGES)
 
     def ledger(self) -> Ledger:
         notes: dict[str, str] = dict(self._saved["notes"])
+        notes.pop(_HISTORY_PAGES, None)
         numbers = Numbers(int(notes.pop("position", 0)), int(notes.pop("seq", 0)))
         ledger = Ledger(numbers, places=dict(self._saved["places"]), notes=notes)
         for name, last_count, edges in self._saved["zones"]:
@@ -90,16 +96,21 @@ class Database:
             found += _unpacked(batch)
         return sorted(entry for entry in found if after < entry.position < before)[:limit]
 
-    def save(self, ledger: Ledger, entries: Sequence[Entry], after: int) -> int:
+    def save(self, ledger: Ledger, entries: Sequence[Entry], after: int, history: Batch | None = None) -> int:
         """One durable commit, or none if nothing is new. `entries` are all that follow `after`.
 
         Returns the newest position that had to make room, or 0.
         """
-        rows = _rows(ledger)
-        if rows == self._saved and not entries:
+        if _rows(ledger, self._history_pages) == self._saved and not entries and not history:
             return 0
         with self._link as link:
             link.execute("BEGIN IMMEDIATE")
+            pages = self._history_pages
+            if history:
+                before = self._used_pages()
+                self.history.save(history)
+                pages += self._used_pages() - before
+            rows = _rows(ledger, pages)
             # A commit that reported failure may have reached the disk, with numbers that were not used.
             for table in ("events", "cycles"):
                 link.execute(f"DELETE FROM {table} WHERE position > ?", (after,))
@@ -112,8 +123,8 @@ class Database:
                     link.execute(f"DELETE FROM {table} WHERE {match}", row[: len(keys)])
                 for row in rows[table] - self._saved[table]:
                     link.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-            pruned = self._prune(min(ledger.places.values(), default=ledger.numbers.position))
-        self._saved = rows
+            pruned = self._prune(min(ledger.places.values(), default=ledger.numbers.position), pages)
+        self._saved, self._history_pages = rows, pages
         return pruned
 
     def close(self) -> None:
@@ -129,23 +140,26 @@ class Database:
             self._pragma("journal_mode = WAL")
             self._pragma("synchronous = FULL")
             self._pragma(f"journal_size_limit = {_WAL_BYTES}")
-            if not version:
-                self._link.executescript(_SCHEMA)
+            if steps := "".join(_STEPS[version:]):
+                self._link.executescript(f"BEGIN; {steps} PRAGMA user_version = {FORMAT}; COMMIT;")
 
-    def _prune(self, delivered: int) -> int:
+    def _prune(self, delivered: int, history_pages: int) -> int:
         """What has been delivered goes first, then cycles that wait, and starts and stops last of all."""
         newest = 0
         for table, until in (("cycles", delivered), ("events", delivered), ("cycles", inf), ("events", inf)):
             oldest = (
                 f"SELECT position FROM {table} WHERE position <= ? ORDER BY position LIMIT {_PRUNED_AT_ONCE}"
             )
-            while self._is_full() and (rows := self._link.execute(oldest, (until,)).fetchall()):
+            while self._is_full(history_pages) and (rows := self._link.execute(oldest, (until,)).fetchall()):
                 self._link.execute(f"DELETE FROM {table} WHERE position <= ?", rows[-1])
                 newest = max(newest, rows[-1][0])
         return newest
 
-    def _is_full(self) -> bool:
-        return bool((self._pragma("page_count") - self._pragma("freelist_count")) * _PAGE_BYTES > MAX_BYTES)
+    def _is_full(self, history_pages: int) -> bool:
+        return (self._used_pages() - history_pages) * _PAGE_BYTES > MAX_BYTES
+
+    def _used_pages(self) -> int:
+        return int(self._pragma("page_count") - self._pragma("freelist_count"))
 
     def _pragma(self, text: str) -> Any:
         return next(iter(self._link.execute(f"PRAGMA {text}").fetchall()), [None])[0]
@@ -168,14 +182,15 @@ def _without_writing(path: Path) -> str:
     return "?mode=ro&vfs=unix-none" if Path(f"{path}-wal").exists() else "?mode=ro&immutable=1"
 
 
-def _rows(ledger: Ledger) -> _Rows:
+def _rows(ledger: Ledger, history_pages: int) -> _Rows:
     zones, numbers = ledger.zones.items(), ledger.numbers
     stops = [zone.open_bout for _, zone in zones if zone.open_bout]
+    own = {"seq": numbers.seq, "position": numbers.position, _HISTORY_PAGES: history_pages}
     return {
         "totals": {(name, *total) for name, zone in zones for total in zone.totals.items()},
         "zones": {(name, zone.last_count, zone.edges) for name, zone in zones},
         # These change at each commit, and compressed they all fit one page.
         "open_bouts": {(1, zlib.compress(json.dumps(stops).encode()))} if stops else set(),
         "places": set(ledger.places.items()),
-        "notes": {*ledger.notes.items(), ("seq", str(numbers.seq)), ("position", str(numbers.position))},
+        "notes": {*ledger.notes.items(), *((key, str(value)) for key, value in own.items())},
     }

@@ -3,24 +3,34 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from repcam.events import Cycle, Event
+from repcam.events import Alarm, Cycle, Event
 
 Fields = dict[str, Any]
 """An event's keys, but for its numbers."""
 
 
+Topic = Literal["event", "cycle", "alarm"]
+"""Starts and stops are events. Readers of those expect nothing else, so the rest is kept apart."""
+
+
 class Entry(NamedTuple):
     position: int
-    """Its place in the journal's order. Cycles have no `seq`, so that of starts and stops has no gaps."""
+    """Its place in the journal's order. Only starts and stops have a `seq`, so theirs has no gaps."""
     is_cycle: bool
     line: bytes
 
+    @property
+    def topic(self) -> Topic:
+        if self.is_cycle:
+            return "cycle"
+        return "alarm" if self.line.startswith(b'{"event": "alarm"') else "event"
 
-def fields_of(event: Event, device: str, time: datetime) -> Fields:
+
+def fields_of(event: Event | Alarm, device: str, time: datetime) -> Fields:
     values = asdict(event)
     if isinstance(event, Cycle):
         values["duration_s"] = event.ended_t - event.began_t
@@ -45,9 +55,10 @@ class Numbers:
         kind, zone = fields["event"], fields["zone"]
         head = {"event": kind}
         self.position += 1
-        if kind != "cycle":
+        if kind in ("start", "stop"):
             head["seq"] = self.seq = max(self.seq + 1, least_seq)
         if kind == "start":
             self.bouts[zone] = self.seq
-        line = msgspec.json.encode(head | fields | {"bout": fields.get("bout", self.bouts.get(zone))})
+        bout = {} if kind == "alarm" else {"bout": fields.get("bout", self.bouts.get(zone))}
+        line = msgspec.json.encode(head | fields | bout)
         return Entry(self.position, kind == "cycle", msgspec.json.format(line, indent=0))

@@ -3,7 +3,8 @@
 The frame thread changes nothing but memory. A thread of the journal's own commits each start and stop at
 once, and the cycles between them every few seconds. If a commit fails, the events go out all the same and
 wait in memory for the disk. They then take their numbers from the clock, in milliseconds, since a later run
-cannot learn from the disk which numbers this one used.
+cannot learn from the disk which numbers this one used. The history goes into the same commits as the totals,
+so the two agree after any kill.
 """
 
 import logging
@@ -11,15 +12,17 @@ import threading
 import time
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import deepcopy
 from datetime import UTC, datetime
 from operator import attrgetter
 
-from repcam.config.schema import ZoneConfig
-from repcam.events import Cycle, Event, Start, Stop
+from repcam.config.schema import Config
+from repcam.events import Alarm, Cycle, Event, Start, Stop
 from repcam.journal.cursor import Cursor
 from repcam.journal.entry import Entry, Fields, Numbers, fields_of
+from repcam.journal.history import clock
+from repcam.journal.history.keeper import Keeper
 from repcam.journal.ledger import Ledger
 from repcam.journal.store import Store
 
@@ -36,6 +39,7 @@ class Journal:
     def __init__(self, store: Store | None, device: str) -> None:
         """With no `store`, it begins at nothing and leaves nothing."""
         self._store, self._device, self._ledger = store, device, Ledger()
+        self._history = Keeper()
         self._pending: deque[Fields] = deque(maxlen=MAX_IN_MEMORY)  # not yet numbered
         self._interrupted: list[Fields] = []  # stops that an earlier run owes
         self._recent: list[Entry] = []
@@ -47,6 +51,7 @@ class Journal:
         self._changed = threading.Condition()
         if store:
             self._load(store)
+            self._recount(store)
         self._thread = threading.Thread(target=self._keep_saved, name="journal", daemon=True)
 
     def start(self) -> None:
@@ -83,19 +88,18 @@ class Journal:
             return "damaged", self._store.damage
         return "ok", None
 
-    def record(self, events: Iterable[Event]) -> None:
+    def record(self, events: Iterable[Event | Alarm], notes: Mapping[str, str] | None = None) -> None:
+        """`notes` go into the same commit as the events."""
         now = datetime.now(UTC)
         with self._changed:
+            self._ledger.notes |= notes or {}
             for event in events:
-                zone = self._ledger.zone(event.zone)
-                if isinstance(event, Stop):
-                    zone.last_count, zone.open_bout = event.count, None
-                else:
-                    zone.open_bout = fields_of(_stop_after(event, zone.open_bout), self._device, now)
-                if isinstance(event, Cycle):
-                    zone.totals[event.activity] = zone.totals.get(event.activity, 0) + 1
-                    if not any(cursor.takes_cycles for cursor in self._cursors.values()):
-                        continue
+                if not isinstance(event, Alarm):
+                    self._count(event, now)
+                if isinstance(event, Cycle | Alarm):
+                    self._history.add(event)
+                if isinstance(event, Cycle) and not any(one.takes_cycles for one in self._cursors.values()):
+                    continue
                 if len(self._pending) == self._pending.maxlen:
                     log.warning("the journal's disk does not keep up; dropping the oldest events")
                 self._pending.append(fields_of(event, self._device, now))
@@ -110,9 +114,19 @@ class Journal:
             record = self._ledger.zones.get(zone)
             return (dict(record.totals), record.last_count) if record else ({}, 0)
 
-    def adopt_zones(self, zones: Sequence[ZoneConfig]) -> None:
+    def today(self, zone: str) -> tuple[int, float]:
+        """Its cycles and parts since local midnight."""
         with self._changed:
-            self._ledger.adopt_zones(zones)
+            return self._history.today(zone)
+
+    def see(self, t: float | None) -> None:
+        """The time of a good frame, several times a second, or None once the camera is blind."""
+        with self._changed:
+            self._history.recorder.see(t)
+
+    def adopt(self, config: Config) -> None:
+        with self._changed:
+            self._history.adopt(config, self._ledger.adopt_zones(config.zones))
 
     def note(self, key: str) -> str:
         return self._ledger.notes.get(key, "")
@@ -166,6 +180,25 @@ class Journal:
         elif self._store:
             self._store.close()
 
+    def _count(self, event: Event, now: datetime) -> None:
+        zone = self._ledger.zone(event.zone)
+        if isinstance(event, Stop):
+            zone.last_count, zone.open_bout = event.count, None
+        else:
+            zone.open_bout = fields_of(_stop_after(event, zone.open_bout), self._device, now)
+        if isinstance(event, Cycle):
+            zone.totals[event.activity] = zone.totals.get(event.activity, 0) + 1
+
+    def _recount(self, store: Store) -> None:
+        with self._changed:
+            if not (self._history.must_recount and self._loaded) or store.failure:
+                return
+            day = self._history.day()
+        if (stored := store.count_day(*day)) is not None:
+            with self._changed:
+                if day == self._history.day():
+                    self._history.recount(stored)
+
     def _load(self, store: Store) -> None:
         if (stored := store.load()) is None:
             with self._changed:  # beyond whatever is stored, should it be readable later
@@ -208,7 +241,9 @@ class Journal:
             self._store.close()
 
     def _commit(self) -> None:
+        wall_clock = clock.read_clock()
         with self._changed:
+            history = self._history.take(wall_clock, is_last=self._closing)
             self._note_places()
             events, ledger, self._urgent = list(self._pending), deepcopy(self._ledger), False
             self._pending.clear()
@@ -218,13 +253,19 @@ class Journal:
             if zone.open_bout:
                 zone.open_bout["bout"] = ledger.numbers.bouts.get(name)
         if store := self._store:
-            pruned = store.save(ledger, unsaved + entries, self._saved_until) if self._loaded else None
+            pruned = (
+                store.save(ledger, unsaved + entries, self._saved_until, history) if self._loaded else None
+            )
             if pruned is None:
                 ledger.numbers = deepcopy(self._ledger.numbers)
                 entries = ledger.numbers.give(events, max(self._least_seq, _clock_ms()))
+                if history:
+                    with self._changed:
+                        self._history.put_back(history)
             else:
                 self._saved_until, dropped = ledger.numbers.position, pruned
                 self._end_interrupted()
+                self._recount(store)
         self._release(entries, ledger.numbers, dropped)
 
     def _release(self, entries: list[Entry], numbers: Numbers, dropped: int) -> None:

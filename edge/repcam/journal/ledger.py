@@ -45,18 +45,22 @@ class Ledger:
         for name, record in earlier.zones.items():
             self.zone(name).add(record)
 
-    def adopt_zones(self, zones: Sequence[ZoneConfig]) -> None:
-        """Totals follow a zone to its new name, known by `renamed_from` or by its unchanged rectangle."""
+    def adopt_zones(self, zones: Sequence[ZoneConfig]) -> list[tuple[str, str]]:
+        """Totals follow a zone to its new name, known by `renamed_from` or by its unchanged rectangle.
+
+        Returns the old and new name of each such zone.
+        """
+        renames = []
         names = {zone.name for zone in zones}
         gone = {name: record for name, record in self.zones.items() if name not in names}
         new = [zone for zone in zones if zone.name not in self.zones and not zone.renamed_from]
         for zone in zones:
             if zone.renamed_from in gone:
-                self._rename(zone.renamed_from, zone.name, gone)
+                renames.append(self._rename(zone.renamed_from, zone.name, gone))
         for zone in new:
             alike = [name for name, record in gone.items() if record.edges == _edges(zone)]
             if len(alike) == 1 and sum(_edges(other) == _edges(zone) for other in new) == 1:
-                self._rename(alike[0], zone.name, gone)
+                renames.append(self._rename(alike[0], zone.name, gone))
         counted = [name for name, record in gone.items() if any(record.totals.values())]
         if counted and (fresh := [zone.name for zone in zones if zone.name not in self.zones]):
             log.warning(
@@ -68,11 +72,13 @@ class Ledger:
             record.edges = None
         for zone in zones:
             self.zone(zone.name).edges = _edges(zone)
+        return renames
 
-    def _rename(self, old: str, new: str, gone: dict[str, ZoneRecord]) -> None:
+    def _rename(self, old: str, new: str, gone: dict[str, ZoneRecord]) -> tuple[str, str]:
         record = gone.pop(old)
         self.zone(new).add(self.zones.pop(old))
         log.warning("zone %r was named %r, and keeps its %d cycles", new, old, sum(record.totals.values()))
+        return old, new
 
 
 def _edges(zone: ZoneConfig) -> str:

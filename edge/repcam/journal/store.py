@@ -7,6 +7,7 @@ import os
 import sqlite3
 import threading
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,9 @@ from repcam.errors import RepcamError
 from repcam.journal import database, totals_file
 from repcam.journal.database import Database, LaterFormatError, is_damage
 from repcam.journal.entry import Entry
+from repcam.journal.history.facts import Series
+from repcam.journal.history.keeper import count_day
+from repcam.journal.history.tables import Batch
 from repcam.journal.ledger import Ledger
 
 _IMPORTED = "imported"
@@ -61,11 +65,13 @@ class Store:
             self._import_totals(ledger)
             return ledger
 
-    def save(self, ledger: Ledger, entries: Sequence[Entry], after: int) -> int | None:
+    def save(
+        self, ledger: Ledger, entries: Sequence[Entry], after: int, history: Batch | None = None
+    ) -> int | None:
         """As `Database.save`, but None if it failed."""
         with self._lock:
             try:
-                pruned = self._open(writable=True).save(ledger, entries, after)
+                pruned = self._open(writable=True).save(ledger, entries, after, history)
             except (*_FAULTS, FolderInUseError) as error:
                 self._fail(error)
                 return None
@@ -85,6 +91,15 @@ class Store:
             except (*_FAULTS, FolderInUseError) as error:
                 self._fail(error)
                 return [] if is_damage(error) else None
+
+    def count_day(self, since: int, until: int) -> Counter[Series] | None:
+        """None if the history cannot be read now."""
+        with self._lock:
+            try:
+                return count_day(self._open(writable=True).history, since, until)
+            except (*_FAULTS, FolderInUseError) as error:
+                self._fail(error)
+                return None
 
     def close(self) -> None:
         with self._lock:

@@ -1,9 +1,12 @@
 """Tries each part that the daemon will need, without switching a pin or publishing a message."""
 
+import errno
 import os
+import socketserver
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -16,10 +19,12 @@ from repcam.service.borrow import HeldByServiceError, borrow_frames
 from repcam.service.setup import Arguments, find_source, load_bundles
 from repcam.sinks.gpio import boot_levels, interfaces
 from repcam.sinks.gpio import lines as gpio_lines
+from repcam.sinks.listener import Address, Server, cannot_listen
 from repcam.sources.visibility import blindness
 from repcam.system.device import identify
 
 _WATCH_S = 2.0  # long enough for automatic exposure to settle
+_LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 class Finding(NamedTuple):
@@ -42,9 +47,14 @@ def check_all(arguments: Arguments) -> Iterator[Finding]:
             if path and Path(path).exists():
                 yield _try("access", partial(_service_access, Path(path)))
     yield _try("camera", partial(_camera, arguments, config))
-    yield from _pins(config.gpio)
+    yield from check_pins(config.gpio)
     if config.mqtt:
-        yield _try("mqtt", partial(_broker, config.mqtt, arguments.config))
+        yield _try("mqtt", partial(check_broker, config.mqtt, arguments.config))
+    for key, address in (("prometheus", config.prometheus), ("modbus", config.modbus)):
+        if address:
+            yield _try(key, partial(_port, key, address))
+    if config.shifts:
+        yield Finding("shifts", f"go by this clock: {datetime.now().astimezone():%a %H:%M %Z}")
 
 
 def _try(part: str, check: Callable[[], str]) -> Finding:
@@ -88,7 +98,7 @@ def _camera(arguments: Arguments, config: Config) -> str:
     return f"{source}: {width}x{height} at {intervals / t if t else 0:.0f} frames a second"
 
 
-def _pins(pins: Sequence[PinConfig]) -> Iterator[Finding]:
+def check_pins(pins: Sequence[PinConfig]) -> Iterator[Finding]:
     found: dict[gpio_lines.Line, PinConfig] = {}
     for pin in pins:
         yield (finding := _try(f"pin {pin.pin}", partial(_pin, pin, found)))
@@ -131,7 +141,20 @@ def _boot_level(pin: PinConfig, boot_config: Path) -> str:
     return "off while the Pi boots"
 
 
-def _broker(config: MqttConfig, config_path: Path | None) -> str:
+def _port(key: str, address: Address) -> str:
+    readers = "this device only" if address.host in _LOOPBACK else "anyone who can reach it, with no password"
+    try:
+        Server(address, socketserver.BaseRequestHandler).server_close()
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE or not folders.SERVICE_RUNTIME.exists():
+            raise RepcamError(cannot_listen(key, address, error)) from None
+        return (
+            f"port {address.port} is in use; if not by the running service, `systemctl status repcam` says so"
+        )
+    return f"{address.host}:{address.port} is free, and will answer {readers}"
+
+
+def check_broker(config: MqttConfig, config_path: Path | None) -> str:
     from repcam.sinks.mqtt.probe import probe
 
     return probe(config, identify(folders.service_state_folder(config_path), live=True))

@@ -4,23 +4,25 @@ import logging
 import queue
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Literal
 
 from repcam.cycles.evidence import LEAST_S
 from repcam.errors import InputError, RepcamError
-from repcam.events import Cycle, Event
+from repcam.events import Alarm, Cycle, Event
 from repcam.service.capture import STUCK_S, Capture, Feed
 from repcam.service.health import CameraHealth
 from repcam.service.outputs import Outputs
 from repcam.service.setup import Arguments, Setup, load_setup
-from repcam.service.zones import Zones
+from repcam.service.watch import Watch
 from repcam.sources.camera import STALL_S, CameraError
 from repcam.sources.frame import Frame
 from repcam.system.log import ASKED_FOR
 from repcam.system.notify import Notifier
 
 TURN_S = 0.25
+_ALARMS = "alarms"  # the journal's note
 
 Request = Literal["stop", "reload", "source_ended"] | Setup | Exception
 
@@ -28,31 +30,33 @@ log = logging.getLogger(__name__)
 
 
 class Daemon:
-    """One lock guards the zones, health and outputs. A hang in recognition therefore stops the main loop
+    """One lock guards the watch and the outputs. A hang in recognition therefore stops the main loop
     too, which turns the pins off and starves the watchdog. A hang in the camera holds no lock."""
 
     def __init__(self, arguments: Arguments, requests: "queue.SimpleQueue[Request]") -> None:
         self.camera_released = True
         self._arguments, self._requests = arguments, requests
         self._lock, self._reloading = threading.Lock(), threading.Lock()
-        self._notifier, self._zones = Notifier(), Zones()
+        self._notifier = Notifier()
         self._setup = load_setup(arguments)
         self._live = self._setup.source.kind != "file"
         self._feed: Feed | None = None
-        self._seen_s = 0.0
         self._status = ""
         self._faults: list[str] = []
         self._health = CameraHealth(time.monotonic())
-        self._outputs = Outputs(arguments.config, live=self._live, print_cycles=arguments.cycles)
+        self._outputs = Outputs(arguments.config, live=self._live, printed=arguments.printed)
+        self._watch = Watch(self._health, _wall_clock(self._setup), self._outputs.journal.see)
 
     def prepare(self) -> None:
         """Claims the pins first, so that they are held off through a long compilation."""
         self._outputs.configure(self._setup)
-        self._outputs.journal.adopt_zones(self._setup.config.zones)
-        self._outputs.journal.start()
+        journal = self._outputs.journal
+        journal.adopt(self._setup.config)
+        journal.start()
         self._notifier.status("compiling the kernels")
         self._setup.models.warm_up()
-        self._zones.configure(self._setup.config, self._setup.models)
+        self._watch.monitors.recall(journal.note(_ALARMS))
+        self._send(self._watch.configure(self._setup.config, self._setup.models))
 
     def run(self) -> None:
         """Returns on a request to stop, and at the end of a file."""
@@ -78,14 +82,11 @@ class Daemon:
         with self._lock:
             if feed is not self._feed:
                 return
-            self._seen_s = frame.t
-            if self._health.see(frame):
-                self._tell(() if self._health.state == "ok" else self._zones.finish("camera_lost"))
-            if self._health.state == "ok" and (events := self._zones.feed(frame)):
-                if all(isinstance(event, Cycle) for event in events):
-                    self._outputs.send(events)
-                else:
-                    self._tell(events)
+            events = self._watch.see(frame)
+            if self._watch.has_news or not all(isinstance(event, Cycle) for event in events):
+                self._tell(events)
+            elif events:
+                self._outputs.send(events)
 
     def on_camera_error(self, feed: Feed, error: CameraError) -> None:
         with self._lock:
@@ -110,8 +111,10 @@ class Daemon:
                 threading.Thread(target=self._reload, name="reload", daemon=True).start()
             elif request == "source_ended":
                 self._stop_watching()
-                if self._seen_s < LEAST_S:
-                    log.warning("%s lasts %.1f s, too short to hold a bout", self._setup.source, self._seen_s)
+                if self._watch.t < LEAST_S:
+                    log.warning(
+                        "%s lasts %.1f s, too short to hold a bout", self._setup.source, self._watch.t
+                    )
                 draining = True  # a file is read faster than its pulses and events can be sent
             else:
                 return
@@ -124,7 +127,7 @@ class Daemon:
                 self._lose_camera(f"{self._setup.source} sends no frames; check its cable and its power")
             self._health.measure(now)
             busy, self._faults = self._outputs.check()
-            self._show()
+            self._tell(self._watch.check_shift())
             status = "; ".join([self._health.detail, *self._faults])
         if self._live and capture.is_stuck(now):
             raise RepcamError(f"the camera's driver has not answered for {STUCK_S:g} s; restart repcam")
@@ -136,26 +139,27 @@ class Daemon:
 
     def _lose_camera(self, cause: str) -> None:
         if self._health.lose(cause):
-            self._tell(self._zones.finish("camera_lost"))
+            self._tell(self._watch.finish("camera_lost"))
 
     def _stop_watching(self) -> None:
         if not self._lock.acquire(timeout=STALL_S if self._live else -1):
             return  # recognition hangs; closing the pins needs no lock
         try:
             self._feed = None
-            self._tell(self._zones.finish("shutdown"))
+            self._tell(self._watch.finish("shutdown"))
         finally:
             self._lock.release()
 
-    def _tell(self, events: Sequence[Event]) -> None:
+    def _tell(self, events: Sequence[Event | Alarm]) -> None:
         # The pins' levels follow the state, so a stop and a start in one frame cause no glitch.
-        self._outputs.send(events)
+        self._send(events)
         self._show()
 
+    def _send(self, events: Sequence[Event | Alarm]) -> None:
+        self._outputs.send(events, {_ALARMS: self._watch.monitors.note})
+
     def _show(self) -> None:
-        self._outputs.show(
-            self._zones.statuses(), self._health.report(), self._faults, self._feed is not None
-        )
+        self._outputs.show(self._watch, self._faults, self._feed is not None)
 
     def _reload(self) -> None:
         """Off the main loop, since a new bundle may need kernels that take minutes to compile."""
@@ -177,20 +181,30 @@ class Daemon:
             except (RepcamError, OSError) as error:
                 _refuse_reload(error)
                 return
-            self._setup, events = setup, self._zones.configure(setup.config, setup.models)
+            self._setup, events = setup, self._watch.configure(setup.config, setup.models)
             if (feed := _feed_of(setup)) != self._feed:
-                events += self._zones.finish("changed")
+                events += self._watch.finish("changed")
                 self._feed = feed
                 self._health.restart(time.monotonic())
                 capture.switch(feed)
-            self._outputs.send(events)  # under the zones' old names
-            self._outputs.journal.adopt_zones(setup.config.zones)
+            self._send(events)  # under the zones' old names
+            self._outputs.journal.adopt(setup.config)
             self._show()
         log.info("reloaded: watching %s", setup, extra=ASKED_FOR)
 
 
 def _feed_of(setup: Setup) -> Feed:
     return Feed(setup.source, setup.config.camera, setup.models.needs_colour)
+
+
+def _wall_clock(setup: Setup) -> Callable[[float], int]:
+    """Shifts go by the time at which a file was recorded, if it states one."""
+    if setup.source.kind == "file" and setup.config.shifts:
+        from repcam.sources.dating import recorded_at
+
+        if began := recorded_at(Path(setup.source.address))[0]:
+            return lambda t: began + round(1000 * t)
+    return lambda _: time.time_ns() // 1_000_000
 
 
 def _refuse_reload(error: Exception) -> None:

@@ -1,35 +1,40 @@
 """Hands events to the journal and the sinks, and shows the sinks the state."""
 
+import socket
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
+from importlib.metadata import version
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from repcam.config.schema import Activities, Config
-from repcam.events import Event, Status
+from repcam.config.schema import Config
+from repcam.events import Alarm, Event
+from repcam.journal.entry import Topic
 from repcam.journal.journal import Journal
 from repcam.journal.store import Store, has_journal
 from repcam.service import folders
 from repcam.service.setup import Setup
+from repcam.service.states import ZoneStates
+from repcam.service.watch import Watch
 from repcam.sinks.gpio.sink import GpioSink
 from repcam.sinks.sink import Sink
-from repcam.sinks.state import Health, State, ZoneState
+from repcam.sinks.state import State
 from repcam.sinks.stdout import StdoutSink
 from repcam.system.device import identify
 
 
 class Outputs:
-    def __init__(self, config_path: Path | None, *, live: bool, print_cycles: bool) -> None:
+    def __init__(self, config_path: Path | None, *, live: bool, printed: Collection[Topic]) -> None:
         folder = folders.state_folder(config_path)
         self._config_path, self._device = config_path, identify(folder, live=live)
         # Replaying a file must not add to the machines' totals.
         store = Store(folder, folders.unsaved_marks(config_path)) if live and config_path else None
         self.journal = Journal(store, self._device.name)
-        self._print_cycles = print_cycles
+        self._printed, self._zones = printed, ZoneStates(self.journal)
+        self._host, self._release = socket.gethostname(), version("repcam")
         self._sinks: dict[str, Sink] = {}
-        self._activities: Activities = {}
         self._state: State | None = None
 
     def configure(self, setup: Setup) -> None:
@@ -41,21 +46,20 @@ class Outputs:
         for name in self._sinks.keys() - wanted:
             threading.Thread(target=self._sinks.pop(name).close, name="closing", daemon=True).start()
         self.journal.keep_sinks(wanted)
-        self._activities = setup.activities
+        self._zones.configure(setup)
 
-    def send(self, events: Sequence[Event]) -> None:
+    def send(self, events: Sequence[Event | Alarm], notes: Mapping[str, str] | None = None) -> None:
         for event in events:
             for sink in self._sinks.values():
                 sink.send(event)
-        self.journal.record(events)
+        self.journal.record(events, notes)
 
-    def show(
-        self, statuses: dict[str, Status], camera: Health, faults: Sequence[str], watching: bool
-    ) -> None:
-        journal, _ = self.journal.health()
+    def show(self, watch: Watch, faults: Sequence[str], watching: bool) -> None:
+        camera, (journal, _) = watch.health.report(), self.journal.health()
         health = replace(camera, ok=camera.ok and not faults, journal=journal, faults=tuple(faults))
-        zones = {name: self._zone_state(name, status) for name, status in statuses.items()}
-        self._show(State(zones, health, self._device.name, self.journal.seq, watching))
+        zones = self._zones.of(watch.views(), watch.t, sees=watching and camera.ok)
+        names = self._host, self._release, self._zones.bundle, watch.shift
+        self._show(State(zones, health, self._device.name, self.journal.seq, watching, *names))
 
     def check(self) -> tuple[bool, list[str]]:
         """Whether anything is still being delivered, and the faults. Raises if a sink cannot go on."""
@@ -77,28 +81,24 @@ class Outputs:
         """The pins come first: they alone can refuse a config, and they are the first to be closed."""
         wanted: dict[str, Callable[[], Sink]] = {
             "gpio": lambda: GpioSink(folders.pin_record(self._config_path)),
-            "stdout": lambda: StdoutSink(self.journal, live=self._device.live, cycles=self._print_cycles),
+            "stdout": lambda: StdoutSink(self.journal, live=self._device.live, topics=self._printed),
         }
         if config.mqtt:
             from repcam.sinks.mqtt.sink import MqttSink
 
             in_use = has_journal(folders.service_state_folder(self._config_path))
             wanted["mqtt"] = lambda: MqttSink(self.journal, self._device, config_in_use=in_use)
+        if config.prometheus:
+            from repcam.sinks.prometheus import PrometheusSink
+
+            wanted["prometheus"] = PrometheusSink
+        if config.modbus:
+            from repcam.sinks.modbus import ModbusSink
+
+            wanted["modbus"] = ModbusSink
         return wanted
 
     def _show(self, state: State) -> None:
         self._state = state
         for sink in self._sinks.values():
             sink.show(state)
-
-    def _zone_state(self, name: str, status: Status) -> ZoneState:
-        totals, last_count = self.journal.counts(name)
-        return ZoneState(
-            activity=status.activity,
-            running=status.running,
-            cadence_hz=round(float(status.cadence_hz), 2) if status.running and status.cadence_hz else None,
-            count=status.count if status.running else 0,
-            last_count=last_count,
-            total=sum(totals.values()),
-            totals=dict.fromkeys(self._activities.get(name, ()), 0) | totals,
-        )

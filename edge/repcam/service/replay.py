@@ -1,14 +1,16 @@
-"""What the daemon would count in each zone of a recording."""
+"""What the daemon would make of a recording."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from repcam.config.schema import Config
-from repcam.events import Cycle, Event, Stop
+from repcam.events import Alarm, Cycle, Event, Stop
+from repcam.journal.history.facts import Fact
+from repcam.journal.history.recorder import Recorder
 from repcam.recognition.model import Model
 from repcam.service.health import CameraHealth
-from repcam.service.zones import Zones
+from repcam.service.watch import Watch
 from repcam.sources.frame import Frame
 
 
@@ -29,9 +31,9 @@ class ZoneCount:
 
 
 def count_zones(frames: Iterable[Frame], config: Config, models: Mapping[str, Model]) -> dict[str, ZoneCount]:
-    zones, counts = Zones(), {zone.name: ZoneCount() for zone in config.zones}
-    zones.configure(config, models)
-    for event in _events(frames, zones):
+    watch, counts = Watch(CameraHealth(0)), {zone.name: ZoneCount() for zone in config.zones}
+    watch.configure(config, models)
+    for event in _events(frames, watch):
         if isinstance(event, Cycle):
             counts[event.zone].cycles.append(event)
         elif isinstance(event, Stop):
@@ -39,11 +41,28 @@ def count_zones(frames: Iterable[Frame], config: Config, models: Mapping[str, Mo
     return counts
 
 
-def _events(frames: Iterable[Frame], zones: Zones) -> Iterator[Event]:
-    health = CameraHealth(0)
+def record_facts(
+    frames: Iterable[Frame], config: Config, models: Mapping[str, Model], began: int
+) -> list[Fact]:
+    """What the journal would note of a recording whose first frame is at `began` on the wall clock."""
+
+    def wall_ms(t: float) -> int:
+        return began + round(1000 * t)
+
+    watch = Watch(CameraHealth(0), wall_ms, lambda t: recorder.see(t))
+    recorder: Recorder = Recorder(lambda: wall_ms(watch.t))
+    recorder.adopt_zones(config.zones)
+    watch.configure(config, models)
+    facts = []
+    for event in _events(frames, watch):
+        if isinstance(event, Cycle | Alarm):
+            recorder.add(event)
+            facts += recorder.take()
+    recorder.note_time(to_the_end=True)
+    return facts + recorder.take()
+
+
+def _events(frames: Iterable[Frame], watch: Watch) -> Iterator[Event | Alarm]:
     for frame in frames:
-        if health.see(frame) and health.state != "ok":
-            yield from zones.finish("camera_lost")
-        if health.state == "ok":
-            yield from zones.feed(frame)
-    yield from zones.finish("shutdown")
+        yield from watch.see(frame)
+    yield from watch.finish("shutdown")

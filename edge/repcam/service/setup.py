@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from repcam.config.load import load_config
 from repcam.config.schema import Activities, Config
 from repcam.errors import InputError
+from repcam.journal.entry import Topic
 from repcam.service.bundles import Models, load_models
 from repcam.sources.address import Source, parse_source
 
@@ -19,7 +20,7 @@ class Arguments:
     config: Path | None = None
     bundle: Path | None = None
     source: str | None = None
-    cycles: bool = False
+    printed: tuple[Topic, ...] = ("event",)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from repcam.config.schema import Activities, Config
-from repcam.events import Event
+from repcam.events import Alarm, Event
 from repcam.sinks.state import State
 
 
@@ -22,12 +22,12 @@ class Sink(Protocol):
         """At the start and at each reload. If it raises, nothing has changed."""
         return None
 
-    def send(self, event: Event) -> None:
+    def send(self, event: Event | Alarm) -> None:
         """At once, without waiting for the journal."""
         return None
 
     def show(self, state: State) -> None:
-        """After each start and stop, and several times a second."""
+        """After each start, stop and alarm, and several times a second."""
         return None
 
     def status(self) -> SinkStatus:

@@ -2,6 +2,11 @@
 
 import msgspec
 
+from repcam.events import AlarmName
+
+CAMERA_STATES = ("starting", "ok", "lost", "dark", "covered")
+"""Modbus gives their places as numbers."""
+
 
 class ZoneState(msgspec.Struct):
     activity: str
@@ -11,6 +16,19 @@ class ZoneState(msgspec.Struct):
     last_count: int
     total: int
     totals: dict[str, int]
+    today_cycles: int = 0
+    today_parts: float = 0
+    cycle_s: float | None = None
+    stopped_s: int = 0
+    alarms: tuple[AlarmName, ...] = ()
+    moving: bool = False
+    travelling: tuple[str, ...] = ()
+    """Those of its activities that any passer-by can start."""
+    active: tuple[str, ...] = ()
+    """The activities that run, or did within the off delay."""
+    motion: bool = False
+    """`moving`, held likewise."""
+    bundle: str | None = None
 
 
 class Health(msgspec.Struct):
@@ -30,3 +48,7 @@ class State(msgspec.Struct):
     seq: int = 0
     watching: bool = True
     """False once the source has ended or the daemon is stopping."""
+    host: str = ""
+    release: str = ""
+    bundle: str | None = None
+    shift: str | None = None

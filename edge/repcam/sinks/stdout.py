@@ -2,8 +2,10 @@
 
 import logging
 import threading
+from collections.abc import Collection
 
 from repcam.errors import RepcamError
+from repcam.journal.entry import Topic
 from repcam.journal.journal import Journal
 from repcam.sinks.sink import Sink, SinkStatus
 from repcam.system.log import write_line
@@ -14,12 +16,12 @@ log = logging.getLogger(__name__)
 
 
 class StdoutSink(Sink):
-    def __init__(self, journal: Journal, *, live: bool, cycles: bool) -> None:
+    def __init__(self, journal: Journal, *, live: bool, topics: Collection[Topic]) -> None:
         """A camera is watched on whatever becomes of the lines; a file's run fails without them."""
-        self._journal, self._live = journal, live
+        self._journal, self._live, self._topics = journal, live, topics
         self._failure: str | None = None
         self._closing, self._bell = False, threading.Event()
-        self._cursor = journal.cursor("stdout", self._bell.set, lasting=False, cycles=cycles)
+        self._cursor = journal.cursor("stdout", self._bell.set, lasting=False, cycles="cycle" in topics)
         self._thread = threading.Thread(target=self._print, name="stdout", daemon=True)
         self._thread.start()
 
@@ -41,13 +43,13 @@ class StdoutSink(Sink):
             self._bell.clear()
             closing = self._closing
             while entries := self._cursor.read(100):
-                for position, is_cycle, line in entries:
+                for entry in entries:
                     try:
-                        if self._cursor.takes_cycles or not is_cycle:
-                            write_line(1, line)
+                        if entry.topic in self._topics:
+                            write_line(1, entry.line)
                     except OSError as error:
                         self._fail(str(error.strerror))
-                    self._cursor.place = position
+                    self._cursor.place = entry.position
             if closing:
                 return
             self._bell.wait()

@@ -5,7 +5,7 @@ import msgspec
 import pytest
 
 from repcam.config.load import load_config, match_activities
-from repcam.config.schema import Area, CameraConfig, Config, MqttConfig, PinConfig
+from repcam.config.schema import CameraConfig, Config, MqttConfig, PinConfig, ShiftConfig, ZoneConfig
 from repcam.errors import InputError
 from repcam.sinks.gpio.boot_levels import boot_lines
 from repcam.sources.frame import Rect
@@ -39,15 +39,16 @@ def test_the_example_is_harmless_as_shipped_and_valid_with_every_line_in_use(loa
     example = (CHECKOUT / "firmware_config/config.yaml").read_text()
     assert load(example) == load_config(None)
     config = load(re.sub(r"(?m)^#(?=[a-z]|  )", "", example))
-    assert [pin.mode for pin in config.gpio] == ["level", "pulse", "health"]
+    assert [pin.mode for pin in config.gpio] == ["level", "pulse", "health", "alarm"]
     shipped = (CHECKOUT / "firmware_config/config.txt").read_text().splitlines()
     assert boot_lines(config.gpio) == [line for line in shipped if line.startswith("gpio=")]
 
 
-@pytest.mark.parametrize("section", [Config, CameraConfig, Area, PinConfig, MqttConfig])
+@pytest.mark.parametrize("section", [Config, CameraConfig, ZoneConfig, ShiftConfig, PinConfig, MqttConfig])
 def test_the_manual_has_every_key(section):
     manual = (CHECKOUT / "docs/config.md").read_text(encoding="utf-8")
-    assert [field.name for field in msgspec.structs.fields(section) if f"`{field.name}`" not in manual] == []
+    keys = [field.encode_name for field in msgspec.structs.fields(section)]
+    assert [key for key in keys if f"`{key}`" not in manual] == []
 
 
 @pytest.mark.parametrize(
@@ -73,6 +74,21 @@ def test_the_manual_has_every_key(section):
         ("mqtt: {host: h, topic: 'a/#'}", "mqtt.topic is 'a/#'"),
         ("mqtt: {host: h, password: x}", "`password` needs a `username`"),
         ("mqtt: {host: h, port: 8883}", "port 8883 needs `tls: true`"),
+        ("shifts: [{name: a, from: 6, to: '14:00'}]", "shifts[0].from is 6; allowed: a time on the 24-hour"),
+        ("shifts: [{name: a, from: 6:00, to: 14:00, days: [monday]}]", "allowed: fri, mon"),
+        ("shifts: [{name: a, from: 6:00}]", "needs the key `to`"),
+        (
+            "shifts: [{name: a, from: 6:00, to: 9:00, breaks: [{from: 8:50, to: 9:10}]}]",
+            "breaks must lie between",
+        ),
+        (
+            "shifts: [{name: a, from: 22:00, to: 6:30, days: [sun]}, {name: b, from: 6:00, to: 9:00}]",
+            "shifts 'a' and 'b' overlap on mon",
+        ),
+        ("gpio: [{pin: 17, mode: alarm, alarms: [stopped]}]", "needs the zone's `down_after_s`"),
+        ("gpio: [{pin: 17, mode: motion, activities: [a]}]", "`activities` needs mode level or pulse"),
+        ("zones: [{name: a, slow_percent: 0.2}]", "in hundredths"),
+        ("modbus: {port: 0}", "modbus.port is 0"),
         ("", "is empty"),
         ("#bundle: a.bundle\n", "only comments"),
         ("bundle:\nsource: picamera", "line 1: bundle is empty"),
@@ -95,7 +111,9 @@ def test_activities_must_be_the_bundles(load):
         match_activities(config, {"all": ["sawing", "sanding"]}, None)
 
 
-@pytest.mark.parametrize("heading", ["camera", "zones", "ignore", "gpio", "mqtt"])
+@pytest.mark.parametrize(
+    "heading", ["camera", "zones", "ignore", "gpio", "shifts", "mqtt", "prometheus", "modbus"]
+)
 def test_a_heading_whose_lines_are_commented_out_is_as_good_as_none(load, heading):
     assert load(f"{heading}:\n#  - pin: 17\n") == load_config(None)
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from repcam.config.schema import ZoneConfig
+from repcam.config.schema import Config, ZoneConfig
 from repcam.events import Stop
 from repcam.journal import database
 from repcam.journal import journal as module
@@ -245,14 +245,14 @@ def test_a_new_sink_gets_no_history_and_a_removed_one_keeps_only_what_waits(tmp_
 )
 def test_a_renamed_zone(tmp_path, caplog, zone, total, said):
     with opened(tmp_path) as journal:
-        journal.adopt_zones([ZoneConfig(name="press", right=0.5), ZoneConfig(name="loom", left=0.5)])
+        journal.adopt(Config(zones=[ZoneConfig(name="press", right=0.5), ZoneConfig(name="loom", left=0.5)]))
         journal.record(bout(9, "press"))
     with opened(tmp_path) as journal:
         for _ in range(2):
-            journal.adopt_zones([ZoneConfig(name="ram", **zone), ZoneConfig(name="loom", left=0.5)])
+            journal.adopt(Config(zones=[ZoneConfig(name="ram", **zone), ZoneConfig(name="loom", left=0.5)]))
         assert sum(journal.counts("ram")[0].values()) == total and caplog.text.count(said) == 1
         journal.record(bout(1, "ram"))
-        journal.adopt_zones([ZoneConfig(name="ram", renamed_from="press")])
+        journal.adopt(Config(zones=[ZoneConfig(name="ram", renamed_from="press")]))
         assert journal.counts("ram") == ({"sawing": 10}, 1)
 
 

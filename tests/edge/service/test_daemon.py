@@ -38,6 +38,8 @@ PINS = [
 class Bench:
     """`scene` is a list of pictures to show in a loop, an error to raise, or None to block."""
 
+    printed = ("event",)
+
     def __init__(self, folder, monkeypatch, capfd):
         self.scene, self.openings, self.pings, self.frames = machine_cycle(), [], 0, 0
         self.chips, self.requests = Chips(folder / "dev", monkeypatch.setattr), queue.SimpleQueue()
@@ -52,7 +54,7 @@ class Bench:
 
     def start(self, **config):
         self._config.write_text(json.dumps({"gpio": PINS} | config))
-        running = Daemon(Arguments(self._config), self.requests)
+        running = Daemon(Arguments(self._config, printed=self.printed), self.requests)
         running.prepare()
 
         def run():
@@ -248,6 +250,24 @@ def test_a_new_bundle_is_taken_and_a_damaged_or_unchanged_one_ends_no_bout(
     assert [reason for _, reason in bench.story()] == ["start", "changed", "start"]
     assert [event["activity"] for event in bench.events] == ["repeating", "repeating", "sawing"]
     assert bench.chips.levels(RELAY) == [1, 0]
+
+
+def test_an_alarm_pin_and_its_messages_through_a_restart(bench):
+    config = {"zones": [{"name": "a", "down_after_s": 3}], "gpio": [{"pin": RELAY, "mode": "alarm"}]}
+    config["gpio"].append({"pin": PULSES, "mode": "motion"})
+    bench.scene, bench.printed = machine_cycle()[:1], ("event", "alarm")
+    for run in range(1, 3):
+        bench.requests = queue.SimpleQueue()
+        bench.start(**config)
+        bench.wait_for(lambda run=run: sum(bench.chips.levels(RELAY)) == run)
+        bench.let_run(4)
+        assert not any(bench.chips.levels(PULSES))
+        if run == 2:
+            bench.scene = machine_cycle()
+            bench.wait_for(lambda: bench.chips.levels(RELAY)[-1] == 0 and bench.chips.levels(PULSES)[-1] == 1)
+        bench.stop()
+    story = [(event.get("state", event["event"]), event.get("seq")) for event in bench.events]
+    assert story == [("raised", None), ("start", 1), ("cleared", None), ("stop", 2)]
 
 
 def test_new_camera_settings_open_the_camera_again(bench):

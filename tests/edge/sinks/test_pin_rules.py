@@ -69,3 +69,29 @@ def test_every_cycle_gets_one_pulse_that_is_never_cut_short(steps):
         times += [now] * (rule.on != was_on)
     assert len(times) == 2 * sum(cycles for _, cycles in steps)
     assert all(times[index] - times[index - 1] > 0.0499 for index in range(1, len(times)))
+
+
+def test_an_activity_that_travels_switches_only_a_pin_that_names_it():
+    script = {0: doing("walking")._replace(travelling=[("all", "walking")]), 1: IDLE}
+    assert edges(PinRule(PinConfig(4)), script) == []
+    assert edges(PinRule(PinConfig(4, activities=("walking",))), script) == [(0, True), (1, False)]
+    assert not PinRule(PinConfig(4, mode="pulse")).add_cycles("all", "walking", 1, travels=True)
+
+
+def test_motion_in_its_own_zone_with_an_off_delay():
+    rule = PinRule(PinConfig(4, mode="motion", zones=("saw",), off_delay_s=10))
+    script = {
+        0: IDLE._replace(moving=["door"]),
+        1: doing("a", "saw"),
+        2: IDLE._replace(moving=["saw"]),
+        3: IDLE,
+    }
+    assert edges(rule, script) == [(2, True), (13, False)]
+
+
+def test_the_chosen_alarms_in_the_chosen_zones():
+    raised = [("lathe", "stopped"), ("press", "slow"), ("press", "stopped")]
+    script = {t: IDLE._replace(alarms=[alarm]) for t, alarm in enumerate(raised)} | {3: IDLE}
+    rule = PinRule(PinConfig(4, mode="alarm", zones=("press",), alarms=("stopped",)))
+    assert edges(rule, script) == [(2, True), (3, False)]
+    assert edges(PinRule(PinConfig(4, mode="alarm")), script) == [(0, True), (3, False)]

@@ -73,7 +73,9 @@ class Pins:
     def add_cycles(self, zone: str, activity: str, cycles: int) -> None:
         with self._changed:
             for rule, _ in self._pins.values():
-                if rule.add_cycles(zone, activity, cycles):
+                if rule.add_cycles(
+                    zone, activity, cycles, travels=(zone, activity) in self._situation.travelling
+                ):
                     self._changed.notify_all()
                     if rule.owed * 2 * rule.pulse_s > _BACKLOG_WARNING_S:
                         log.warning("pin %s is %d pulses behind; shorten pulse_s", rule.config.pin, rule.owed)

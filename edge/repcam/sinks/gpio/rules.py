@@ -13,7 +13,13 @@ class PinInputs(NamedTuple):
     running: Collection[tuple[str, str]] = ()
     """The zone and activity of each bout."""
     healthy: bool = False
-    """While False, level and health pins are off, whatever their delays."""
+    """While False, all but pulse pins are off, whatever their delays."""
+    moving: Collection[str] = ()
+    """Zones."""
+    alarms: Collection[tuple[str, str]] = ()
+    """The zone and name of each."""
+    travelling: Collection[tuple[str, str]] = ()
+    """Each zone and activity, running or not, that any passer-by can start."""
 
 
 class PinRule:
@@ -30,9 +36,9 @@ class PinRule:
     def pulse_s(self) -> float:
         return self.config.pulse_s or DEFAULT_PULSE_S
 
-    def add_cycles(self, zone: str, activity: str, cycles: int) -> bool:
+    def add_cycles(self, zone: str, activity: str, cycles: int, *, travels: bool = False) -> bool:
         """Whether this pin counts them."""
-        counted = self.config.mode == "pulse" and self.config.follows(zone, activity)
+        counted = self.config.mode == "pulse" and self.config.follows(zone, activity, travels=travels)
         self.owed += cycles * counted
         return counted
 
@@ -43,7 +49,7 @@ class PinRule:
         if self.config.mode == "health" or not situation.healthy:
             self.on, self._wanted = situation.healthy, False
             return math.inf
-        wanted = any(self.config.follows(*bout) for bout in situation.running)
+        wanted = self._is_wanted(situation)
         if wanted != self._wanted:
             self._wanted, self._since = wanted, now
         due = self._since + (self.config.on_delay_s if wanted else self.config.off_delay_s)
@@ -55,6 +61,16 @@ class PinRule:
         """Times a pulse or gap from when the line really changed, which may be later than it was due."""
         if self.config.mode == "pulse":
             self._since = now
+
+    def _is_wanted(self, situation: PinInputs) -> bool:
+        pin = self.config
+        if pin.mode == "motion":
+            return any(map(pin.watches, situation.moving))
+        if pin.mode == "alarm":
+            return any(
+                pin.watches(zone) and name in (pin.alarms or [name]) for zone, name in situation.alarms
+            )
+        return any(pin.follows(*bout, travels=bout in situation.travelling) for bout in situation.running)
 
     def _pulse(self, now: float) -> float:
         if now >= self._since + self.pulse_s and (self.on or self.owed):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from repcam.config.schema import Activities, Config
 from repcam.errors import RepcamError
-from repcam.events import Cycle, Event
+from repcam.events import Alarm, Cycle, Event
 from repcam.sinks.gpio.pins import Pins
 from repcam.sinks.gpio.rules import PinInputs
 from repcam.sinks.sink import Sink, SinkStatus
@@ -20,13 +20,20 @@ class GpioSink(Sink):
     def configure(self, config: Config, activities: Activities) -> None:
         self._pins.configure(config.gpio)
 
-    def send(self, event: Event) -> None:
+    def send(self, event: Event | Alarm) -> None:
         if isinstance(event, Cycle):
             self._pins.add_cycles(event.zone, event.activity, 1)
 
     def show(self, state: State) -> None:
-        running = tuple((name, zone.activity) for name, zone in state.zones.items() if zone.running)
-        self._pins.show(PinInputs(running, state.watching and state.health.camera == "ok"))
+        zones = state.zones.items()
+        inputs = PinInputs(
+            running=[(name, zone.activity) for name, zone in zones if zone.running],
+            healthy=state.watching and state.health.camera == "ok",
+            moving=[name for name, zone in zones if zone.moving],
+            alarms=[(name, alarm) for name, zone in zones for alarm in zone.alarms],
+            travelling=[(name, activity) for name, zone in zones for activity in zone.travelling],
+        )
+        self._pins.show(inputs)
 
     def status(self) -> SinkStatus:
         if failure := self._pins.failure:

@@ -34,8 +34,9 @@ def probe(config: MqttConfig, device: Device) -> str:
         connection.leave()
 
     scratch = f"{config.topic}/check"
-    answers = {scratch: _offer(config, device, scratch)}
-    if _is_held_back(config, device, scratch):
+    answer, is_held_back = _try_unheard(config, device, scratch)
+    answers = {scratch: answer}
+    if is_held_back:
         topics = [f"{config.topic}/{name}" for name in ("event", "state", "availability")]
         if config.discovery:
             topics.append(discovery_filter(config).replace("+", "sensor", 1).replace("+", "check"))
@@ -59,13 +60,14 @@ def _check_topic_is_free(connection: Connection, config: MqttConfig, device: Dev
         raise BrokerError(shared_topic(config, device))
 
 
-def _is_held_back(config: MqttConfig, device: Device, topic: str) -> bool:
+def _try_unheard(config: MqttConfig, device: Device, topic: str) -> tuple[ReasonCode, bool]:
+    """The broker's answer, and whether it held the message back."""
     listener = Connection(config, f"{device.run}l")
     try:
         listener.wait_for(subscription := listener.subscribe(topic))
-        _offer(config, device, topic)
+        answer = _offer(config, device, topic)
         listener.turn(_ECHO_S)
-        return subscription.taken and not listener.received
+        return answer, subscription.taken and not listener.received
     finally:
         listener.leave()
 

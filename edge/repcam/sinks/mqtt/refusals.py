@@ -10,9 +10,9 @@ from repcam.sinks.mqtt.connection import Connection, Receipt
 
 RETRY_S = 10.0
 
-Kind = Literal["event", "cycle", "state", "availability", "claim", "discovery"]
+Kind = Literal["event", "cycle", "alarm", "state", "availability", "claim", "discovery"]
 # No total depends on these. They hold nothing up, and are tried again only after a reload.
-_OPTIONAL = ("cycle", "claim", "discovery")
+_OPTIONAL = ("cycle", "alarm", "claim", "discovery")
 
 log = logging.getLogger(__name__)
 

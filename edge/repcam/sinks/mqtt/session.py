@@ -82,7 +82,7 @@ class Session:
                 return
             if not (entries := self._cursor.read(1, self._events[-1][0].position if self._events else 0)):
                 return
-            entry, kind = entries[0], _kind(entries[0])
+            entry, kind = entries[0], entries[0].topic
             if refusals.allows(kind):
                 receipt = refusals.publish(self._connection, kind, f"{self._topic}/{kind}", entry.line)
                 self._events.append((entry, receipt))
@@ -94,12 +94,8 @@ class Session:
     def _note_answers(self, refusals: Refusals) -> None:
         while self._events and self._events[0][1].answer is not None:
             entry, receipt = self._events.popleft()
-            refusals.note(_kind(entry), receipt)
+            refusals.note(entry.topic, receipt)
             if receipt.taken:
                 self._cursor.place = entry.position
             else:
                 self._events.clear()  # they stay in the journal, and go again from this one
-
-
-def _kind(entry: Entry) -> Kind:
-    return "cycle" if entry.is_cycle else "event"

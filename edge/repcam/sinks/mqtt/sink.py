@@ -5,13 +5,14 @@ import math
 import socket
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from repcam.config.schema import Activities, Config, MqttConfig
+from repcam.config.schema import Activities, Config, MqttConfig, ZoneConfig
 from repcam.errors import RepcamError
 from repcam.journal.journal import Journal
 from repcam.sinks.mqtt.claim import Claim, TopicTakenError
@@ -28,7 +29,7 @@ from repcam.system.device import Device
 PATIENCE_S = 8.0
 """How long the end of a file waits for a broker that takes nothing."""
 _FLUSH_S = 3.0
-_STATE_EVERY_S = 0.95  # unless a bout or the health has changed
+_STATE_EVERY_S = 0.95  # unless a bout, a switch, an alarm or the health has changed
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,7 @@ log = logging.getLogger(__name__)
 class _Plan(NamedTuple):
     config: MqttConfig
     tenure: Tenure
+    zones: Sequence[ZoneConfig]
     activities: Activities
 
 
@@ -76,7 +78,7 @@ class MqttSink(Sink):
         tenure = self._plan.tenure if is_same else Tenure(self._journal, self._device, topic)
         if is_reload:
             tenure.ask_again()  # the other device may have been given another topic
-        self._plan: _Plan = _Plan(config.mqtt, tenure, activities)
+        self._plan: _Plan = _Plan(config.mqtt, tenure, config.zones, activities)
         if is_reload:
             self._wake()
         else:
@@ -85,7 +87,8 @@ class MqttSink(Sink):
     def show(self, state: State) -> None:
         now, health = time.monotonic(), state.health
         bouts = [
-            (name, zone.running and zone.activity, zone.last_count) for name, zone in state.zones.items()
+            (name, zone.running and zone.activity, zone.last_count, zone.alarms, zone.active, zone.motion)
+            for name, zone in state.zones.items()
         ]
         outline = (bouts, state.seq, state.watching, health.ok, health.camera)
         if outline != self._outline or now >= self._state_due:
@@ -190,10 +193,8 @@ class MqttSink(Sink):
         while self._settings(plan := self._plan) == config:
             closing = self._closing  # read first, so that what was sent before `close` is seen below
             if plan is not planned:
-                planned, entities = (
-                    plan,
-                    discovery(config, plan.activities) if config.discovery else {},
-                )
+                planned = plan
+                entities = discovery(config, plan.activities, plan.zones) if config.discovery else {}
             progress = self._cursor.place
             session.publish(self._state, entities, self._refusals)
             self._delivered_state = session.delivered_state

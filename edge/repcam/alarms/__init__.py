@@ -1,0 +1,1 @@
+"""Tells when a machine has stopped or slowed."""

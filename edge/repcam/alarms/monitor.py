@@ -1,0 +1,115 @@
+"""Raises and clears each zone's alarms, once each. It goes by the frames' time and touches no clock."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import msgspec
+
+from repcam.alarms.slow import Pace, Usual
+from repcam.alarms.stopped import Standstill
+from repcam.config.schema import ZoneConfig
+from repcam.events import UNKNOWN, Alarm, AlarmName, ClearedBy, Cycle
+
+_IDLE_S, _IDLE_CYCLES = 900.0, 4  # a machine that has stood for both is no longer slow
+
+
+class Memory(msgspec.Struct, omit_defaults=True):
+    """What a zone's monitor keeps through a restart, so that no alarm is raised twice or left uncleared."""
+
+    raised: list[AlarmName] = []
+    paces: dict[str, Usual] = {}
+
+
+class ZoneMonitor:
+    def __init__(self, zone: ZoneConfig, memory: Memory) -> None:
+        self.zone, self.raised, self.standstill = zone, list(memory.raised), Standstill()
+        self._paces = {activity: Pace(usual) for activity, usual in memory.paces.items()}
+        self._latest: Pace | None = None  # that of the cycles since the last look
+        self._has_worked = False  # since the last look
+
+    @property
+    def memory(self) -> Memory:
+        learned = {activity: pace.usual for activity, pace in self._paces.items() if pace.usual.blocks}
+        return Memory(self.raised, learned)
+
+    def add(self, cycle: Cycle) -> None:
+        self.standstill.add(cycle)
+        self._has_worked = True
+        if cycle.count > 1 and cycle.activity != UNKNOWN:
+            if cycle.activity not in self._paces:
+                self._paces[cycle.activity] = Pace(Usual())
+            self._latest = self._paces[cycle.activity]
+            self._latest.add(cycle.ended_t - cycle.began_t)
+
+    def look(self, t: float, *, running: bool) -> Iterator[Alarm]:
+        """While the camera sees and work is planned."""
+        zone, standstill, pace = self.zone, self.standstill, self._latest
+        if standstill.is_overdue(t, zone, running=running):
+            yield from self._raise("stopped", t, standstill.stood_s(t), zone.down_after_s)
+        elif self._has_worked:
+            yield from self.clear(["stopped"], t, "recovered")
+        if pace and zone.slow_percent and (is_slow := pace.is_slow(zone)) is not None:
+            if is_slow:
+                yield from self._raise("slow", t, pace.cycle_s, pace.limits(zone)[1])
+            else:
+                yield from self.clear(["slow"], t, "recovered")
+        if (stood_s := standstill.stood_s(t)) > _IDLE_S and stood_s > _IDLE_CYCLES * (
+            standstill.cycle_s or 0
+        ):
+            yield from self.clear(["slow"], t, "idle")
+            for pace in self._paces.values():
+                pace.forget_latest()
+        self._latest, self._has_worked = None, False
+
+    def clear(self, alarms: Sequence[AlarmName], t: float, reason: ClearedBy) -> list[Alarm]:
+        cleared = [
+            Alarm(alarm, "cleared", self.zone.name, t, reason) for alarm in self.raised if alarm in alarms
+        ]
+        if cleared:
+            self.raised = [alarm for alarm in self.raised if alarm not in alarms]
+        return cleared
+
+    def _raise(self, alarm: AlarmName, t: float, measured_s: float, limit_s: float | None) -> Iterator[Alarm]:
+        if alarm not in self.raised:
+            self.raised = [*self.raised, alarm]
+            yield Alarm(alarm, "raised", self.zone.name, t, None, measured_s, limit_s)
+
+
+class Monitors(dict[str, ZoneMonitor]):
+    """By the zone's name."""
+
+    def recall(self, note: str) -> None:
+        with suppress(msgspec.DecodeError):
+            for name, memory in msgspec.json.decode(note, type=dict[str, Memory]).items():
+                self[name] = ZoneMonitor(ZoneConfig(name=name), memory)
+
+    @property
+    def note(self) -> str:
+        memories = {name: memory for name, one in self.items() if (memory := one.memory) != Memory()}
+        return msgspec.json.encode(memories).decode() if memories else ""
+
+    def configure(self, zones: Sequence[ZoneConfig], t: float) -> list[Alarm]:
+        """Clears the alarms that no zone can have any longer."""
+        wanted, cleared = {zone.name: zone for zone in zones}, []
+        for name, monitor in list(self.items()):
+            possible = wanted[name].alarms if name in wanted else ()
+            cleared += monitor.clear(
+                [alarm for alarm in monitor.raised if alarm not in possible], t, "changed"
+            )
+            if name not in wanted:
+                del self[name]
+        for name, zone in wanted.items():
+            if name not in self:
+                self[name] = ZoneMonitor(zone, Memory())
+                self[name].standstill.restart(t)
+            self[name].zone = zone
+        return cleared
+
+    def restart(self, t: float) -> None:
+        for monitor in self.values():
+            monitor.standstill.restart(t)
+
+    def silence(self, t: float) -> list[Alarm]:
+        """Outside shifts and in breaks."""
+        self.restart(t)
+        return [alarm for monitor in self.values() for alarm in monitor.clear(monitor.raised, t, "off_shift")]

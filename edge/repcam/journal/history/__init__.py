@@ -1,0 +1,1 @@
+"""What each zone did and when: facts are logged as they come, and folded into sums later."""

@@ -1,0 +1,67 @@
+"""The tables into which facts are folded, and how an hour or a day of one is packed.
+
+Each is an int64 array with a row for each span of time: its end and length in milliseconds, then columns
+of its own. Rows only add up, so a late cycle is one more row, and nothing stored is ever revised.
+"""
+
+import zlib
+from enum import IntEnum
+
+import numpy as np
+
+from repcam.journal.shifts import DAY, HOUR
+
+QUANTILES = 9
+ENDED, LENGTH = 0, 1
+# The further columns of WORK. CENTRE and WIDTH are the mean and deviation of when its timed cycles ended.
+CYCLES, BUSY, TIMED, CENTRE, WIDTH, SLOPE, QUANTILE = range(2, 9)
+# Of TIME.
+RUNNING, STOPPED, BLIND, STOPS = range(2, 6)
+# Of CYCLES, SETS and ALARMS.
+IS_FIRST, COUNT, KIND = 2, 3, 2
+
+
+class Table(IntEnum):
+    """The numbers are stored. Those below WORK are details, which are kept for less long than the rest."""
+
+    CYCLES = 0
+    SETS = 1
+    """A bout comes in pieces, of which one IS_FIRST."""
+    SHORT_STOPPAGES = 2
+    WORK = 10
+    """A row for each slot: a quarter hour, or the part of it on one side of a shift's or break's edge."""
+    TIME = 11
+    """Likewise."""
+    STOPPAGES = 12
+    SEEN = 13
+    BLIND = 14
+    ALARMS = 15
+
+    @property
+    def columns(self) -> int:
+        return _COLUMNS.get(self, 2)
+
+    @property
+    def block_ms(self) -> int:
+        """The time that one block covers."""
+        return HOUR if self is Table.CYCLES else DAY
+
+    def empty(self) -> np.ndarray:
+        return np.zeros((0, self.columns), np.int64)
+
+
+_COLUMNS = {Table.CYCLES: 3, Table.SETS: 4, Table.WORK: QUANTILE + QUANTILES, Table.TIME: 6, Table.ALARMS: 3}
+
+
+def pack(rows: np.ndarray, block_began: int) -> bytes:
+    """An end is stored as the gap before its span, which is mostly 0. Like bytes go together, for zlib."""
+    small = rows.copy()
+    small[:, ENDED] = np.diff(rows[:, ENDED], prepend=block_began) - rows[:, LENGTH]
+    return zlib.compress(small.astype("<i4", order="C").view(np.uint8).T.tobytes(), 1)
+
+
+def unpack(table: Table, block: bytes, block_began: int) -> np.ndarray:
+    planes = np.frombuffer(zlib.decompress(block), np.uint8).reshape(4 * table.columns, -1)
+    rows = np.ascontiguousarray(planes.T).view("<i4").astype(np.int64)
+    rows[:, ENDED] = (rows[:, ENDED] + rows[:, LENGTH]).cumsum() + block_began
+    return rows

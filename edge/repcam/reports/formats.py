@@ -1,0 +1,139 @@
+"""A report as JSON lines and as CSV."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import Any, Literal
+
+import msgspec
+
+from repcam.errors import InputError
+from repcam.journal.history.blocks import ENDED, IS_FIRST, LENGTH
+from repcam.reports.lines import Line, Timed, Work
+from repcam.reports.report import Report
+
+Listing = Literal["activities", "stoppages", "sets", "alarms", "cycles"]
+MOST_CYCLES = 100_000
+_AT_ONCE = 1000
+_FIGURES = Line.__struct_fields__[5:-4]
+# What a spreadsheet would take for a formula, a number, a date or a truth value.
+_NOT_TEXT = re.compile(
+    r"(?![^\W\d_])|(true|false|wahr|falsch)\s*$|(jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])\w*\W*\d",
+    re.IGNORECASE,
+)
+
+
+def json_lines(report: Report, listing: Listing | None = None) -> Iterator[bytes]:
+    encoder = msgspec.json.Encoder()
+    return map(encoder.encode_lines, _batches(items(report, listing) if listing else report.lines()))
+
+
+def csv_lines(
+    report: Report, listing: Listing | None = None, *, decimal_comma: bool = False
+) -> Iterator[bytes]:
+    """With the mark by which Excel knows UTF-8."""
+    if listing:
+        heads = _heads(report, listing)
+        rows: Iterable[tuple[Sequence[str], Sequence[Any]]] = (
+            _item_cells(item, heads) for item in items(report, listing)
+        )
+    else:
+        heads = ["zone", "period", "shift", "from", "to", *_FIGURES]
+        rows = map(_line_cells, report.lines(lists=False))
+    gap = ";" if decimal_comma else ","
+    yield f"\N{BYTE ORDER MARK}{gap.join(heads)}\r\n".encode()
+    for batch in _batches(rows):
+        # The JSON encoder writes numbers many times faster than the csv module.
+        numbers = msgspec.json.encode([figures for _, figures in batch]).decode().replace("null", "")
+        if decimal_comma:
+            numbers = numbers.replace(",", ";").replace(".", ",")
+        pairs = zip(batch, numbers[2:-2].split(f"]{gap}["), strict=True)
+        yield "".join([f"{gap.join(texts)}{gap}{figures}\r\n" for (texts, _), figures in pairs]).encode()
+
+
+def items(report: Report, listing: Listing) -> Iterator[dict[str, Any]]:
+    """One flat row for each."""
+    if listing == "cycles":
+        return _cycles(report)
+    if listing == "activities":
+        return (
+            {"zone": line.zone, "period": line.period, "shift": line.shift, "activity": name}
+            | msgspec.structs.asdict(work)
+            for line in report.lines(lists=False)
+            for name, work in line.activities.items()
+        )
+    return (
+        {"zone": line.zone, "period": line.period, "shift": line.shift} | msgspec.to_builtins(item)
+        for line in report.lines()
+        for item in getattr(line, listing)
+    )
+
+
+def _cycles(report: Report) -> Iterator[dict[str, Any]]:
+    counted = sum(line.cycles for line in report.whole().lines(lists=False))
+    if counted > MOST_CYCLES:
+        raise InputError(
+            f"{counted:,} cycles are over the {MOST_CYCLES:,} that can be listed; give a later --since"
+        )
+    rows = [
+        (row, zone.name, name)
+        for zone in report.zones
+        for name, one in zone.cycles().items()
+        for row in one.tolist()
+    ]
+    return (
+        {"zone": zone, "activity": activity, "first": bool(row[IS_FIRST])}
+        | report.times(row[ENDED] - row[LENGTH], row[ENDED])
+        for row, zone, activity in sorted(rows)
+    )
+
+
+def _heads(report: Report, listing: Listing) -> list[str]:
+    """Text comes before numbers."""
+    if listing == "activities":
+        return ["zone", "period", "shift", "activity", *Work.__struct_fields__]
+    times = list(Timed.__struct_fields__[: None if report.recording else 3])
+    own = {
+        "stoppages": [*times, "ongoing"],
+        "sets": ["activity", *times, "reps"],
+        "alarms": ["alarm", *times],
+    }
+    if listing == "cycles":
+        return ["zone", "activity", *times, "first"]
+    return ["zone", "period", "shift", *own[listing]]
+
+
+def _line_cells(line: Line) -> tuple[Sequence[str], Sequence[Any]]:
+    texts = _text(line.zone), _period(line.period), _text(line.shift), _time(line.began), _time(line.ended)
+    return texts, msgspec.structs.astuple(line)[5:-4]
+
+
+def _item_cells(item: dict[str, Any], heads: list[str]) -> tuple[Sequence[str], Sequence[Any]]:
+    texts = [_WRITERS[head](item[head]) for head in heads if head in _WRITERS]
+    return texts, [item.get(head) for head in heads[len(texts) :]]
+
+
+@lru_cache(256)
+def _text(name: str | None) -> str:
+    if not name:
+        return ""
+    return '"{}{}"'.format("'" * bool(_NOT_TEXT.match(name)), name.replace('"', '""'))
+
+
+def _period(label: str) -> str:
+    return label.lstrip("+")
+
+
+def _time(stamp: str | None) -> str:
+    """Local, and with no offset, which no spreadsheet reads."""
+    return f"{stamp[:10]} {stamp[11:19]}" if stamp else ""
+
+
+_WRITERS: dict[str, Any] = dict.fromkeys(["zone", "shift", "activity", "alarm"], _text)
+_WRITERS |= {"period": _period, "began": _time, "ended": _time}
+
+
+def _batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
+    rows = iter(rows)
+    return iter(lambda: list(islice(rows, _AT_ONCE)), [])

@@ -1,0 +1,43 @@
+"""Cuts a report's time into periods that follow each other with no gap, so that their sums agree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from repcam.errors import InputError
+from repcam.journal import shifts
+from repcam.journal.shifts import Calendar, local
+from repcam.reports.query import By
+
+_LABELS = {"hour": "%Y-%m-%d %H:00", "day": "%Y-%m-%d", "shift": "%Y-%m-%d %H:%M", None: "all"}
+
+
+@dataclass(frozen=True)
+class Periods:
+    edges: np.ndarray
+    labels: list[str]
+    """When each would have begun, had the report not cut it short."""
+    shifts: list[str | None]
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def of(self, times: list[int]) -> list[int]:
+        return list((self.edges.searchsorted(times, "right") - 1).tolist())
+
+
+def cut_periods(since: int, until: int, by: By | None, calendar: Calendar) -> Periods:
+    names: dict[int, str] = {}
+    if by == "shift":
+        if not calendar.has_shifts:
+            raise InputError("--by shift needs `shifts` in the config; add them, or use --by hour or day")
+        found = calendar.shifts(since, until)
+        names = {shift.began: shift.name for shift in found}
+        edges = np.unique(np.array([edge for one in found for edge in (one.began, one.ended)], np.int64))
+    else:
+        finder = {"hour": shifts.hour_edges, "day": shifts.day_edges}.get(by or "")
+        edges = finder(since, until) if finder else np.zeros(0, np.int64)
+    inner = edges[(since < edges) & (edges < until)].tolist()
+    starts = [*(edges[edges <= since][-1:].tolist() or [since]), *inner]
+    labels = [local(start).strftime(_LABELS[by]) for start in starts]
+    return Periods(np.array([since, *inner, until]), labels, [names.get(start) for start in starts])

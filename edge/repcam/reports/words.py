@@ -1,0 +1,49 @@
+"""Figures as people read them, for the terminal and the page."""
+
+from functools import lru_cache
+
+from repcam.reports.lines import Timed
+
+NONE = "-"
+
+
+@lru_cache(4096)
+def clock(seconds: int) -> str:
+    return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+def lasting(seconds: float | None) -> str:
+    if seconds is None:
+        return NONE
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60:,} h {minutes % 60} min"
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def amount(value: float) -> str:
+    return f"{value:,.0f}" if value == int(value) else f"{value:,.1f}"
+
+
+def seconds(value: float | None, sign: str = "") -> str:
+    return NONE if value is None else f"{round(value, 2) + 0.0:{sign}.2f} s"
+
+
+def percent(share: float | None) -> str:
+    return NONE if share is None else f"{share:.0%}"
+
+
+def moment(stamp: str | None, t: float | None = None) -> str:
+    """A place in a recording, as its player shows it, or else the local time."""
+    if t is not None:
+        return clock(round(t))
+    return stamp[:19].replace("T", " ") if stamp else NONE
+
+
+def ends(item: Timed) -> tuple[str, str, str]:
+    ended = (
+        "not yet"
+        if item.duration_s is None or getattr(item, "ongoing", False)
+        else moment(item.ended, item.ended_t)
+    )
+    return moment(item.began, item.began_t), ended, lasting(item.duration_s)

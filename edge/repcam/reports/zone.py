@@ -1,0 +1,177 @@
+"""One zone's history within a report's time: its sums for any periods, and its lists."""
+
+from copy import copy
+from typing import NamedTuple
+
+import numpy as np
+
+from repcam.config.schema import ZoneConfig
+from repcam.events import REPEATING
+from repcam.journal.history import blocks, spans
+from repcam.journal.history.blocks import ENDED, LENGTH, Table
+from repcam.journal.history.facts import Kind
+from repcam.journal.history.snapshot import Snapshot
+from repcam.reports.pace import measure_pace
+
+Columns = list[np.ndarray]
+"""Each has a value for each period."""
+
+
+class Spans(NamedTuple):
+    began: np.ndarray
+    ended: np.ndarray
+
+
+class Set(NamedTuple):
+    began: int
+    ended: int
+    activity: str
+    reps: int
+
+
+class AlarmSpan(NamedTuple):
+    alarm: str
+    raised: int
+    cleared: int | None
+
+
+class ZoneHistory:
+    def __init__(
+        self, snapshot: Snapshot, zone: ZoneConfig, since: int, until: int, planned: np.ndarray
+    ) -> None:
+        """`planned` has the spans in which work was planned."""
+        self.name, self.since, self.until = zone.name, since, until
+        self._snapshot, self._planned = snapshot, planned
+        self._series = {number: one for number, one in snapshot.series.items() if one.zone == zone.name}
+        self.ideal_cycle_s = zone.ideal_cycle_s
+        self.activities = sorted({one.activity for one in self._series.values()} - {""})
+        # A machine or a belt works in runs, which the timeline shows.
+        self.has_sets = not (
+            zone.only_counts or zone.ideal_cycle_s or zone.down_after_s
+        ) and self.activities != [REPEATING]
+        self.seen_until = watch.seen_until if (watch := snapshot.progress.get(zone.name)) else 0
+
+    def from_on(self, since: int) -> "ZoneHistory":
+        later = copy(self)
+        later.since = since
+        return later
+
+    def work(self, edges: np.ndarray) -> tuple[Columns, dict[str, Columns], np.ndarray]:
+        """Cycles, parts, busy time, median, lower and upper quartile and drift: of the zone, and of each
+        activity. Then the time that the planned cycles would have taken at the ideal pace."""
+        found: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {}
+        ideal = np.full(len(edges) - 1, 0.0 if self.ideal_cycle_s else np.nan)
+        for number, series in self._series.items():
+            if len(rows := self._slots(Table.WORK, number)):
+                parts = series.parts_per_cycle * rows[:, blocks.CYCLES]
+                found.setdefault(series.activity, []).append((rows, parts))
+                if ideal_s := series.ideal_cycle_s or self.ideal_cycle_s:
+                    cycles = rows[:, blocks.CYCLES] * self._is_planned(rows)
+                    ideal += ideal_s * np.bincount(_periods(rows, edges), cycles, len(ideal))
+        each = {activity: _work_columns(found[activity], edges) for activity in sorted(found)}
+        if len(each) == 1:
+            return next(iter(each.values())), each, ideal
+        return _work_columns([one for ones in found.values() for one in ones], edges), each, ideal
+
+    def time(self, edges: np.ndarray) -> Columns:
+        """Seconds running, of those the planned, seconds stopped, at a planned stop and blind; and stops."""
+        rows = np.concatenate([Table.TIME.empty(), *(self._slots(Table.TIME, one) for one in self._series)])
+        period, planned = _periods(rows, edges), self._is_planned(rows)
+        running, stopped, blind = (rows[:, column] / 1000 for column in range(blocks.RUNNING, blocks.STOPS))
+        columns = running, running * planned, stopped * planned, stopped * ~planned, blind
+        stops = rows[:, blocks.STOPS] * planned
+        return [np.bincount(period, values, len(edges) - 1).clip(0) for values in (*columns, stops)]
+
+    def spans(self, *tables: Table) -> Spans:
+        return Spans(
+            *self._joined([self._snapshot.rows(table, one) for table in tables for one in self._series])
+        )
+
+    def stoppages(self, most: int) -> Spans:
+        """Their parts in planned time; the longest, if there are too many. Short ones are then the newest."""
+        rows = [self._snapshot.rows(Table.STOPPAGES, number) for number in self._series]
+        rows += [self._snapshot.rows(Table.SHORT_STOPPAGES, number, most) for number in self._series]
+        began, ended = self._joined(rows)
+        if not self._planned.size:
+            return Spans(began[:0], ended[:0])
+        began, ended, place = spans.cut(began, ended, self._planned.ravel())
+        began, ended = began[place % 2 == 0], ended[place % 2 == 0]
+        kept = np.sort((began - ended).argsort(kind="stable")[:most])
+        return Spans(began[kept], ended[kept])
+
+    def sets(self, most: int) -> list[Set]:
+        """The newest bouts that ended in this time."""
+        pieces = [
+            (row, series.activity)
+            for number, series in self._series.items()
+            for row in _newest(self._snapshot.rows(Table.SETS, number, 2 * most), self.until, 2 * most)
+        ]
+        sets: list[Set] = []
+        for (ended, length, is_first, reps), activity in sorted(pieces):
+            if not is_first and sets and sets[-1].activity == activity:
+                sets[-1] = Set(sets[-1].began, ended, activity, sets[-1].reps + reps)
+            else:
+                sets.append(Set(ended - length, ended, activity, reps))
+        return [one for one in sets if self.since <= one.ended < self.until][-most:]
+
+    def alarms(self, most: int) -> list[AlarmSpan]:
+        """The newest that were raised in this time."""
+        rows = [
+            row for one in self._series for row in self._snapshot.rows(Table.ALARMS, one, 2 * most).tolist()
+        ]
+        found: list[AlarmSpan] = []
+        places: dict[str, int] = {}
+        for at, _, kind in sorted(rows, key=lambda row: row[ENDED]):
+            alarm, state = Kind(kind).name.lower().split("_")
+            if state == "raised":
+                places[alarm] = len(found)
+                found.append(AlarmSpan(alarm, at, None))
+            elif (place := places.pop(alarm, None)) is not None:
+                found[place] = found[place]._replace(cleared=at)
+        return [one for one in found if self.since <= one.raised < self.until][-most:]
+
+    def cycles(self) -> dict[str, np.ndarray]:
+        """By activity, the rows of the single cycles that are still kept."""
+        found: dict[str, np.ndarray] = {}
+        for number, series in self._series.items():
+            rows = self._snapshot.rows(Table.CYCLES, number)
+            if len(rows := rows[(self.since <= rows[:, ENDED]) & (rows[:, ENDED] < self.until)]):
+                found[series.activity] = np.concatenate([found.get(series.activity, rows[:0]), rows])
+        return found
+
+    def _slots(self, table: Table, series: int) -> np.ndarray:
+        rows = self._snapshot.rows(table, series)
+        inside = (self.since < rows[:, ENDED]) & (rows[:, ENDED] - rows[:, LENGTH] < self.until)
+        return rows if inside.all() else rows[inside]
+
+    def _is_planned(self, slots: np.ndarray) -> np.ndarray:
+        return spans.within(self._planned, slots[:, ENDED] - slots[:, LENGTH] // 2)
+
+    def _joined(self, parts: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        rows = np.concatenate([Table.SEEN.empty(), *parts])
+        began, ended = spans.join(rows[:, ENDED] - rows[:, LENGTH], rows[:, ENDED])
+        return spans.cut(began, ended, np.array([self.since, self.until]))[:2]
+
+
+def _periods(slots: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """By its middle: a shift that was changed later may cut through a slot."""
+    return edges[1:-1].searchsorted(slots[:, ENDED] - slots[:, LENGTH] // 2, "right")
+
+
+def _work_columns(found: list[tuple[np.ndarray, np.ndarray]], edges: np.ndarray) -> Columns:
+    rows, parts = (
+        found[0]
+        if len(found) == 1
+        else map(np.concatenate, zip((Table.WORK.empty(), np.zeros(0)), *found, strict=True))
+    )
+    period, count = _periods(rows, edges), len(edges) - 1
+    sums = [
+        np.bincount(period, values, count)
+        for values in (rows[:, blocks.CYCLES], parts, rows[:, blocks.BUSY] / 1000)
+    ]
+    pace = measure_pace(rows, period, count)
+    return [*sums, pace.median, pace.low, pace.high, pace.drift]
+
+
+def _newest(rows: np.ndarray, until: int, most: int) -> list[list[int]]:
+    return list(rows[rows[:, ENDED] - rows[:, LENGTH] < until][-most:].tolist())

@@ -1,0 +1,72 @@
+"""Puts a zone's state together from the watch, the journal and the setup."""
+
+import math
+from pathlib import Path
+
+from repcam.events import UNKNOWN
+from repcam.journal.journal import Journal
+from repcam.service.setup import Setup
+from repcam.service.watch import ZoneView
+from repcam.sinks.state import ZoneState
+
+_MOTION = None  # beside the names of activities
+
+
+class ZoneStates:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._held_until: dict[str, dict[str | None, float]] = {}
+
+    def configure(self, setup: Setup) -> None:
+        config, models = setup.config, setup.models
+        self._activities = setup.activities
+        self._off_delay_s = config.mqtt.off_delay_s if config.mqtt else 0.0
+        self._travelling = {
+            zone: {one.name for one in model.activities if one.travels} for zone, model in models.items()
+        }
+        self._bundles = {
+            zone.name: f"{Path(path).name} {models[zone.name].digest[:8]}"
+            for zone in config.zones
+            if (path := config.bundle_of(zone))
+        }
+        self.bundle = ", ".join(dict.fromkeys(self._bundles.values())) or None
+
+    def of(self, views: dict[str, ZoneView], t: float, *, sees: bool) -> dict[str, ZoneState]:
+        """As with the pins, a blind camera cuts the off delay short."""
+        self._held_until = {name: self._held_until.get(name, {}) for name in views if sees}
+        return {name: self._state(name, view, self._held(name, view, t)) for name, view in views.items()}
+
+    def _held(self, zone: str, view: ZoneView, t: float) -> list[str | None]:
+        if (until := self._held_until.get(zone)) is None:
+            return []
+        for key in until:
+            until[key] = min(until[key], t + self._off_delay_s)
+        if view.status.running and view.status.activity != UNKNOWN:
+            until[view.status.activity] = math.inf
+        if view.moving:
+            until[_MOTION] = math.inf
+        return [key for key, end in until.items() if t < end]
+
+    def _state(self, name: str, view: ZoneView, held: list[str | None]) -> ZoneState:
+        status, activities = view.status, self._activities.get(name, ())
+        totals, last_count = self._journal.counts(name)
+        today_cycles, today_parts = self._journal.today(name)
+        return ZoneState(
+            activity=status.activity,
+            running=status.running,
+            cadence_hz=round(float(status.cadence_hz), 2) if status.running and status.cadence_hz else None,
+            count=status.count if status.running else 0,
+            last_count=last_count,
+            total=sum(totals.values()),
+            totals=dict.fromkeys(activities, 0) | totals,
+            today_cycles=today_cycles,
+            today_parts=round(today_parts, 3) if today_parts % 1 else int(today_parts),
+            cycle_s=view.cycle_s and round(float(view.cycle_s), 3),
+            stopped_s=int(view.stopped_s),
+            alarms=view.alarms,
+            moving=view.moving,
+            travelling=tuple(one for one in activities if one in self._travelling.get(name, ())),
+            active=tuple(activity for activity in activities if activity in held),
+            motion=_MOTION in held,
+            bundle=self._bundles.get(name),
+        )

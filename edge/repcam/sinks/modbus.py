@@ -1,0 +1,93 @@
+"""The state as read-only Modbus TCP registers. docs/modbus.md has the map."""
+
+import socket
+import struct
+import time
+from collections.abc import Sequence
+from socketserver import StreamRequestHandler
+from typing import Any
+
+from repcam.config.schema import Activities
+from repcam.sinks.listener import PolledSink, Server
+from repcam.sinks.state import CAMERA_STATES, State, ZoneState
+
+MAP_VERSION, BLOCK, MAX_ACTIVITIES = 1, 100, 35
+_READ_HOLDING, _READ_INPUT = 3, 4
+_ILLEGAL_FUNCTION, _ILLEGAL_ADDRESS, _ILLEGAL_VALUE, _DEVICE_FAILURE = 1, 2, 3, 4
+_MAX_REGISTERS, _MAX_PDU = 125, 253
+_HEADER = struct.Struct(">HHHB")  # transaction, protocol, bytes that follow, unit
+
+
+class ModbusSink(PolledSink):
+    key = "modbus"
+
+    def handler(self, request: socket.socket, client: Any, server: Server) -> StreamRequestHandler:
+        return _Connection(self, request, client, server)
+
+
+class _Connection(StreamRequestHandler):
+    disable_nagle_algorithm = True
+    server: Server
+
+    def __init__(self, sink: ModbusSink, *arguments: Any) -> None:
+        self._sink = sink
+        super().__init__(*arguments)
+
+    def handle(self) -> None:
+        while len(header := self.rfile.read(_HEADER.size)) == _HEADER.size:
+            transaction, protocol, length, unit = _HEADER.unpack(header)
+            if (
+                protocol
+                or not 1 < length <= _MAX_PDU + 1
+                or len(pdu := self.rfile.read(length - 1)) < length - 1
+            ):
+                return
+            self.server.hear(self.request)
+            reply = answer(pdu, self._sink.state, self._sink.activities)
+            self.wfile.write(_HEADER.pack(transaction, 0, len(reply) + 1, unit) + reply)
+
+
+def answer(request: bytes, state: State | None, activities: Activities) -> bytes:
+    """One reply comes from one state, so the two halves of a number always belong together."""
+    function = request[0]
+
+    def refuse(code: int) -> bytes:
+        return bytes([function | 0x80, code])
+
+    if function not in (_READ_HOLDING, _READ_INPUT):
+        return refuse(_ILLEGAL_FUNCTION)
+    first, count = struct.unpack(">HH", request[1:]) if len(request) == 5 else (0, 0)
+    if not 1 <= count <= _MAX_REGISTERS:
+        return refuse(_ILLEGAL_VALUE)
+    if state is None:
+        return refuse(_DEVICE_FAILURE)
+    blocks = [
+        _device(state),
+        *(_zone(zone, state, activities.get(name, ())) for name, zone in state.zones.items()),
+    ]
+    if first + count > BLOCK * len(blocks):
+        return refuse(_ILLEGAL_ADDRESS)
+    registers = b"".join(block.ljust(2 * BLOCK, b"\0") for block in blocks)
+    return bytes([function, 2 * count]) + registers[2 * first : 2 * (first + count)]
+
+
+def _device(state: State) -> bytes:
+    health = state.health
+    camera, fps = CAMERA_STATES.index(health.camera), min(10 * health.fps, 0xFFFF)
+    words = _numbers(2, MAP_VERSION, time.monotonic(), health.ok, camera, len(state.zones), fps)
+    return words + _numbers(4, health.dropped_frames)
+
+
+def _zone(zone: ZoneState, state: State, activities: Sequence[str]) -> bytes:
+    activity = activities.index(zone.activity) + 1 if zone.running and zone.activity in activities else 0
+    alarms = "stopped" in zone.alarms, "slow" in zone.alarms
+    flags = _numbers(2, state.health.camera == "ok", zone.running, activity, zone.moving, *alarms)
+    counts = zone.total, zone.today_cycles, zone.today_parts, zone.count, zone.last_count
+    figures = _numbers(4, *counts, round(1000 * (zone.cycle_s or 0)), zone.stopped_s)
+    totals = _numbers(4, *(zone.totals.get(name, 0) for name in activities[:MAX_ACTIVITIES]))
+    return flags.ljust(2 * 10, b"\0") + figures.ljust(2 * 20, b"\0") + totals
+
+
+def _numbers(size: int, *values: float) -> bytes:
+    """High word first. Like a PLC's own counter, one that is too large wraps round."""
+    return b"".join((int(value) % 256**size).to_bytes(size) for value in values)

@@ -1,0 +1,106 @@
+"""The state as Prometheus metrics. docs/prometheus.md lists them."""
+
+import socket
+from collections.abc import Iterator
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from typing import Any
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from repcam.config.schema import Config, ZoneConfig
+from repcam.sinks.listener import PolledSink, Server
+from repcam.sinks.state import CAMERA_STATES, State, ZoneState
+
+_ZONE_GAUGES = {
+    "running": "1 while a bout is under way.",
+    "moving": "1 while anything moves in the zone.",
+    "today_parts": "Parts since local midnight.",
+    "cycle_seconds": "The median of the last five cycle times.",
+    "stopped_seconds": "For how long the zone has stood.",
+    "parts_per_cycle": "From the config.",
+    "ideal_cycle_seconds": "From the config.",
+}
+
+
+class PrometheusSink(PolledSink):
+    key = "prometheus"
+
+    def handler(self, request: socket.socket, client: Any, server: Server) -> BaseHTTPRequestHandler:
+        return _Scrape(self, request, client, server)
+
+
+class _Scrape(BaseHTTPRequestHandler):
+    timeout = 10
+    server_version, sys_version = "repcam", ""
+
+    def __init__(self, sink: PrometheusSink, *arguments: Any) -> None:
+        self._sink = sink
+        super().__init__(*arguments)
+
+    def do_GET(self) -> None:
+        if self.path.partition("?")[0] != "/metrics":
+            self.send_error(HTTPStatus.NOT_FOUND, explain="The metrics are at /metrics")
+        elif (state := self._sink.state) is None:
+            self.send_error(HTTPStatus.SERVICE_UNAVAILABLE, explain="repcam is starting, or hangs")
+        else:
+            body = generate_latest(_Metrics(state, self._sink.config))
+            self.send_response(HTTPStatus.OK)
+            self.send_header("Content-Type", CONTENT_TYPE_PLAIN_0_0_4)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """A line for each scrape would wear out the card."""
+
+
+class _Metrics(Collector):
+    def __init__(self, state: State, config: Config) -> None:
+        self._state = state
+        self._zones = [(zone, state.zones[zone.name]) for zone in config.zones if zone.name in state.zones]
+
+    def collect(self) -> list[Metric]:
+        return [*self._of_device(), *self._of_zones()]
+
+    def _of_device(self) -> Iterator[Metric]:
+        state, health = self._state, self._state.health
+        names = {"device": state.device, "host": state.host, "release": state.release, "bundle": state.bundle}
+        info = GaugeMetricFamily("repcam_info", "Names the device, release and bundle.", labels=list(names))
+        info.add_metric([name or "" for name in names.values()], 1)
+        camera = GaugeMetricFamily("repcam_camera", "1 for the camera's present state.", labels=["state"])
+        for name in CAMERA_STATES:
+            camera.add_metric([name], health.camera == name)
+        yield from (info, camera)
+        yield GaugeMetricFamily("repcam_healthy", "1 while the camera sees and there is no fault.", health.ok)
+        yield GaugeMetricFamily("repcam_frame_rate_hertz", "Frames received a second.", health.fps)
+        yield CounterMetricFamily(
+            "repcam_dropped_frames", "Frames that came too fast.", health.dropped_frames
+        )
+
+    def _of_zones(self) -> Iterator[Metric]:
+        cycles = CounterMetricFamily("repcam_cycles", "Every cycle so far.", labels=["zone", "activity"])
+        alarms = GaugeMetricFamily("repcam_alarm", "1 while the alarm is raised.", labels=["zone", "alarm"])
+        gauges = [
+            GaugeMetricFamily(f"repcam_{key}", text, labels=["zone"]) for key, text in _ZONE_GAUGES.items()
+        ]
+        for zone, state in self._zones:
+            for activity, total in state.totals.items():
+                cycles.add_metric([zone.name, activity], total)
+            for alarm in zone.alarms:
+                alarms.add_metric([zone.name, alarm], alarm in state.alarms)
+            for gauge, value in zip(
+                gauges, _gauges(zone, state, self._state.health.camera == "ok"), strict=True
+            ):
+                if value is not None:
+                    gauge.add_metric([zone.name], value)
+        yield from (cycles, alarms, *gauges)
+
+
+def _gauges(zone: ZoneConfig, state: ZoneState, sees: bool) -> tuple[float | None, ...]:
+    """In the order of `_ZONE_GAUGES`. What a blind camera cannot know is left out, and so is not a stop."""
+    running, moving, stopped_s = (state.running, state.moving, state.stopped_s) if sees else (None,) * 3
+    cycle_s = state.cycle_s if running else None
+    return running, moving, state.today_parts, cycle_s, stopped_s, zone.parts_per_cycle, zone.ideal_cycle_s

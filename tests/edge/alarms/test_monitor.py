@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+
+from repcam.alarms.monitor import Monitors
+from repcam.config.schema import ZoneConfig
+from repcam.events import Cycle
+
+DRIFT = [*[4] * 120, *np.linspace(4, 5.5, 100)]
+
+
+class Machine:
+    def __init__(self, note="", **settings):
+        self.t, self.monitors = 0.0, Monitors()
+        self.monitors.recall(note)
+        self.alarms = self.monitors.configure([ZoneConfig(name="a", **settings)], 0)
+
+    def stand(self, seconds, *, moving=False, running=False):
+        monitor, until = self.monitors["a"], self.t + seconds
+        while self.t < until:
+            self.t = min(self.t + 1, until)
+            if moving:
+                monitor.standstill.note_motion(self.t)
+            self.alarms += monitor.look(self.t, running=running)
+
+    def work(self, times, *, late=0, activity="repeating"):
+        held = []
+        for count, seconds in enumerate(times, 1):
+            self.stand(seconds, moving=True, running=count > late + 1)
+            held.append((self.t - seconds, self.t, count))
+            while held and count > late:
+                self.monitors["a"].add(Cycle(activity, "a", self.t, *held.pop(0)))
+        self.alarms += self.monitors["a"].look(self.t, running=True)
+
+    @property
+    def story(self):
+        return [(alarm.alarm, alarm.reason or "raised") for alarm in self.alarms]
+
+
+def test_a_stop_is_raised_once_on_time_and_cleared_only_by_a_cycle():
+    machine = Machine(down_after_s=60)
+    machine.work([4] * 10)
+    machine.stand(200)
+    machine.stand(300, moving=True)
+    assert [(alarm.state, alarm.t, alarm.measured_s) for alarm in machine.alarms] == [("raised", 101, 61)]
+    machine.work([4] * 10, late=3)
+    assert machine.story == [("stopped", "raised"), ("stopped", "recovered")] and machine.alarms[1].t == 557
+
+
+def test_a_restart_that_is_not_yet_recognised_raises_nothing():
+    machine = Machine(down_after_s=60)
+    machine.work([25] * 5, late=3)
+    machine.stand(58)
+    machine.work([25] * 5, late=3)
+    assert machine.story == []
+
+
+def test_someone_at_a_standing_machine_delays_the_alarm_by_four_cycles_at_most():
+    machine = Machine(down_after_s=60)
+    machine.work([25] * 4)
+    machine.stand(1000, moving=True)
+    assert [alarm.t for alarm in machine.alarms] == [100 + 60 + 4 * 25 + 1]
+
+
+def test_a_limit_shorter_than_a_cycle_raises_nothing_between_cycles():
+    machine = Machine(down_after_s=10, cycle_s=30)
+    machine.work([30] * 3)
+    machine.stand(29, running=True)
+    assert machine.story == []
+
+
+@pytest.mark.parametrize("settings", [{"ideal_cycle_s": 4}, {}])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_drift_gives_one_slow_alarm_through_noise_and_a_stoppage(settings, seed):
+    machine, times = Machine(**settings), DRIFT + np.random.default_rng(seed).normal(0, 0.12, len(DRIFT))
+    machine.work(times[:200])
+    machine.stand(120)
+    machine.work([*times[200:], *times[::-1]])
+    assert machine.story == [("slow", "raised"), ("slow", "recovered")]
+    assert 4.6 < machine.alarms[0].measured_s < 5
+
+
+@pytest.mark.parametrize("draw", ["exponential", "gamma"])
+def test_uneven_work_is_not_slow_by_chance(draw):
+    machine = Machine()
+    machine.work(0.1 + getattr(np.random.default_rng(0), draw)(2, size=5000))
+    assert machine.story == []
+
+
+def test_a_slower_activity_is_judged_by_its_own_pace():
+    machine = Machine()
+    machine.work([1] * 200, activity="sanding")
+    machine.work([3] * 200, activity="planing")
+    assert machine.story == []
+
+
+def test_slowness_ends_with_the_work_and_can_be_turned_off():
+    machine, quiet = Machine(ideal_cycle_s=2), Machine(ideal_cycle_s=2, slow_percent=0)
+    for one in (machine, quiet):
+        one.work([4] * 20)
+        one.stand(1000)
+    assert (machine.story, quiet.story) == ([("slow", "raised"), ("slow", "idle")], [])
+
+
+def test_alarms_and_the_usual_pace_outlast_a_restart():
+    before = Machine(down_after_s=60)
+    before.work(DRIFT)
+    before.stand(100)
+    assert before.story == [("slow", "raised"), ("stopped", "raised")]
+    after = Machine(before.monitors.note, down_after_s=60)
+    after.stand(100)
+    after.work([5.5] * 40)
+    assert after.story == [("stopped", "recovered")]
+    assert Machine(before.monitors.note).story == [("stopped", "changed")]
+    assert Machine("not JSON").story == []

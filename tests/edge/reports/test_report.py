@@ -1,0 +1,158 @@
+"""`repcam report` in each of its forms."""
+
+import csv
+import io
+import json
+import re
+from html.parser import HTMLParser
+
+import pytest
+from click.testing import CliRunner
+
+from repcam.commands.report import report
+from repcam.errors import RepcamError
+from repcam.journal import database
+from repcam.reports import report as reports
+from repcam.reports.query import parse_time
+from repcam_tools.scenes import write_video
+from tests.rig.made_up import blocks
+from tests.rig.plant import ms
+
+NAME = '=1+1 <b>"Säge", 锯</b>'
+CONFIG = {
+    "zones": [{"name": NAME, "parts_per_cycle": 2}, {"name": "007", "ideal_cycle_s": 5}],
+    "shifts": [{"name": "1-2", "from": "06:00", "to": "09:00"}],
+}
+
+
+@pytest.fixture
+def invoke(tmp_path, monkeypatch):
+    monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path / "state"))
+    (tmp_path / "config.yaml").write_text(json.dumps(CONFIG))
+
+    def invoke(*arguments):
+        words = ["--config", str(tmp_path / "config.yaml"), *map(str, arguments)]
+        return CliRunner().invoke(report, words, catch_exceptions=False)
+
+    return invoke
+
+
+@pytest.fixture
+def day(plant):
+    plant.boot("2025-03-03 08:30:01", **CONFIG)
+    plant.work([4.5] * 200, activity="<i>squat")
+    plant.stand(300)
+    plant.work([4.5] * 1000, activity="@curl")
+    plant.stop()
+
+
+def table(result, **keys):
+    assert result.stdout_bytes.startswith(b"\xef\xbb\xbf")
+    return list(csv.DictReader(io.StringIO(result.stdout_bytes.decode("utf-8-sig")), **keys))
+
+
+def test_json_csv_and_the_terminal_give_the_same_figures(invoke, day):
+    lines = [json.loads(line) for line in invoke("--by", "shift", "--json").stdout.splitlines()]
+    assert [(line["zone"], line["shift"], line["parts"]) for line in lines] == [
+        *[(NAME, "1-2", 666), ("007", "1-2", 0)],
+        *[(NAME, None, 1734), ("007", None, 0)],
+    ]
+    assert lines[0]["stoppages"] == [
+        {
+            "began": "2025-03-03T08:45:01+01:00",
+            "ended": "2025-03-03T08:50:01+01:00",
+            "duration_s": 300,
+            "ongoing": False,
+        }
+    ]
+    rows = table(invoke("--by", "shift", "--csv"))
+    for line, row in zip(lines, rows, strict=True):
+        assert all(line[key] == json.loads(row[key] or "null") for key in list(row)[5:])
+    assert [rows[0]["zone"], rows[1]["zone"], rows[0]["shift"]] == [f"'{NAME}", "'007", "'1-2"]
+    assert rows[0]["from"] == "2025-03-03 08:30:01"
+    assert table(invoke("--csv", "--decimal-comma"), delimiter=";")[0]["cycle_s"] == "4,5"
+    text = invoke("--by", "shift").stdout
+    assert re.search(r"06:00 1-2 +=1.* 333 +666 +4\.50 +0\.00 +\+0\.00 +0:24:59 +0:05:00 +1 ", text)
+    assert re.search(r"@curl +1000 +2025-03-03 08:50:01", text)
+
+
+@pytest.mark.parametrize(
+    ("what", "count"), [("activities", 2), ("stoppages", 2), ("sets", 2), ("alarms", 0), ("cycles", 1200)]
+)
+def test_each_list_in_each_form(invoke, day, what, count):
+    lines = [json.loads(line) for line in invoke("--list", what, "--json").stdout.splitlines()]
+    rows = table(invoke("--list", what, "--csv"))
+    assert len(lines) == len(rows) == len(invoke("--list", what).stdout.splitlines()) - 1 == count
+    assert all(row.keys() == line.keys() for row, line in zip(rows, lines, strict=True))
+    assert not any(cell.startswith(("=", "@", "<")) for row in rows for cell in row.values())
+
+
+def test_a_list_that_is_cut_short_says_so(invoke, day, monkeypatch):
+    monkeypatch.setattr(reports, "MOST_LISTED", 2)
+    assert "only 1 of a kind are listed" in invoke("--json").stderr
+
+
+@pytest.mark.parametrize("since", ["2025-03-03", "2024-03-03"])
+def test_the_page_stands_alone_and_names_stay_text(invoke, day, tmp_path, since):
+    invoke("--html", tmp_path / "page.html", "--by", "day", "--since", since, "--until", "2025-03-04")
+    page, parser, tags, texts = (tmp_path / "page.html").read_text(encoding="utf-8"), HTMLParser(), [], []
+    parser.handle_starttag, parser.handle_data = lambda *tag: tags.append(tag), texts.append
+    parser.feed(page)
+    assert {NAME, "<i>squat", "2,400", "5 min 0 s"} <= set(texts) and "<i>squat" not in page
+    assert not [tag for tag, keys in tags if tag == "script" or {"src", "href"} & dict(keys).keys()]
+    assert ("Each cycle's time" in texts) == (since == "2025-03-03") and "nan" not in re.findall(
+        "[a-z]+", page
+    )
+
+
+@pytest.mark.parametrize("form", [[], ["--json"], ["--csv"], ["--by", "shift"], ["--by", "hour"]])
+def test_a_time_with_no_history_has_no_cycles(invoke, day, tmp_path, form):
+    span = "--since", "2025-01-01 12:00", "--until", "2025-01-01 13:00", "--html", tmp_path / "page.html"
+    assert invoke(*span, *form).exit_code == 0
+    line = json.loads(invoke(*span, "--json").stdout.splitlines()[0])
+    assert (line["cycles"], line["stopped_s"], line["off_s"], line["cycle_s"]) == (0, 0, 3600, None)
+
+
+def test_a_recording_is_reported_in_its_own_seconds_or_at_the_time_given(invoke, tmp_path, berlin):
+    bout = list(blocks(1, 8, 15))
+    pictures = [frame.luma for frame in bout + bout[:1] * 150 + bout]
+    write_video(
+        tmp_path / "a.mp4", [bout[0]._replace(t=n / 15, luma=one) for n, one in enumerate(pictures)], 15
+    )
+    result = invoke("--source", tmp_path / "a.mp4", "--json")
+    line = json.loads(result.stdout.splitlines()[0])
+    ((stoppage,), began) = line["stoppages"], line["from"]
+    assert (line["parts"], began) == (32, None) and "does not state when it began" in result.stderr
+    assert (stoppage["began_t"], stoppage["ended_t"]) == pytest.approx((9, 23), abs=1)
+    dated = invoke("--source", tmp_path / "a.mp4", "--began", "2025-03-03 08:59:45", "--by", "shift", "--csv")
+    assert [(row["shift"], row["cycles"]) for row in table(dated)[::2]] == [("'1-2", "8"), ("", "8")]
+    assert not (tmp_path / "state").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ([], "has no journal yet"),
+        (["--since", "5.1.2026"], "give a time such as 2026-01-05"),
+        (["--since", "2026-01-05", "--until", "2026-01-05"], "is not after --since"),
+        (["--json", "--csv"], "give one of"),
+        (["--html", "config.yaml"], "is not a .html file"),
+        (["--source", "picamera"], "must be a video file"),
+    ],
+)
+def test_mistakes_are_named(invoke, arguments, said):
+    with pytest.raises(RepcamError, match=said):
+        invoke(*arguments)
+
+
+def test_a_damaged_journal_is_named_and_left_as_it_is(invoke, tmp_path):
+    (tmp_path / "state").mkdir()
+    (path := tmp_path / "state" / database.NAME).write_bytes(b"x" * 5000)
+    with pytest.raises(RepcamError, match=r"journal\.db: cannot be read"):
+        invoke()
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("text", ["2025-07-01 6:00", " 2025-07-01t06:00 ", "2025-07-01T04:00:00Z"])
+def test_times_as_people_type_them(berlin, text):
+    assert parse_time("--since", text) == ms("2025-07-01 06:00")
