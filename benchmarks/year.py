@@ -4,14 +4,17 @@
 
 Work goes on day and night, in bouts of about five minutes with stoppages of seconds to hours between them.
 Each hour goes through the journal's own fold. The last day is left in the log, commit by commit, as on a
-device whose clock was never set. A FOLDER that is already filled is only timed.
+device whose clock was never set, and reports are timed before and after it is set. A FOLDER that is already
+filled is only timed.
 """
 
 import json
 import os
 import resource
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import closing
 from itertools import product
@@ -130,6 +133,24 @@ def main(folder, days="365"):
     (folder / "config.yaml").write_text(json.dumps(CONFIG))
     if not (folder / database.NAME).exists():
         fill(folder, load_config(folder / "config.yaml"), int(days))
+    print("With a day in the log:")
+    time_reports(folder)
+    with tempfile.TemporaryDirectory() as name:
+        shutil.copytree(folder, name, dirs_exist_ok=True)
+        set_clock(Path(name))
+        print("With the clock set:")
+        time_reports(Path(name))
+
+
+def set_clock(folder):
+    calendar = Calendar(load_config(folder / "config.yaml").shifts)
+    with closing(database.Database(folder / database.NAME, writable=True)) as file:
+        (now,) = file._link.execute("SELECT max(at) FROM log").fetchone()
+        for _ in range(100):
+            file.save(file.ledger(), (), 0, Batch(1, Clock("boot", 0, True), now, (), (), calendar))
+
+
+def time_reports(folder):
     total, sums, worst_s = describe(folder), set(), 0
     periods = [], *(["--by", by] for by in ("day", "shift", "hour"))
     forms = [], ["--json"], ["--csv"], ["--html", folder / "report.html"]

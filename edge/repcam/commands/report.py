@@ -1,5 +1,6 @@
 """`repcam report`"""
 
+import gc
 import os
 import sys
 from collections.abc import Iterable
@@ -69,6 +70,7 @@ def report(
     from repcam.reports.query import parse_query
 
     made = _make(config, source, bundle, began, parse_query(since, until, by))
+    gc.freeze()  # or each of a long report's many lines has the collector walk all that is loaded
     if html:
         from repcam.reports.page import render
 

@@ -12,6 +12,7 @@ import numpy as np
 from repcam.journal.history.blocks import CENTRE, ENDED, LENGTH, QUANTILE, SLOPE, TIMED, WIDTH
 
 _LEAST_FOR_DRIFT = 5
+_TIME, _WEIGHT = (1 << 27) - 1, (1 << 16) - 1
 
 
 class Pace(NamedTuple):
@@ -25,10 +26,8 @@ class Pace(NamedTuple):
 
 def measure_pace(work: np.ndarray, period: np.ndarray, periods: int) -> Pace:
     """`period` is that of each row of `work`."""
-    has_times = work[:, TIMED] > 0
-    if not has_times.any():
+    if not work[:, TIMED].any():
         return Pace(*np.full((4, periods), np.nan))
-    work, period = work[has_times], period[has_times]
     cycles = np.bincount(period, work[:, TIMED], periods)
     quartiles, drift = _quartiles(work, period, cycles), _drift(work, period, cycles)
     low, median, high = np.where(cycles > 0, quartiles / 1000, np.nan)
@@ -37,14 +36,22 @@ def measure_pace(work: np.ndarray, period: np.ndarray, periods: int) -> Pace:
 
 def _quartiles(work: np.ndarray, period: np.ndarray, cycles: np.ndarray) -> np.ndarray:
     # One number holds the period, the time and the weight, as a plain sort is several times quicker.
-    times, weights = work[:, QUANTILE:].clip(0, (1 << 27) - 1), work[:, TIMED, None].clip(0, (1 << 16) - 1)
-    keys = np.sort(((period[:, None] << 43) | (times << 16) | weights).ravel())
-    times, weights = (keys >> 16) & ((1 << 27) - 1), keys & ((1 << 16) - 1)
-    upto = np.append(0, weights.cumsum())
+    keys = work[:, QUANTILE:].T.clip(0, _TIME)
+    keys <<= 16
+    keys |= (period << 43) | work[:, TIMED].clip(0, _WEIGHT)
+    keys = keys.ravel() if (is_timed := work[:, TIMED] > 0).all() else keys.compress(is_timed, 1).ravel()
+    keys.sort()
+    upto = keys & _WEIGHT
+    upto.cumsum(out=upto)
     bounds = keys.searchsorted(np.arange(len(cycles) + 1) << 43)
-    middles = upto[1:] - weights / 2
-    wanted = upto[bounds[:-1]] + np.array([[0.25], [0.5], [0.75]]) * np.diff(upto[bounds])
-    return np.interp(wanted, middles, times)
+    before = np.where(bounds, upto[bounds - 1], 0)
+    wanted = before[:-1] + np.array([[1], [2], [3]]) * np.diff(before) / 4
+    # Each stands at the middle of its share, so a quartile lies between the nearest and a neighbour.
+    nearest = upto.searchsorted(np.ceil(wanted).astype(np.int64))
+    is_near = np.zeros(len(keys), bool)
+    is_near[(nearest[..., None] + (-1, 0, 1)).clip(0, len(keys) - 1)] = True
+    near = np.flatnonzero(is_near)
+    return np.interp(wanted, upto[near] - (keys[near] & _WEIGHT) / 2, (keys[near] >> 16) & _TIME)
 
 
 def _drift(work: np.ndarray, period: np.ndarray, cycles: np.ndarray) -> np.ndarray:

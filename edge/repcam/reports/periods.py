@@ -1,12 +1,13 @@
 """Cuts a report's time into periods that follow each other with no gap, so that their sums agree."""
 
+import time
 from dataclasses import dataclass
 
 import numpy as np
 
 from repcam.errors import InputError
 from repcam.journal import shifts
-from repcam.journal.shifts import Calendar, local
+from repcam.journal.shifts import Calendar
 from repcam.reports.query import By
 
 _LABELS = {"hour": "%Y-%m-%d %H:00", "day": "%Y-%m-%d", "shift": "%Y-%m-%d %H:%M", None: "all"}
@@ -39,5 +40,5 @@ def cut_periods(since: int, until: int, by: By | None, calendar: Calendar) -> Pe
         edges = finder(since, until) if finder else np.zeros(0, np.int64)
     inner = edges[(since < edges) & (edges < until)].tolist()
     starts = [*(edges[edges <= since][-1:].tolist() or [since]), *inner]
-    labels = [local(start).strftime(_LABELS[by]) for start in starts]
+    labels = [time.strftime(_LABELS[by], time.localtime(start // 1000)) for start in starts]
     return Periods(np.array([since, *inner, until]), labels, [names.get(start) for start in starts])

@@ -1,5 +1,6 @@
 """A report: each zone's figures and lists, period by period."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -10,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from repcam.journal.history import spans
-from repcam.journal.shifts import local
 from repcam.reports.lines import Line, RaisedAlarm, Stoppage, Work, WorkSet
 from repcam.reports.periods import Periods
 from repcam.reports.query import By
@@ -91,7 +91,8 @@ class Report:
     def stamp(self, ms: int | None) -> str | None:
         if ms is None or (self.recording and not self.recording.is_dated):
             return None
-        return local(ms).isoformat(timespec="seconds")
+        text = time.strftime("%Y-%m-%dT%H:%M:%S%z", time.localtime(ms // 1000))  # quicker than datetime
+        return f"{text[:22]}:{text[22:24]}"
 
     def times(self, began: int, ended: int | None) -> dict[str, Any]:
         """The keys of a `Timed`."""

@@ -75,7 +75,8 @@ class ZoneHistory:
 
     def time(self, edges: np.ndarray) -> Columns:
         """Seconds running, of those the planned, seconds stopped, at a planned stop and blind; and stops."""
-        rows = np.concatenate([Table.TIME.empty(), *(self._slots(Table.TIME, one) for one in self._series)])
+        found = [rows for one in self._series if len(rows := self._slots(Table.TIME, one))]
+        rows = found[0] if len(found) == 1 else np.concatenate([Table.TIME.empty(), *found])
         period, planned = _periods(rows, edges), self._is_planned(rows)
         running, stopped, blind = (rows[:, column] / 1000 for column in range(blocks.RUNNING, blocks.STOPS))
         columns = running, running * planned, stopped * planned, stopped * ~planned, blind

@@ -5,6 +5,7 @@ of its own. Rows only add up, so a late cycle is one more row, and nothing store
 """
 
 import zlib
+from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -60,8 +61,22 @@ def pack(rows: np.ndarray, block_began: int) -> bytes:
     return zlib.compress(small.astype("<i4", order="C").view(np.uint8).T.tobytes(), 1)
 
 
-def unpack(table: Table, block: bytes, block_began: int) -> np.ndarray:
-    planes = np.frombuffer(zlib.decompress(block), np.uint8).reshape(4 * table.columns, -1)
-    rows = np.ascontiguousarray(planes.T).view("<i4").astype(np.int64)
-    rows[:, ENDED] = (rows[:, ENDED] + rows[:, LENGTH]).cumsum() + block_began
+def unpack(table: Table, blocks: Sequence[tuple[int, bytes]], after: Sequence[np.ndarray] = ()) -> np.ndarray:
+    """The rows of these blocks, each with when it began, and then those of `after`. Each column is
+    contiguous, as reports work by the column."""
+    planes = [
+        np.frombuffer(zlib.decompress(one), np.uint8).reshape(table.columns, 4, -1) for _, one in blocks
+    ]
+    sizes = np.array([one.shape[2] for one in planes], int)
+    stored = sizes.sum()
+    rows = np.empty((stored + sum(map(len, after)), table.columns), np.int64, order="F")
+    rows[stored:] = np.concatenate([table.empty(), *after])
+    if stored:
+        joined, words = np.concatenate(planes, axis=2), np.empty((table.columns, stored, 4), np.uint8)
+        for byte in range(4):
+            words[..., byte] = joined[:, byte]
+        rows.T[:, :stored] = words.view("<i4")[..., 0]
+        passed = np.append(0, (rows[:stored, ENDED] + rows[:stored, LENGTH]).cumsum())
+        origins = np.array([began for began, _ in blocks]) - passed[sizes.cumsum() - sizes]
+        rows[:stored, ENDED] = passed[1:] + origins.repeat(sizes)
     return rows

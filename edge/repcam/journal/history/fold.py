@@ -10,7 +10,7 @@ A slot keeps its cycle times as a few quantiles, and their trend as moments, so 
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import msgspec
@@ -52,14 +52,13 @@ class Folder:
 
     def fold(self, facts: np.ndarray) -> None:
         """PACKED facts on the wall clock, in the order in which they were noted."""
-        zones: dict[str, list[int]] = defaultdict(list)
-        for number in np.unique(facts["series"]).tolist():
-            zones[self._series[number].zone].append(number)
-        for zone, numbers in zones.items():
-            own = facts[np.isin(facts["series"], numbers)]
-            self._follow(zone, own[own["kind"] <= Kind.SEEN])
-            for number in numbers:
-                self._tabulate(number, own[own["series"] == number])
+        names = list(dict.fromkeys(series.zone for series in self._series.values()))
+        zone_of = np.zeros(max(self._series, default=0) + 1, np.uint16)
+        zone_of[list(self._series)] = [names.index(series.zone) for series in self._series.values()]
+        for zone, own in _grouped(facts, zone_of[facts["series"]]):
+            self._follow(names[zone], own.compress(own["kind"] <= Kind.SEEN))
+            for number in np.flatnonzero(np.bincount(own["series"])).tolist():
+                self._tabulate(number, own.compress(own["series"] == number))
 
     def end_watches(self) -> None:
         """As if sight were lost now, for a report that must include the stoppage under way."""
@@ -74,7 +73,8 @@ class Folder:
             (Kind.SEEN, Table.SEEN, (1, 0, 0)),
             (Kind.BLIND, Table.BLIND, (0, 0, 1)),
         ):
-            joined = spans.join((ended - length)[kind == wanted], ended[kind == wanted])
+            own = kind == wanted
+            joined = spans.join(ended[own] - length[own], ended[own])
             self._add_spans(table, series, *joined)
             self._add_time(series, *joined, shares)
         is_alarm = kind > Kind.BLIND
@@ -83,7 +83,7 @@ class Folder:
     def _follow(self, zone: str, facts: np.ndarray) -> None:
         """Splits a zone's cycles and sight into watches."""
         places = np.flatnonzero(facts["kind"] == Kind.SEEN)
-        seen, progress = facts[places], self.progress.get(zone)
+        seen, progress = facts.take(places), self.progress.get(zone)
         before = np.append(progress.seen_until if progress else -1, seen["ended"])[:-1]
         began = seen["ended"] - seen["length"]
         is_new = began != before
@@ -100,10 +100,10 @@ class Folder:
                 self.progress[zone] = progress
             if progress:
                 is_seen = watch["kind"] == Kind.SEEN
-                for mark in watch[is_seen][-1:]:
+                for mark in watch[np.flatnonzero(is_seen)[-1:]]:
                     progress.series, progress.seen_until = int(mark["series"]), int(mark["ended"])
                 if not is_seen.all():
-                    self._find_gaps(progress, watch[~is_seen])
+                    self._find_gaps(progress, watch.compress(~is_seen))
 
     def _find_gaps(self, progress: Progress, cycles: np.ndarray) -> None:
         worked_until = np.maximum.accumulate(np.append(progress.gap_began, cycles["ended"]))
@@ -156,10 +156,10 @@ class Folder:
         self._add(Table.SETS, series, ended[lasts], lasted, is_first[firsts], lasts - firsts + 1)
 
         edges = self._slot_edges(ended, ended)
-        slots, rows = edges.searchsorted(ended, "right") - 1, []
-        for slot in np.unique(slots).tolist():
-            timed = (inside := slots == slot) & ~is_first
-            sums = edges[slot + 1], edges[slot + 1] - edges[slot], inside.sum(), length[inside].sum()
+        rows = []
+        for slot, inside in _grouped(np.arange(len(ended)), edges.searchsorted(ended, "right") - 1):
+            timed = inside[~is_first[inside]]
+            sums = edges[slot + 1], edges[slot + 1] - edges[slot], len(inside), length[inside].sum()
             rows.append([*sums, *_digest(ended[timed] - edges[slot], length[timed])])
         self.rows[Table.WORK, series].append(np.array(rows, np.int64))
 
@@ -193,6 +193,16 @@ class Folder:
     def _slot_edges(self, began: np.ndarray, ended: np.ndarray) -> np.ndarray:
         edges = self._calendar.slot_edges(int(began.min()), int(ended.max()))
         return np.union1d(edges, np.array(self._cuts, np.int64).clip(edges[0], edges[-1]))
+
+
+def _grouped(values: np.ndarray, keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Each key with its values, which keep their order."""
+    order = keys.argsort(kind="stable")
+    keys, values = keys[order], values.take(order)
+    for first, last in pairwise(
+        [0, *np.flatnonzero(keys[1:] != keys[:-1]) + 1, len(keys)] if len(keys) else []
+    ):
+        yield int(keys[first]), values[first:last]
 
 
 def _digest(when: np.ndarray, times: np.ndarray) -> list[int]:

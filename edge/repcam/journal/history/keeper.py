@@ -79,9 +79,9 @@ def count_day(tables: HistoryTables, since: int, until: int) -> Counter[Series]:
     """The stored cycles of a day."""
     series, counts = tables.series(), Counter[Series]()
     for number, settings in series.items():
-        for began, block in tables.blocks(Table.WORK, number, since, until):
-            rows = unpack(Table.WORK, block, began)
-            counts[settings] += int(rows[(since < rows[:, ENDED]) & (rows[:, ENDED] <= until), CYCLES].sum())
+        rows = unpack(Table.WORK, tables.blocks(Table.WORK, number, since, until))
+        if cycles := int(rows[(since < rows[:, ENDED]) & (rows[:, ENDED] <= until), CYCLES].sum()):
+            counts[settings] += cycles
     for facts in tables.unfolded():
         wanted = (facts["kind"] <= Kind.FIRST_CYCLE) & (since <= facts["ended"]) & (facts["ended"] < until)
         for number, cycles in zip(*np.unique(facts["series"][wanted], return_counts=True), strict=True):

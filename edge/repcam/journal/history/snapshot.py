@@ -35,8 +35,8 @@ class Snapshot:
         for number in (number for number, one in self.series.items() if zone in (None, one.zone)):
             for table in (Table.SEEN, Table.BLIND, Table.SETS):
                 stored = self.blocks.get((table, number), [])
-                parts += [unpack(table, block, began) for began, block in (*stored[:1], *stored[-1:])]
-                parts += self._fresh.get((table, number), [])
+                if (fresh := self._fresh.get((table, number), [])) or stored:
+                    parts.append(unpack(table, stored[:1] + stored[-1:], fresh))
         if not parts:
             return None
         first = min((rows[:, ENDED] - rows[:, LENGTH]).min() for rows in parts)
@@ -49,14 +49,12 @@ class Snapshot:
 
     def rows(self, table: Table, series: int, newest: int | None = None) -> np.ndarray:
         """With `newest`, older blocks are left out once there are that many rows."""
-        parts = self._fresh.get((table, series), [])[::-1]
-        count = sum(map(len, parts))
-        for began, block in reversed(self.blocks.get((table, series), [])):
-            if newest is not None and count > newest:
-                break
-            parts.append(unpack(table, block, began))
-            count += len(parts[-1])
-        return np.concatenate([table.empty(), *reversed(parts)])
+        stored, fresh = self.blocks.get((table, series), []), self._fresh.get((table, series), [])
+        days = len(stored) if newest is None else 1
+        rows = unpack(table, stored[-days:], fresh)
+        while days < len(stored) and len(rows) <= (newest or 0):
+            rows = unpack(table, stored[-(days := 4 * days) :], fresh)
+        return rows
 
 
 def snapshot_of(facts: Sequence[Fact], calendar: Calendar, since: int, until: int) -> Snapshot:

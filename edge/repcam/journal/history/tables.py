@@ -24,6 +24,7 @@ from repcam.journal.shifts import DAY, HOUR, Calendar
 MAX_DETAIL_BYTES, MAX_SUM_BYTES = 80 << 20, 96 << 20
 _ROW_BYTES = 100  # a block's key, its index entry and the room that is left on its page
 _FOLD_BYTES = 200_000  # of log at a time, which bounds the memory and the length of a commit
+_PIECE_BYTES = 4 << 20  # of unpacked facts
 
 SCHEMA = """
 CREATE TABLE series (id INTEGER PRIMARY KEY, zone TEXT NOT NULL, activity TEXT NOT NULL,
@@ -104,7 +105,7 @@ class HistoryTables:
             piece = bytearray()
             for _, facts in rows:
                 piece += zlib.decompress(facts)
-                if len(piece) > 10 * _FOLD_BYTES:
+                if len(piece) > _PIECE_BYTES:
                     yield _shifted(piece, offset)
                     piece = bytearray()
             yield _shifted(piece, offset)
@@ -149,7 +150,7 @@ class HistoryTables:
     def _append(self, table: Table, series: int, began: int, rows: np.ndarray) -> None:
         key, match = (table, series, began), "WHERE kind = ? AND series = ? AND began = ?"
         for (block,) in self._link.execute(f"SELECT rows FROM blocks {match}", key).fetchall():
-            rows = np.concatenate([unpack(table, block, began), rows])
+            rows = unpack(table, [(began, block)], [rows])
             self._link.execute(f"DELETE FROM blocks {match}", key)
         block = pack(rows, began)
         self._link.execute(
