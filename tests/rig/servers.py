@@ -19,12 +19,16 @@ from tests.rig.footage import FPS, machine_cycle, timed
 PASSWORD = "hunter2"
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as placeholder:
+        return placeholder.getsockname()[1]
+
+
 class Server(AbstractContextManager):
     def __init__(self, folder):
         self.folder, self.process = folder, None
         folder.mkdir()
-        with socket.create_server(("127.0.0.1", 0)) as placeholder:
-            self.port = placeholder.getsockname()[1]
+        self.port = free_port()
 
     def __exit__(self, *_):
         self.kill()

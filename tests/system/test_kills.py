@@ -77,4 +77,7 @@ def test_a_kill_costs_no_printed_event_and_at_most_5_s_of_counts(tmp_path, broke
     assert [(cycle["bout"], cycle["count"]) for cycle in cycles] == [
         (stop["bout"], n + 1) for stop in heard[1::2] for n in range(stop["count"])
     ]
+    for by in ([], ["--by", "hour"], ["--by", "day"]):
+        lines = run.repcam("report", "--json", *by).stdout.splitlines()
+        assert sum(json.loads(line)["cycles"] for line in lines) == total(state)
     print(f"{KILLS} kills, {len(heard)} events, {total(state)} cycles; oldest count lost: {worst_s:.2f} s")

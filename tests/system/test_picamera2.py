@@ -4,7 +4,9 @@ import json
 import os
 import re
 import socket
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import cv2
@@ -14,6 +16,7 @@ from repcam.sources.file import read_video
 from tests.rig import wait_for
 from tests.rig.footage import SAWING_HZ, sawing, workshop_bundle
 from tests.rig.process import Run
+from tests.rig.servers import free_port
 
 SETTINGS = Path("/usr/share/libcamera/pipeline/virtual/virtual.yaml")
 LAUNCHER = ["tests.rig.virtual_camera"]
@@ -84,6 +87,30 @@ def test_memory_with_picamera2_and_mqtt(tmp_path, plug_in, config):
     print(f"resident with picamera2 and MQTT: {resident_mb:.0f} MB")
     assert resident_mb < 200
     assert "/libcamera" in libraries and not re.search("/(scipy|sklearn|matplotlib)/", libraries)
+
+
+def test_memory_with_everything_on(tmp_path, plug_in, config):
+    plug_in()
+    ports = {key: {"port": free_port()} for key in ("prometheus", "modbus")}
+    zones = [{"name": "all", "down_after_s": 60, "ideal_cycle_s": 1}]
+    config |= ports | {"zones": zones, "shifts": [{"name": "day", "from": "06:00", "to": "06:00"}]}
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        config["mqtt"] = {"host": "127.0.0.1", "port": silent.getsockname()[1]}
+        for _ in range(2):  # the second start folds the first one's log
+            with Run(tmp_path, config, launcher=LAUNCHER, echo=False) as run:
+                run.wait_for_event("start")
+                requests = b"GET /metrics HTTP/1.0\r\n\r\n", bytes.fromhex("0001 0000 0006 01 04 0000 007d")
+                for server, request in zip(ports.values(), requests, strict=True):
+                    with socket.create_connection(("127.0.0.1", server["port"])) as client:
+                        client.sendall(request)
+                        assert len(client.recv(4096)) > 100
+                resident_mb = run.status("VmHWM") / 1024
+                assert run.stop() == 0
+            with closing(sqlite3.connect(next(tmp_path.rglob("journal.db")))) as journal, journal:
+                journal.execute("UPDATE clocks SET boot = 'an earlier one'")
+                (blocks,) = journal.execute("SELECT count(*) FROM blocks").fetchone()
+    print(f"resident with picamera2, MQTT, Prometheus, Modbus, shifts and alarms: {resident_mb:.0f} MB")
+    assert resident_mb < 230 and blocks
 
 
 def test_a_busy_camera_leaks_nothing_and_is_taken_when_free(tmp_path, plug_in):

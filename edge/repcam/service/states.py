@@ -1,5 +1,6 @@
 """Puts a zone's state together from the watch, the journal and the setup."""
 
+import logging
 import math
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from repcam.service.watch import ZoneView
 from repcam.sinks.state import ZoneState
 
 _MOTION = None  # beside the names of activities
+
+log = logging.getLogger(__name__)
 
 
 class ZoneStates:
@@ -24,6 +27,16 @@ class ZoneStates:
         self._travelling = {
             zone: {one.name for one in model.activities if one.travels} for zone, model in models.items()
         }
+        for pin in (pin for pin in config.gpio if pin.mode in ("level", "pulse") and not pin.activities):
+            zones = filter(pin.watches, self._travelling)
+            if passed := {
+                one for zone in zones for one in self._travelling[zone] if one in self._activities[zone]
+            }:
+                log.warning(
+                    "pin %s does not follow %s, which any passer-by can start; if it should, name that in its "
+                    "`activities`",
+                    *(pin.pin, ", ".join(sorted(passed))),
+                )
         self._bundles = {
             zone.name: f"{Path(path).name} {models[zone.name].digest[:8]}"
             for zone in config.zones

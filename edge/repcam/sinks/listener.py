@@ -17,6 +17,8 @@ from repcam.system.backoff import Backoff
 
 MAX_CLIENTS = 16
 STALE_S = 5.0
+PACE_S = 0.02
+"""Between two connections, and two requests on one, so that no client takes the CPU from the frames."""
 _ADVICE = {
     errno.EADDRINUSE: "choose another `port`",
     errno.EACCES: "a port below 1024 needs a privilege: see docs/modbus.md",
@@ -32,7 +34,7 @@ class Server(socketserver.ThreadingTCPServer):
     since a PLC whose cable was pulled never closes its old connection."""
 
     allow_reuse_address = daemon_threads = True
-    request_queue_size = MAX_CLIENTS
+    request_queue_size = 128
 
     def __init__(self, address: Address, handler: Callable[..., socketserver.BaseRequestHandler]) -> None:
         self.address_family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
@@ -124,4 +126,5 @@ class PolledSink(Sink):
             log.info("%s: listening on %s:%d", self.key, address.host, address.port)
             while self._address == address:
                 server.handle_request()
+                time.sleep(PACE_S)
             server.hang_up(keep=0)

@@ -8,7 +8,7 @@ from socketserver import StreamRequestHandler
 from typing import Any
 
 from repcam.config.schema import Activities
-from repcam.sinks.listener import PolledSink, Server
+from repcam.sinks.listener import PACE_S, PolledSink, Server
 from repcam.sinks.state import CAMERA_STATES, State, ZoneState
 
 MAP_VERSION, BLOCK, MAX_ACTIVITIES = 1, 100, 35
@@ -45,6 +45,7 @@ class _Connection(StreamRequestHandler):
             self.server.hear(self.request)
             reply = answer(pdu, self._sink.state, self._sink.activities)
             self.wfile.write(_HEADER.pack(transaction, 0, len(reply) + 1, unit) + reply)
+            time.sleep(PACE_S)
 
 
 def answer(request: bytes, state: State | None, activities: Activities) -> bytes:

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from repcam.errors import InputError
 from repcam.journal import database
 from repcam.journal.history import blocks, spans, tables
+from repcam.reports import page
 from tests.rig.journals import bout, events, opened, stored_ledger
 from tests.rig.plant import ms
 
@@ -150,6 +151,40 @@ def test_sums_agree_with_each_other_and_the_totals_through_restarts_and_kills(pl
                 (ms(line.ended) - ms(line.began)) / 1000, abs=1
             )
             assert sum(one.duration_s for one in line.stoppages) == pytest.approx(line.stopped_s)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_order_of_faults_and_clock_steps_loses_a_count_or_breaks_a_report(plant, seed):
+    rng = random.Random(seed)
+
+    def some_time():
+        return (
+            f"{rng.choice([2019, 2025, 2025, 2027])}-03-{rng.randrange(28, 32)} {rng.randrange(24):02}:59:50"
+        )
+
+    def settings():
+        return {
+            "zones": [{"name": rng.choice("ab"), "ideal_cycle_s": rng.choice([None, 3])}],
+            "shifts": SHIFTS[: rng.randrange(3)],
+        }
+
+    plant.boot(some_time(), is_set=False)
+    steps = [
+        lambda: plant.work(rng.choices([0, 0.2, 7, 400], k=rng.randrange(1, 9)), activity=rng.choice("xy")),
+        lambda: plant.stand(rng.choice([0, 3, 4000])),
+        lambda: plant.go_blind(rng.choice([0, 3, 3_000_000])),
+        lambda: plant.set_clock(some_time(), is_set=rng.random() < 0.5),
+        lambda: plant.reload(**settings()),
+        lambda: (plant.kill(), plant.boot(some_time(), is_set=rng.random() < 0.5, **settings())),
+        plant.commit,
+    ]
+    for step in rng.choices(steps, [4, 2, 1, 1, 1, 1, 2], k=50):
+        step()
+        assert plant.journal.health() == ("ok", None)
+    plant.stop()
+    totals = {name: sum(zone.totals.values()) for name, zone in stored_ledger(plant.folder).zones.items()}
+    assert {line.zone: line.cycles for line in plant.lines()} == totals
+    assert page.render(plant.report())
 
 
 def test_median_spread_and_drift_are_those_of_the_cycles(plant):

@@ -1,7 +1,9 @@
 """Ties the time since boot, on which facts are noted, to a wall clock that may not have been set yet."""
 
+import secrets
 import sys
 import time
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,10 +30,13 @@ def since_boot() -> int:
     return round(1000 * time.monotonic())
 
 
+@cache
+def _boot() -> str:
+    """Where the system does not name its boots, each run stands for one."""
+    return _BOOT_ID.read_text().strip() if _BOOT_ID.exists() else secrets.token_hex(8)
+
+
 def read_clock() -> Clock:
-    if sys.platform != "linux":
-        boot, is_set = "", True
-    else:  # first, since the mark is made after the step
-        boot, is_set = _BOOT_ID.read_text().strip(), SYNCHRONISED.exists()
+    is_set = sys.platform != "linux" or SYNCHRONISED.exists()  # first, since the mark follows the step
     # The closest of three, as the thread may be held up between two readings.
-    return Clock(boot, max(time.time_ns() // 1_000_000 - since_boot() for _ in range(3)), is_set)
+    return Clock(_boot(), max(time.time_ns() // 1_000_000 - since_boot() for _ in range(3)), is_set)

@@ -5,6 +5,7 @@ what is still in the log for itself. While the wall clock is not known to be set
 for a day, so that setting the clock moves them all by changing one row.
 """
 
+import json
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -68,7 +69,7 @@ class HistoryTables:
 
     def progress(self) -> dict[str, Progress]:
         rows = self._link.execute("SELECT * FROM progress")
-        return {zone: msgspec.json.decode(watch, type=Progress) for zone, watch in rows}
+        return {zone: Progress(**json.loads(watch)) for zone, watch in rows}
 
     def save(self, batch: Batch) -> None:
         self._set_clock(batch.run, batch.clock)
