@@ -32,6 +32,7 @@ from repcam.journal.ledger import Ledger
 from repcam.journal.shifts import DAY, HOUR, Calendar
 
 ZONES, COMMIT_MS = 16, 4000
+TRIES = 3  # of each report; the least counts, since other programs only add to it
 CONFIG = {
     "zones": [{"name": f"machine {n}", "ideal_cycle_s": 0.95, "parts_per_cycle": 2} for n in range(ZONES)],
     "shifts": [
@@ -156,7 +157,7 @@ def time_reports(folder):
     forms = [], ["--json"], ["--csv"], ["--html", folder / "report.html"]
     others = [["--list", what] for what in ("stoppages", "sets")] + [["--since", "1d", *forms[-1]]]
     for arguments in [by + form for by, form in product(periods, forms)] + others:
-        output, cpu_s = report(folder, *arguments)
+        output, cpu_s = min((report(folder, *arguments) for _ in range(TRIES)), key=lambda run: run[1])
         print(f"{cpu_s:.2f} s  report {' '.join(map(str, arguments))}")
         worst_s = max(worst_s, cpu_s)
         if "--json" in arguments:

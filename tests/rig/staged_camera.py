@@ -5,10 +5,12 @@ The time that each frame took is noted in FOLDER/delays.
 
 import itertools
 import os
+import select
 import sys
 import time
 from pathlib import Path
 
+from repcam.journal.history import clock
 from repcam.service import capture
 from repcam.sources.frame import Frame
 from tests.rig.chips import Chips
@@ -21,7 +23,8 @@ def frames(folder):
     began = time.monotonic()
     with (folder / "delays").open("w", buffering=1) as delays:
         for number in itertools.count():
-            time.sleep(max(began + number / FPS - time.monotonic(), 0))
+            # Not time.sleep, which fails under libfaketime.
+            select.select([], [], [], max(began + number / FPS - time.monotonic(), 0))
             scene, at = scenes[(folder / "scene").read_text()], time.monotonic()
             yield Frame(number / FPS, scene[number % len(scene)])
             print(time.monotonic() - at, file=delays)
@@ -37,5 +40,6 @@ if __name__ == "__main__":
 
     folder = Path(sys.argv.pop(1))
     Chips(folder / "dev")
+    clock.SYNCHRONISED = folder / "synchronized"
     capture.read_camera = lambda *_, **__: frames(folder)
     main()

@@ -83,7 +83,7 @@ def test_what_is_retained_and_a_clean_goodbye(broker, listener):
     kept = retained(broker, "late")
     assert json.loads(kept.pop("repcam/test/state"))["health"]["dropped_frames"] == 1
     assert kept.pop("repcam/test/availability") == b"offline"
-    assert len(kept) == 11
+    assert len(kept) == 17
     assert {json.loads(entity)["state_topic"] for entity in kept.values()} == {"repcam/test/state"}
 
 

@@ -1,5 +1,6 @@
 """The whole daemon, with what systemd would do to it."""
 
+import json
 import shutil
 import signal
 import socket
@@ -16,6 +17,7 @@ from tests.rig.chips import Chips
 from tests.rig.footage import CADENCE_HZ
 from tests.rig.process import CHECKOUT, Run
 from tests.rig.servers import PASSWORD
+from tests.rig.staged_camera import stage
 
 UNIT = (CHECKOUT / "systemd/repcam.service").read_text()
 
@@ -147,6 +149,25 @@ def test_jumps_of_the_wall_clock_change_no_duration_delay_or_count(tmp_path, cam
     assert 7 < stop["duration_s"] < 300
     assert stop["count"] == pytest.approx(stop["duration_s"] * CADENCE_HZ, abs=2)
     assert chips.levels(27) == [0]
+
+
+def test_work_before_the_clock_is_set_is_reported_at_its_true_time(tmp_path):
+    (tmp_path / "clock").write_text("-3d")
+    env = {"LD_PRELOAD": str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")))}
+    env |= {"FAKETIME_TIMESTAMP_FILE": str(tmp_path / "clock"), "FAKETIME_CACHE_DURATION": "1"}
+    env |= {"NO_FAKE_STAT": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
+    stage(tmp_path, "work")
+    with Run(tmp_path, {}, launcher=["tests.rig.staged_camera", tmp_path], env=env) as run:
+        run.wait_for_event("start")
+        stage(tmp_path, "still")
+        stop = run.wait_for_event("stop")
+        (tmp_path / "next").write_text("+0")
+        (tmp_path / "next").replace(tmp_path / "clock")
+        (tmp_path / "synchronized").touch()
+        wait_for(
+            lambda: json.loads(run.repcam("report", "--since=1h", "--json").stdout)["cycles"] == stop["count"]
+        )
+    assert time.time() - datetime.fromisoformat(stop["time"]).timestamp() > 2 * 86400
 
 
 def test_a_damaged_cache_heals(tmp_path, camera):

@@ -40,7 +40,7 @@ def csv_lines(
         )
     else:
         heads = ["zone", "period", "shift", "from", "to", *_FIGURES]
-        rows = map(_line_cells, report.lines(lists=False))
+        rows = map(_line_cells, report.lines(lists=False, activities=False))
     gap = ";" if decimal_comma else ","
     yield f"\N{BYTE ORDER MARK}{gap.join(heads)}\r\n".encode()
     for batch in _batches(rows):

@@ -26,17 +26,24 @@ _PACE_HEADS = "Parts", "Cycles", "Cycle time", "Spread", "Drift", "Running"
 
 def render(report: Report) -> str:
     title = escape(report.recording.name) if report.recording else "Production report"
-    charts, totals = Charts(report), list(report.whole().lines(lists=False))
+    charts, timelines, zones, periods = Charts(report), [], [], []
+    shown = report.last(_PERIOD_ROWS // len(report.zones))
+    for zone, lately in zip(report.zones, shown.zones, strict=True):
+        with zone.unpacked():
+            timelines.append(f"<b>{escape(zone.name)}</b>{charts.timeline(zone)}")
+            zones.append(_zone(report, charts, zone, next(report.whole().lines_of(zone))))
+            if report.by:
+                periods.append(list(shown.lines_of(zone if shown.since == report.since else lately)))
     keys = "".join(f'<span><i class="{kind}"></i>{text}</span>' for kind, text in _KINDS.items())
-    rows = "".join(f"<b>{escape(zone.name)}</b>{charts.timeline(zone)}" for zone in report.zones)
+    rows = "".join(timelines)
     sections = [
         f"<header><h1>{title}</h1><p>{_span(report)}</p></header>",
         f'<section><h2>Timeline</h2><div class="timelines">{rows}<b></b>{charts.axis()}</div>'
         f'<p class="keys">{keys}</p></section>',
-        *(_zone(report, charts, zone, line) for zone, line in zip(report.zones, totals, strict=True)),
+        *zones,
         *_stoppages(report),
         *_alarms(report),
-        *_periods(report),
+        *_periods(report, periods),
     ]
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
@@ -100,10 +107,9 @@ def _alarms(report: Report) -> Iterator[str]:
         yield f"<section><h2>{'Last alarms' if len(found) >= _LISTED else 'Alarms'}</h2>{table}</section>"
 
 
-def _periods(report: Report) -> Iterator[str]:
+def _periods(report: Report, zones: list[list[Line]]) -> Iterator[str]:
     if not report.by:
         return
-    shown = report.last(_PERIOD_ROWS // len(report.zones))
     has_ideal = any(zone.ideal_cycle_s for zone in report.zones)
     heads = [report.by.title(), "Zone", *_PACE_HEADS, "Stopped", *["Availability", "Performance"] * has_ideal]
     rows = (
@@ -114,10 +120,11 @@ def _periods(report: Report) -> Iterator[str]:
             words.lasting(line.stopped_s),
             *[words.percent(line.availability), words.percent(line.performance)] * has_ideal,
         ]
-        for line in shown.lines(lists=False)
+        for lines in zip(*zones, strict=True)
+        for line in lines
     )
-    is_cut = len(shown.periods) < len(report.periods)
-    note = f"<p>The last {len(shown.periods):,} of {len(report.periods):,}; the CSV has all.</p>" * is_cut
+    is_cut = len(zones[0]) < len(report.periods)
+    note = f"<p>The last {len(zones[0]):,} of {len(report.periods):,}; the CSV has all.</p>" * is_cut
     yield f"<section><h2>By {report.by}</h2>{note}{_table(heads, rows, 2)}</section>"
 
 

@@ -59,10 +59,40 @@ class Report:
     def most_listed(self) -> int:
         return MOST_LISTED // max(len(self.zones), 1)
 
-    def lines(self, *, lists: bool = True) -> Iterator[Line]:
-        """Each period's zones, one period after the other. Without `lists`, those are left empty."""
-        zones = [self._lines(zone, self._lists(zone) if lists else _Lists({}, {}, {})) for zone in self.zones]
+    def lines(self, *, lists: bool = True, activities: bool = True) -> Iterator[Line]:
+        """Each period's zones, one period after the other. What is not asked for is left empty."""
+        zones = [self.lines_of(zone, lists=lists, activities=activities) for zone in self.zones]
         return chain.from_iterable(zip(*zones, strict=True))
+
+    def lines_of(self, zone: ZoneHistory, *, lists: bool = False, activities: bool = True) -> Iterator[Line]:
+        periods, stamps = self.periods, self._stamps
+        (cycles, parts, _, median, low, high, drift), works, ideal = zone.work(periods.edges)
+        running, planned, stopped, resting, blind, stops = zone.time(periods.edges)
+        off = (np.diff(periods.edges) / 1000 - running - stopped - resting - blind).clip(0).round(2)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            shares = planned / (planned + stopped) + 0 * ideal, ideal / planned
+        figures = (
+            cycles,
+            parts,
+            median,
+            high - low,
+            drift,
+            running,
+            stopped,
+            resting,
+            blind,
+            off,
+            *shares,
+            stops,
+        )
+        numbers = range(len(periods))
+        return map(
+            Line,
+            *(repeat(zone.name), periods.labels, periods.shifts, stamps, stamps[1:]),
+            *map(_values, figures),
+            _by_activity(works, len(periods)) if activities else repeat({}),
+            *(map(listed.get, numbers, repeat(())) for listed in (self._lists(zone) if lists else [{}] * 3)),
+        )
 
     def whole(self) -> "Report":
         """The same as one period."""
@@ -110,36 +140,6 @@ class Report:
     @cached_property
     def _stamps(self) -> list[str | None]:
         return [self.stamp(edge) for edge in self.periods.edges.tolist()]
-
-    def _lines(self, zone: ZoneHistory, lists: _Lists) -> Iterator[Line]:
-        periods, stamps = self.periods, self._stamps
-        (cycles, parts, _, median, low, high, drift), activities, ideal = zone.work(periods.edges)
-        running, planned, stopped, resting, blind, stops = zone.time(periods.edges)
-        off = (np.diff(periods.edges) / 1000 - running - stopped - resting - blind).clip(0).round(2)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            shares = planned / (planned + stopped) + 0 * ideal, ideal / planned
-        figures = (
-            cycles,
-            parts,
-            median,
-            high - low,
-            drift,
-            running,
-            stopped,
-            resting,
-            blind,
-            off,
-            *shares,
-            stops,
-        )
-        numbers = range(len(periods))
-        return map(
-            Line,
-            *(repeat(zone.name), periods.labels, periods.shifts, stamps, stamps[1:]),
-            *map(_values, figures),
-            _by_activity(activities, len(periods)),
-            *(map(listed.get, numbers, repeat(())) for listed in lists),
-        )
 
     def _lists(self, zone: ZoneHistory) -> _Lists:
         lists, most = _Lists(defaultdict(list), defaultdict(list), defaultdict(list)), self.most_listed

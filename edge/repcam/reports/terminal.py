@@ -72,11 +72,13 @@ def _figures(report: Report) -> Iterator[str]:
     widths = count, count, 7, 6, 6, time, time, count - 1, time, time, time
     form = "%s%s" + "".join(f"  %{width}s" for width in widths)
 
+    @lru_cache(1)
     def head(label: str, shift: str | None) -> str:
         return _padded(f"{label} {shift}" if shift else label, label_width) if report.by else ""
 
     yield form % (head("period", None), _padded("zone", zone_width), *_HEADS) + "  avail.  perf." * has_ideal
-    for line in report.lines(lists=False):
+    has_names = any(set(zone.activities) - {REPEATING} for zone in report.zones)
+    for line in report.lines(lists=False, activities=has_names):
         text = form % (head(line.period, line.shift), _padded(line.zone, zone_width), *_cells(line))
         yield (
             f"{text}  {_percent(line.availability):>6}  {_percent(line.performance):>5}"

@@ -1,5 +1,7 @@
 """One zone's history within a report's time: its sums for any periods, and its lists."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from typing import NamedTuple
 
@@ -43,6 +45,7 @@ class ZoneHistory:
         self.name, self.since, self.until = zone.name, since, until
         self._snapshot, self._planned = snapshot, planned
         self._series = {number: one for number, one in snapshot.series.items() if one.zone == zone.name}
+        self._held: dict[tuple[Table, int], np.ndarray] | None = None
         self.ideal_cycle_s = zone.ideal_cycle_s
         self.activities = sorted({one.activity for one in self._series.values()} - {""})
         # A machine or a belt works in runs, which the timeline shows.
@@ -50,6 +53,15 @@ class ZoneHistory:
             zone.only_counts or zone.ideal_cycle_s or zone.down_after_s
         ) and self.activities != [REPEATING]
         self.seen_until = watch.seen_until if (watch := snapshot.progress.get(zone.name)) else 0
+
+    @contextmanager
+    def unpacked(self) -> Iterator[None]:
+        """Keeps its slots at hand meanwhile, for summing them more than once. A year's are some 8 MB."""
+        self._held = {}
+        try:
+            yield
+        finally:
+            self._held = None
 
     def from_on(self, since: int) -> "ZoneHistory":
         later = copy(self)
@@ -141,7 +153,10 @@ class ZoneHistory:
         return found
 
     def _slots(self, table: Table, series: int) -> np.ndarray:
-        rows = self._snapshot.rows(table, series)
+        if (rows := (self._held or {}).get((table, series))) is None:
+            rows = self._snapshot.rows(table, series, since=self.since)
+        if self._held is not None:
+            self._held[table, series] = rows
         inside = (self.since < rows[:, ENDED]) & (rows[:, ENDED] - rows[:, LENGTH] < self.until)
         return rows if inside.all() else rows[inside]
 

@@ -33,8 +33,8 @@ class ZoneStates:
                 one for zone in zones for one in self._travelling[zone] if one in self._activities[zone]
             }:
                 log.warning(
-                    "pin %s does not follow %s, which any passer-by can start; if it should, name that in its "
-                    "`activities`",
+                    "pin %s does not follow %s, which any passer-by can start; if it should, name that "
+                    "in its `activities`",
                     *(pin.pin, ", ".join(sorted(passed))),
                 )
         self._bundles = {

@@ -54,6 +54,13 @@ class Table(IntEnum):
 _COLUMNS = {Table.CYCLES: 3, Table.SETS: 4, Table.WORK: QUANTILE + QUANTILES, Table.TIME: 6, Table.ALARMS: 3}
 
 
+def summed(time: np.ndarray) -> np.ndarray:
+    """Rows of TIME, with one for each slot."""
+    time = time[np.lexsort((time[:, LENGTH], time[:, ENDED]))]
+    firsts = np.flatnonzero(np.diff(time[:, :RUNNING], axis=0, prepend=-1).any(axis=1))
+    return np.column_stack([time[firsts, :RUNNING], np.add.reduceat(time[:, RUNNING:], firsts)])
+
+
 def pack(rows: np.ndarray, block_began: int) -> bytes:
     """An end is stored as the gap before its span, which is mostly 0. Like bytes go together, for zlib."""
     small = rows.copy()

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import zlib
+from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -47,9 +48,12 @@ class Snapshot:
         names = dict.fromkeys(one.zone for one in self.series.values())
         return [name for name in names if (span := self.extent(name)) and span[0] < until and since < span[1]]
 
-    def rows(self, table: Table, series: int, newest: int | None = None) -> np.ndarray:
-        """With `newest`, older blocks are left out once there are that many rows."""
+    def rows(self, table: Table, series: int, newest: int | None = None, since: int = 0) -> np.ndarray:
+        """Older blocks are left out once there are `newest` rows, and so are those before `since`."""
         stored, fresh = self.blocks.get((table, series), []), self._fresh.get((table, series), [])
+        if not stored and not fresh:
+            return table.empty()
+        stored = stored[bisect_left(stored, (since - table.block_ms,)) :]
         days = len(stored) if newest is None else 1
         rows = unpack(table, stored[-days:], fresh)
         while days < len(stored) and len(rows) <= (newest or 0):

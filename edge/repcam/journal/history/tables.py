@@ -16,7 +16,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from repcam.journal.history.blocks import ENDED, Table, pack, unpack
+from repcam.journal.history.blocks import ENDED, Table, pack, summed, unpack
 from repcam.journal.history.clock import STEP_MS, Clock
 from repcam.journal.history.facts import PACKED, Fact, Series, packed
 from repcam.journal.history.fold import Folder, Progress
@@ -153,7 +153,7 @@ class HistoryTables:
         for (block,) in self._link.execute(f"SELECT rows FROM blocks {match}", key).fetchall():
             rows = unpack(table, [(began, block)], [rows])
             self._link.execute(f"DELETE FROM blocks {match}", key)
-        block = pack(rows, began)
+        block = pack(summed(rows) if table is Table.TIME else rows, began)
         self._link.execute(
             "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)", (*key, len(block) + _ROW_BYTES, block)
         )
