@@ -4,11 +4,13 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from heapq import nlargest
+from typing import Any
+
+import numpy as np
 
 from repcam.events import REPEATING
 from repcam.reports import words
 from repcam.reports.formats import Listing, items
-from repcam.reports.lines import Line
 from repcam.reports.report import Report
 
 _SHOWN = 10
@@ -59,59 +61,48 @@ def listing(report: Report, what: Listing) -> Iterator[str]:
 
 def _figures(report: Report) -> Iterator[str]:
     """Columns are as wide as the longest period needs, so that a long report need not be held."""
-    has_ideal = any(zone.ideal_cycle_s for zone in report.zones)
-    names = [name for zone in report.zones for name in (zone.name, *(f"  {one}" for one in zone.activities))]
-    zone_width = max(map(_width, ["zone", *map(_printable, names)]))
-    labels = [
-        " ".join(filter(None, (label, shift)))
-        for label, shift in zip(report.periods.labels, report.periods.shifts, strict=True)
-    ]
-    label_width = max(map(_width, ["period", *labels])) + 2 if report.by else 0
-    longest_s = int((report.periods.edges[1:] - report.periods.edges[:-1]).max()) // 1000
+    periods, activities = report.periods, {one for zone in report.zones for one in zone.activities}
+    has_ideal, has_names = any(zone.ideal_cycle_s for zone in report.zones), bool(activities - {REPEATING})
+    names = _aligned(
+        {one: one for one in ("zone", *(zone.name for zone in report.zones))}
+        | {(one,): f"  {one}" for one in activities if has_names}
+    )
+    keys = [("period", None), ("", None), *zip(periods.labels, periods.shifts, strict=True)]
+    labels = _aligned({key: f"{key[0]} {key[1] or ''}".rstrip() + "  " if report.by else "" for key in keys})
+    longest_s = int(np.diff(periods.edges).max()) // 1000
     count, time = max(len(str(longest_s)) + 1, 6), len(words.clock(longest_s))
     widths = count, count, 7, 6, 6, time, time, count - 1, time, time, time
-    form = "%s%s" + "".join(f"  %{width}s" for width in widths)
-
-    @lru_cache(1)
-    def head(label: str, shift: str | None) -> str:
-        return _padded(f"{label} {shift}" if shift else label, label_width) if report.by else ""
-
-    yield form % (head("period", None), _padded("zone", zone_width), *_HEADS) + "  avail.  perf." * has_ideal
-    has_names = any(set(zone.activities) - {REPEATING} for zone in report.zones)
+    # Without an ideal, the last two columns are cut to nothing.
+    form = "%s%s" + "".join(f"  %{width}s" for width in widths) + ("  %6s  %5s" if has_ideal else "%.0s%.0s")
+    yield form % (labels["period", None], names["zone"], *_HEADS, "avail.", "perf.")
     for line in report.lines(lists=False, activities=has_names):
-        text = form % (head(line.period, line.shift), _padded(line.zone, zone_width), *_cells(line))
-        yield (
-            f"{text}  {_percent(line.availability):>6}  {_percent(line.performance):>5}"
-            if has_ideal
-            else text
+        yield form % (
+            labels[line.period, line.shift],
+            names[line.zone],
+            line.cycles,
+            line.parts,
+            _fixed(line.cycle_s),
+            _fixed(line.spread_s),
+            _signed(line.drift_s),
+            words.clock(round(line.running_s)),
+            words.clock(round(line.stopped_s)),
+            line.stops,
+            words.clock(round(line.planned_stop_s)),
+            words.clock(round(line.blind_s)),
+            words.clock(round(line.off_s)),
+            _percent(line.availability),
+            _percent(line.performance),
         )
-        for name, work in (
-            () if REPEATING in line.activities and len(line.activities) == 1 else line.activities.items()
-        ):
-            pace = (
-                _fixed(work.cycle_s),
-                _fixed(work.spread_s),
-                _signed(work.drift_s),
-                _clock(work.running_s),
-            )
-            start = " " * label_width, _padded(f"  {name}", zone_width)
-            yield (form % (*start, work.cycles, work.parts, *pace, *[""] * 5)).rstrip()
+        for name, work in line.activities.items():
+            if name != REPEATING or len(line.activities) > 1:
+                pace = _fixed(work.cycle_s), _fixed(work.spread_s), _signed(work.drift_s)
+                cells = work.cycles, work.parts, *pace, words.clock(round(work.running_s)), *[""] * 7
+                yield (form % (labels["", None], names[name,], *cells)).rstrip()
 
 
-def _cells(line: Line) -> tuple[object, ...]:
-    return (
-        line.cycles,
-        line.parts,
-        _fixed(line.cycle_s),
-        _fixed(line.spread_s),
-        _signed(line.drift_s),
-        _clock(line.running_s),
-        _clock(line.stopped_s),
-        line.stops,
-        _clock(line.planned_stop_s),
-        _clock(line.blind_s),
-        _clock(line.off_s),
-    )
+def _aligned(texts: dict[Any, str]) -> dict[Any, str]:
+    width = max(_width(_printable(text)) for text in texts.values())
+    return {key: _padded(text, width) for key, text in texts.items()}
 
 
 def _table(title: str, heads: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
@@ -142,7 +133,6 @@ def _width(text: str) -> int:
     return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
-@lru_cache(256)
 def _padded(text: str, width: int) -> str:
     return (text := _printable(text)) + " " * (width - _width(text))
 
@@ -151,7 +141,3 @@ def _padded(text: str, width: int) -> str:
 _fixed = lru_cache(4096)(lambda value: words.NONE if value is None else f"{value:.2f}")
 _signed = lru_cache(4096)(lambda value: words.NONE if value is None else f"{round(value, 2) + 0.0:+.2f}")
 _percent = lru_cache(1024)(words.percent)
-
-
-def _clock(seconds: float) -> str:
-    return words.clock(round(seconds))

@@ -11,6 +11,10 @@ from repcam.pipeline import Pipeline
 from repcam.recognition.model import Model
 from repcam.sources.frame import Frame
 
+_NOT_THE_PIPELINES = dict.fromkeys(
+    ["renamed_from", "bundle", "parts_per_cycle", "ideal_cycle_s", "down_after_s", "slow_percent"]
+)
+
 
 class Zone(NamedTuple):
     name: str
@@ -45,5 +49,5 @@ class Zones:
 
 def _zone(zone: ZoneConfig, config: Config, model: Model | None) -> Zone:
     ignore = sorted(area.rect for area in config.ignore if area.overlaps(zone))
-    settings = replace(zone, renamed_from=None, bundle=None), ignore, model.digest if model else None
+    settings = replace(zone, **_NOT_THE_PIPELINES), ignore, model.digest if model else None
     return Zone(zone.name, settings, Pipeline(model, zone, ignore))

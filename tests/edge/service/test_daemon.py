@@ -202,6 +202,7 @@ def test_a_reload_touches_only_what_changed(bench, tmp_path):
     zones = [{"name": "left", "right": 0.5}, {"name": "right", "left": 0.5}]
     bench.start(zones=zones)
     bench.wait_for_events(2)
+    zones[0] |= {"parts_per_cycle": 2, "down_after_s": 60}
     bench.reload(zones=zones, ignore=[{"left": 0.95, "bottom": 0.1}])
     bench.wait_for_events(4)
     assert bench.story()[2:] == [("right", "changed"), ("right", "start")]
