@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec.structs import asdict
 
 from repcam.config.schema import Config, ZoneConfig
 from repcam.events import Event, Reason, Status
@@ -11,9 +11,14 @@ from repcam.pipeline import Pipeline
 from repcam.recognition.model import Model
 from repcam.sources.frame import Frame
 
-_NOT_THE_PIPELINES = dict.fromkeys(
-    ["renamed_from", "bundle", "parts_per_cycle", "ideal_cycle_s", "down_after_s", "slow_percent"]
-)
+_NOT_THE_PIPELINES = {
+    "renamed_from",
+    "bundle",
+    "parts_per_cycle",
+    "ideal_cycle_s",
+    "down_after_s",
+    "slow_percent",
+}
 
 
 class Zone(NamedTuple):
@@ -49,5 +54,6 @@ class Zones:
 
 def _zone(zone: ZoneConfig, config: Config, model: Model | None) -> Zone:
     ignore = sorted(area.rect for area in config.ignore if area.overlaps(zone))
-    settings = replace(zone, **_NOT_THE_PIPELINES), ignore, model.digest if model else None
+    own = {key: value for key, value in asdict(zone).items() if key not in _NOT_THE_PIPELINES}
+    settings = own, ignore, model.digest if model else None
     return Zone(zone.name, settings, Pipeline(model, zone, ignore))
