@@ -8,7 +8,7 @@ import click
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from benchmarks.accuracy import counting, cycles, false_starts, nuisances, recognition
+from benchmarks.accuracy import counting, cycles, false_starts, kinds, nuisances, recognition
 from benchmarks.accuracy.lab import Lab
 from benchmarks.accuracy.landed import complaint
 from repcam.jit.warm_up import compile_kernels
@@ -33,6 +33,8 @@ _MEASURES = {
         cycles.hard_cases,
         cycles.factory,
         cycles.first_frames,
+        kinds.every_kind,
+        kinds.wind,
         counting.ucf_counts,
         counting.bouts,
         counting.press,
@@ -66,7 +68,7 @@ def main(
     against: Path | None,
 ) -> None:
     """CLIPS holds the footage that docs/accuracy.md lists."""
-    compile_kernels(DEFAULT, strokes=True)
+    compile_kernels(DEFAULT)
     complaints = []
     with tempfile.TemporaryDirectory() as scratch:
         lab = Lab(clips, load_recipe(recipe), seed, hours, cache or Path(scratch))

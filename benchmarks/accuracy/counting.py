@@ -1,15 +1,14 @@
 """How often the count, the cadence and the timing are right."""
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import fmean
 
+from benchmarks.accuracy.cycles import trimmed_ucf
 from benchmarks.accuracy.lab import Figure, Lab, Seen
-from benchmarks.accuracy.shots import Shot, cut, filmed
-from repcam.clip.bouts import find_bouts
-from repcam.clip.count import count_cycles
+from benchmarks.accuracy.shots import Shot
+from repcam.clip.bouts import count_cycles, find_bouts
 from repcam.motion.trace import Trace
 from repcam_tools import scenes
 
@@ -17,18 +16,11 @@ _CADENCES_HZ = (0.1, 0.2, 0.5, 1.0, 2.0, 3.0, 4.5, 6.0, 8.0)
 
 
 def _count(trace: Trace) -> int:
-    return count_cycles(trace, find_bouts(trace)).cycles
+    return count_cycles(find_bouts(trace)).cycles
 
 
 def ucf_counts(lab: Lab) -> Iterator[Figure]:
-    with (lab.clips / "ucf-counts.csv").open(newline="") as file:
-        rows = list(csv.DictReader(file))
-    shots = [
-        filmed(lab.clips / row["file"]).changed(
-            "cut", cut, first=int(row["first_frame"]), last=int(row["last_frame"])
-        )
-        for row in rows
-    ]
+    shots, rows = zip(*trimmed_ucf(lab), strict=True)
     counts = lab.each([(_count, shot) for shot in shots])
     every = [(row["file"], count, int(row["count"])) for row, count in zip(rows, counts, strict=True)]
     untouched = [case for case in every if re.search(r"_g2\d", case[0])]

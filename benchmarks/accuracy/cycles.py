@@ -48,7 +48,7 @@ class Counted(NamedTuple):
         return f"{self.name}: {self.count}, not {self.truth:g}"
 
 
-def _rows(path: Path) -> list[dict[str, str]]:
+def labels(path: Path) -> list[dict[str, str]]:
     with path.open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
@@ -85,7 +85,7 @@ def _relative_error(cases: Sequence[Counted]) -> float:
 
 def sets(lab: Lab) -> Iterator[Figure]:
     """Whole clips, with their walking in and out."""
-    rows = _rows(lab.clips / "sets.csv")
+    rows = labels(lab.clips / "sets.csv")
     for meant in _MEANT:
         cases, name = (
             _counted(lab, rows, [filmed(lab.clips / r["file"]) for r in rows], meant),
@@ -98,7 +98,7 @@ def sets(lab: Lab) -> Iterator[Figure]:
 
 
 def machines(lab: Lab) -> Iterator[Figure]:
-    rows = [row for row in _rows(lab.clips / "machines.csv") if not row["line"]]
+    rows = [row for row in labels(lab.clips / "machines.csv") if not row["line"]]
     shots = [
         filmed(lab.clips / row["file"]).changed("labelled part", until, seconds=float(row["end_s"]))
         for row in rows
@@ -124,7 +124,7 @@ def belts(lab: Lab) -> Iterator[Figure]:
             int(row["count"]),
             float(row["start_s"]),
         )
-        for row in _rows(lab.clips / "machines.csv")
+        for row in labels(lab.clips / "machines.csv")
         if row["line"]
     ]
     misses = [repr(case) for case in real if not case.is_close]
@@ -136,14 +136,16 @@ def belts(lab: Lab) -> Iterator[Figure]:
     yield Figure("cases' belts, with a line: counted wrongly", "0", str(len(misses)), misses)
 
 
+def trimmed_ucf(lab: Lab, least: int = 0) -> Iterator[tuple[Shot, dict[str, str]]]:
+    """The labelled part of each clip of at least so many cycles."""
+    for row in labels(lab.clips / "ucf-counts.csv"):
+        if int(row["count"]) >= least:
+            first, last = int(row["first_frame"]), int(row["last_frame"])
+            yield filmed(lab.clips / row["file"]).changed("cut", cut, first=first, last=last), row
+
+
 def ucf_live_counts(lab: Lab) -> Iterator[Figure]:
-    rows = [row for row in _rows(lab.clips / "ucf-counts.csv") if int(row["count"]) >= 3]
-    shots = [
-        filmed(lab.clips / row["file"]).changed(
-            "cut", cut, first=int(row["first_frame"]), last=int(row["last_frame"])
-        )
-        for row in rows
-    ]
+    shots, rows = zip(*trimmed_ucf(lab, 3), strict=True)
     cases = _counted(lab, rows, shots)
     misses = [repr(case) for case in cases if case.error]
     yield Figure("ucf, three cycles or more: relative error", "0.20", f"{_relative_error(cases):.3f}", misses)

@@ -6,34 +6,42 @@ from dataclasses import replace
 import numpy as np
 
 from repcam.bouts.grouping import Grouper
-from repcam.bouts.tracker import Tracker
+from repcam.bouts.passing import Passing
+from repcam.bouts.selection import Selector
 from repcam.config.schema import WHOLE_PICTURE, ZoneConfig
-from repcam.cycles.alignment.aligner import Aligner
+from repcam.cycles.finder import Finder
 from repcam.cycles.line.counter import LineCounter, ways
-from repcam.events import REPEATING, Cycle, Event, Reason, Status
+from repcam.cycles.parameters import PAUSE_CYCLES
+from repcam.cycles.span import CycleCounter
+from repcam.events import REPEATING, UNKNOWN, Cycle, Event, Reason, Status
 from repcam.motion.trace import Sample
-from repcam.motion.tracer import Tracer
+from repcam.motion.tracer import Tracer, view_of
 from repcam.recognition.model import Model
-from repcam.sources.frame import Frame, Rect
+from repcam.sources.frame import WHOLE_FRAME, Frame, Rect
 
-_LINE_PAUSE_S = 10.0
+Bouts = Grouper | Passing
 
 
-def track_bouts(first: Sample, zone: ZoneConfig, model: Model | None) -> Tracker | Grouper:
+def track_bouts(first: Sample, zone: ZoneConfig, model: Model | None) -> Bouts:
     """All that follows the trace."""
-    min_cycles = zone.min_cycles or 1
+    model, names = None if zone.only_counts else model, activities(zone, model)
+    counter: CycleCounter
     if zone.line:
-        return Grouper(LineCounter(zone.line), zone.name, 0, min_cycles, zone.max_pause_s or _LINE_PAUSE_S)
-    if zone.cycle_s:
-        return Grouper(Aligner(first, zone.cycle_s), zone.name, zone.cycle_s, min_cycles, zone.max_pause_s)
-    return Tracker(first, model, zone.name)
+        counter = LineCounter(zone.line, names)
+    else:
+        finder = Finder(first, zone.rect.within(view_of(zone.rect)) or WHOLE_FRAME, zone.cycle_s)
+        counter = Selector(finder, first, model, names, PAUSE_CYCLES * (zone.cycle_s or 0))
+    grouper = Grouper(counter, zone.name, zone.min_cycles or 1, zone.max_pause_s)
+    if model and any(activity.travels for activity in model.activities):
+        return Passing(grouper, first, model, zone.name, names)
+    return grouper
 
 
 def activities(zone: ZoneConfig, model: Model | None) -> tuple[str, ...]:
     """All that a zone can report. One with a line or `cycle_s` only counts, and asks a bundle for no name."""
-    if zone.line:
-        return ways(zone.line)
-    return model.classes if model and not zone.cycle_s else (REPEATING,)
+    if zone.only_counts or not model:
+        return zone.activities or (ways(zone.line) if zone.line else (REPEATING,))
+    return (zone.activities or model.classes) + (UNKNOWN,) * zone.unknown
 
 
 class Pipeline:
@@ -45,12 +53,16 @@ class Pipeline:
         self._tracer = Tracer(
             model.masks if model else (), bool(model and model.needs_colour), zone.rect, ignore, zone.line
         )
-        self._bouts: Tracker | Grouper | None = None
+        self._bouts: Bouts | None = None
+        self.view = view_of(zone.rect)
+        """The part of the frame that the samples' cells cover."""
+        self.sample: Sample | None = None
+        """The last frame's, lent until the next."""
         self._grid, self._t = (0, 0), 0.0
         self._timed = True
 
     def feed(self, frame: Frame) -> Sequence[Event]:
-        sample = self._tracer.feed(frame)
+        sample = self.sample = self._tracer.feed(frame)
         if sample is None:
             return ()
         ended: Sequence[Event] = ()
@@ -63,7 +75,7 @@ class Pipeline:
 
     def finish(self, reason: Reason) -> Sequence[Event]:
         """Ends a running bout. Feeding may go on."""
-        if reason == "camera_lost" and isinstance(self._bouts, Grouper):
+        if reason == "camera_lost" and self._bouts:
             return self._told(self._bouts.interrupt())
         return self._restart(reason)
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from repcam.cycles.history import History
 from repcam.motion.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, DIRECTIONS, MOMENT_COLUMNS, ROW, Trace
 from repcam.sources.frame import Frame
 
@@ -85,10 +84,3 @@ def blocks(hertz, cycles, fps, *, reach=24, mirrored=False):
         for left in (82 + out, 66 - out) if mirrored else (50 + out,):
             luma[50:70, left : left + 12] = 200
         yield Frame(i / fps, luma)
-
-
-def history(trace):
-    filled = History(next(trace.samples()))
-    for sample in trace.samples():
-        filled.add(sample)
-    return filled

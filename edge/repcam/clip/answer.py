@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from repcam.clip.bouts import find_bouts
-from repcam.clip.count import Count, count_cycles
+from repcam.clip.bouts import Count, count_cycles, find_bouts
 from repcam.clip.spans import find_work
 from repcam.events import IDLE
 from repcam.motion.trace import Trace
@@ -36,4 +35,4 @@ def classify_trace(model: Model, trace: Trace, *, closed_set: bool = False) -> A
     verdict = model.closed_verdict(distances) if closed_set else model.classifier.decide(distances)
     name = model.activities[verdict.label].name if closed_set else model.name(verdict)
     confidence = verdict.confidence if name in model.classes else model.doubt(verdict)
-    return Answer(name, confidence, count_cycles(trace, bouts))
+    return Answer(name, confidence, count_cycles(bouts))

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from repcam.bouts.tracker import SHORT_WINDOW_S, WINDOW_S
+from repcam.bouts.passing import WINDOW_S as SHORT_WINDOW_S
+from repcam.bouts.selection import WINDOW_S
 from repcam.clip.bouts import FoundBout
 from repcam.motion.trace import EVERYWHERE, Trace
 from repcam.recognition.features import travel

@@ -46,15 +46,14 @@ def _source_file(config: Path | None) -> str:
 
 
 def _whole(fps: float | None) -> Callable[[Path], Iterator[each.Fields]]:
-    from repcam.clip.bouts import find_bouts
-    from repcam.clip.count import count_cycles
+    from repcam.clip.bouts import count_cycles, find_bouts
     from repcam.clip.video import Video
     from repcam.jit.warm_up import warm_up
 
     def answer(path: Path) -> Iterator[each.Fields]:
         video = Video(path, fps=fps, warn=each.warn)
         trace = video.trace([], False)
-        cycles, cadence_hz, estimated = count_cycles(trace, find_bouts(trace))
+        cycles, cadence_hz, estimated = count_cycles(find_bouts(trace))
         cadence_hz = each.cadence(path, cadence_hz, video.timed)
         yield {"count": cycles, "cadence_hz": cadence_hz, "estimated": estimated}
 

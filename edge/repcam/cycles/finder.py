@@ -1,166 +1,205 @@
-"""Searches for a rhythm while none is being counted, a little at each step, and watches the best."""
+"""Keeps up the rhythms of a zone: follows those that it has, and searches the rest of the motion for more.
 
-from collections.abc import Iterator
+Each level of the history is searched when it has gained two entries, but at most about four times a second.
+All are searched once the motion stops. A search and the fit of what it proposes are spread over frames.
+"""
 
-from repcam.cycles.counter import Counter
-from repcam.cycles.evidence import is_convincing, is_too_quick, returns
-from repcam.cycles.history import TICK_HZ, History
-from repcam.cycles.light import is_light
-from repcam.cycles.period import STRIDES, find_period
-from repcam.cycles.strokes import find_stroke
-from repcam.cycles.tone import guided
+import math
+from collections.abc import Generator, Iterator
 
-STEP_TICKS = 4
-# One search a step: the longer the periods, the less often they need a look.
-_TURNS = tuple(STRIDES[i] for i in (0, 1, 2, 0, 1, 3, 0, 1, 2, 0, 1, 4, 0, 1, 2, 3))
-_SAME_PERIOD = 1.25
-# Evidence at which the past is read again, and at which rivals are not tried.
-_PROMISING, _FOLLOWED = 0.2, 0.3
-_SUSPECT = 0.45  # of the evidence that would do without a bundle
-_SLOWEST_SUSPECT_S = 1.5  # tidying up has chance rhythms at slower paces
-_LONGEST_BEAT_S = 2.0  # a rhythm quicker than this may be the frames' beat with a much quicker one
-_RESTING = 2.5  # strokes rest if they come this many of their own lengths apart
-_SPREAD_ABOVE_HZ = 20  # frames at which putting work off to the next one delays nothing much
+import numpy as np
+
+from repcam.cycles import parameters as tuned
+from repcam.cycles.autocorrelation import LONGEST_LAG, Autocorrelation, Proposal
+from repcam.cycles.history import RING, History
+from repcam.cycles.hypothesis import Fitter, Hypothesis
+from repcam.cycles.lattice import Lattice
+from repcam.cycles.rhythm import Rhythm
+from repcam.motion.trace import Sample
+from repcam.sources.frame import WHOLE_FRAME, Rect
+
+_MOST_RHYTHMS = 3
+_FRAME_HZ = 31  # the most that a trace has
+_STOPPED_S = 0.3
+_SAME_PERIOD, _STEPS = 1.4, 3  # ratios of two periods
+_LEVEL, _BEYOND = 0.15, 1.3  # cycles that a hypothesis has matched since a rhythm last did
+_PROMISING, _PROMISING_SCORE = (2.2, 3.2), -6  # cycles within which a hypothesis is fitted again at once
 
 
 class Finder:
-    def __init__(self, history: History, rest_s: float) -> None:
-        """With `rest_s` above 0 it also finds single strokes, up to that far apart."""
-        self._history, self._rest_s = history, rest_s
-        self._turn = self._searched = self._refined_at = self._counted_until = 0
-        self._unfinished: Iterator[None] | None = None
-        self._steady: Counter | None = None
-        self._strokes: Counter | None = None
-        self.counter: Counter | None = None
-        """The rhythm that is going on."""
+    def __init__(
+        self,
+        first: Sample,
+        watched: Rect = WHOLE_FRAME,
+        cycle_s: float | None = None,
+        least_score: float = 0.0,
+    ) -> None:
+        self._is_meant, self._least_score = bool(cycle_s), least_score
+        self._lengths_s = (0.0, tuned.LONGEST_S)
+        if cycle_s:
+            self._lengths_s = cycle_s / tuned.MEANT_WITHIN, cycle_s * tuned.MEANT_WITHIN
+        self._longest_s = max(self._lengths_s[1], tuned.LONGEST_S)
+        self._levels = max(math.ceil(math.log2(self._lengths_s[1] * _FRAME_HZ / LONGEST_LAG)), 0) + 1
+        self._history = History(Lattice(first.grid, watched), self._levels, first.since)
+        self._autocorrelation = Autocorrelation(self._history)
+        # A cycle of several steps needs more phases to keep them apart.
+        self._fitter = Fitter(self._history, 48 if cycle_s else 24, self._longest_s)
+        self.rhythms: list[Rhythm] = []
+        self.forming_t = -math.inf
+        """When other work last seemed to be under way."""
+        self._due: dict[int, None] = {}  # levels, in turn
+        self._search: Iterator[None] | None = None
+        self._t, self._moved_t, self._moving_s = first.t, math.inf, 0.0
+        self._attention = np.ones(self._history.lattice.nodes, np.float32)
 
-    def step(self, frame_hz: float, *, in_doubt: bool = False, is_steady: bool = False) -> bool:
-        """Whether the step is done. A costly one asks to be called again, so that no frame bears it all.
+    def feed(self, sample: Sample) -> None:
+        self._t = t = sample.t
+        self._moving_s += (t - sample.since) * bool(len(sample.cells))
+        if len(sample.cells):
+            self._history.add(sample)
+            self._moved_t = t
+            for rhythm in self.rhythms:
+                rhythm.step()
+            entries = self._history.frame + 1
+            level = entries & -entries
+            if level > 2 or entries % (4 if t - sample.since > 1 / 20 else 8) == level:
+                self._ask(level.bit_length() - 1)
+        elif t - self._moved_t > _STOPPED_S:
+            self._moved_t = math.inf
+            self._ask(*range(self._levels))
+        if self._due or self._search:
+            for _ in range(round((t - sample.since) * 20) or 1):  # a slow camera's frames each do more
+                self._work()
 
-        `in_doubt` makes it look for a better rhythm even while the present one goes on.
-        `is_steady` says that the motion is known not to be single strokes, whatever it looks like.
-        """
-        if is_steady:
-            self._strokes = None
-            self.counter = None if self.counter and self.counter.is_strokes else self.counter
-        work, self._unfinished = self._unfinished or self._step(frame_hz, in_doubt, is_steady), None
-        for _ in work:
-            if frame_hz > _SPREAD_ABOVE_HZ:
-                self._unfinished = work
-                return False
-        return True
+    def forget(self, rhythm: Rhythm) -> None:
+        self.rhythms.remove(rhythm)
 
-    def suspect(self, frame_hz: float) -> Counter | None:
-        """A rhythm too ragged to be believed on its own."""
-        steady = self._steady
-        if not steady or steady.period > _SLOWEST_SUSPECT_S * TICK_HZ:
+    def flush(self) -> None:
+        """At the end of the stream. That is also when a clip is known to be trimmed to its work."""
+        self._ask(*range(self._levels))
+        while self._due or self._search:
+            self._work()
+        seconds = self._t - self._history.began_t
+        is_short_and_busy = seconds < min(tuned.TRIMMED_S, self._moving_s / tuned.TRIMMED_SHARE)
+        if is_short_and_busy and not any(rhythm.score > 0 for rhythm in self.rhythms):
+            best = max(self.trimmed(), key=lambda found: found.evidence.score, default=None)
+            if best and best.evidence.score > 0:
+                self.rhythms = [Rhythm(self._history, best, tuned.TRIMMED_MATCH, self._longest_s)]
+                self.rhythms[0].begin(None)
+        for rhythm in self.rhythms:
+            rhythm.flush(self._t)
+
+    def hypothesis(self, level: int, is_trimmed: bool = False) -> Generator[None, None, Hypothesis | None]:
+        attention = np.ones_like(self._attention) if is_trimmed else self._attention
+        least, cycles = (-1, tuned.LEAST_TRIMMED) if is_trimmed else (tuned.WORTH_FITTING, _PROMISING[0])
+        frame, proposal = (
+            self._history.frame,
+            self._autocorrelation.propose(level, attention, self._lengths_s, least),
+        )
+        if proposal and not is_trimmed:
+            proposal = self._within_its_time(proposal)
+        found = proposal and (yield from self._fitter.fit(proposal, attention, cycles))
+        if (
+            not found
+            or found.share < tuned.LEAST_SHARE
+            or not self._lengths_s[0] < found.period_s < self._lengths_s[1]
+        ):
             return None
-        return steady if is_convincing(steady, _SUSPECT) and self._is_countable(steady, frame_hz) else None
-
-    def is_forming(self) -> bool:
-        """Whether a new rhythm is on its way to being believed."""
-        steady = self._steady
-        if not steady or steady.evidence < _FOLLOWED or not returns(steady):
-            return False
-        return self._history.tick - steady.end < steady.period
-
-    def adopt(self, counter: Counter) -> Counter:
-        """Believes in a rhythm. Knowing that it is there, it looks for its earlier cycles less warily."""
-        counter.trusted = True
-        again, first = counter.refined(), counter.swings[0].begin - counter.period / 4
-        finds_more = not again.is_over and not again.is_late and again.swings[0].begin < first
-        self.counter, self._steady = again if finds_more else counter, None
-        return self.counter
-
-    def _step(self, frame_hz: float, in_doubt: bool, is_steady: bool) -> Iterator[None]:
-        self._turn += 1
-        self.counter, self._steady, self._strokes = map(
-            _advanced, (self.counter, self._steady, self._strokes)
+        evidence = found.evidence._replace(trimmed=is_trimmed, meant=self._is_meant)
+        found = found._replace(
+            evidence=evidence._replace(loops=0) if self._is_meant and found.is_whole else evidence
         )
-        counter = self.counter
-        is_quick = counter and self._turn % 16 == 0 and counter.cadence_hz > 2
-        if counter and is_quick and is_too_quick(counter, self._history, frame_hz * 1.1):
-            counter = self.counter = None
-        is_steady = is_steady or bool(counter and counter.period < 0.6 * TICK_HZ)
-        if self._rest_s and not is_steady and not (counter and counter.is_strokes):
-            self._seek_strokes()
-        if counter and counter.is_late:
-            self._counted_until = counter.end
-        is_sound = counter and not counter.is_late and counter.evidence > 0
-        if is_sound and not in_doubt:
-            self._steady = None
-        else:
-            self._seek_steady(frame_hz)
+        seconds = found.cycles * found.period_s
+        if is_trimmed:
+            return found if seconds > tuned.TRIMMED_SHARE * (self._t - self._history.began_t) else None
+        if (
+            (found.cycles < _PROMISING[1] or seconds < _PROMISING[1])
+            and found.evidence.score > _PROMISING_SCORE
+            and self._history.frame > frame
+        ):
+            self._ask(level)
+        if found.evidence.score > _PROMISING_SCORE and any(
+            found.ended_t > old.matched_t + found.period_s for old in self.rhythms
+        ):
+            self.forming_t = self._t
+        return found if found.cycles >= tuned.LEAST_CYCLES and seconds >= tuned.LEAST_S else None
 
-        refined_at = self._refined_at
-        strokes, steady = self._strokes, self._steady = (
-            self._refined(self._strokes),
-            self._refined(self._steady),
-        )
-        if self._refined_at != refined_at:
-            yield
-        if strokes and is_convincing(strokes) and strokes.period > _RESTING * strokes.length:
-            self.counter, self._strokes = strokes if self._is_countable(strokes, frame_hz) else counter, None
-        elif steady and is_convincing(steady) and not (counter and counter.is_strokes):
-            self._steady = None
-            is_same = counter and is_sound and _is_same_period(steady.period, counter.period)
-            # Just after a bout, any multiple of its period still seems to be going on.
-            is_stale = not is_sound and steady.swings[-1].half_way < self._counted_until
-            if not is_same and not is_stale and self._is_countable(steady, frame_hz):
-                self.adopt(steady)
-                yield
+    def trimmed(self) -> Iterator[Hypothesis]:
+        """What fills the stream from its beginning to now."""
+        for level in range(self._levels):
+            if found := finished(self.hypothesis(level, is_trimmed=True)):
+                yield found
 
-    def _is_countable(self, counter: Counter, frame_hz: float) -> bool:
-        return not (
-            is_too_quick(counter, self._history, frame_hz) or is_light(counter, self._history, frame_hz)
+    def _ask(self, *levels: int) -> None:
+        self._due |= dict.fromkeys(level for level in levels if level < self._levels)
+
+    def _work(self) -> None:
+        if self._search is None and self._due:
+            del self._due[level := next(iter(self._due))]
+            self._search = self._seek(level) if self._is_unexplained(level) else None
+        if self._search and next(self._search, True):
+            self._search = None
+
+    def _within_its_time(self, proposal: Proposal) -> Proposal | None:
+        """Motion that a rhythm has counted says nothing for another at a somewhat different pace."""
+        for old in self.rhythms:
+            ratio = proposal.period_s / old.period_s
+            if (
+                not old.outside[proposal.node]
+                and ratio < _STEPS
+                and not 1 / _SAME_PERIOD < ratio < _SAME_PERIOD
+            ):
+                proposal = proposal._replace(since=max(proposal.since, old.matched_frame))
+        return (
+            proposal if self._history.frame - proposal.since > tuned.LEAST_TRIMMED * proposal.frames else None
         )
 
-    def _refined(self, counter: Counter | None) -> Counter | None:
-        """Reads the past again whenever a promising counter gains a swing, until it is sure."""
-        if not counter or counter.evidence <= _PROMISING:
-            return counter
-        if counter.swings[-1].seen <= self._refined_at + counter.length / 4:
-            return counter
-        self._refined_at = counter.swings[-1].seen
-        refined = counter.refined()
-        return counter if refined.is_over else refined
+    def _is_unexplained(self, level: int) -> bool:
+        """Whether enough has moved outside the rhythms that are followed. It sets the attention to that."""
+        self._attention[:] = 1
+        for rhythm in self.rhythms:
+            if not rhythm.is_worn:
+                self._attention *= rhythm.outside
+        totals, last = self._history.totals[level], self._history.last(level)
+        nodes = len(self._attention)
+        moved = totals[last % RING, -nodes:] - totals[max(last - LONGEST_LAG, 0) % RING, -nodes:]
+        return bool(moved @ (self._attention - tuned.LEAST_SHARE) > 0)
 
-    def _seek_steady(self, frame_hz: float) -> None:
-        pattern, best = find_period(self._history, _TURNS[self._turn % len(_TURNS)]), self._steady
-        if pattern is None:
+    def _seek(self, level: int) -> Iterator[None]:
+        found = yield from self.hypothesis(level)
+        if not found or found.evidence.score <= self._least_score:
             return
-        may_be_beat = pattern.period < _LONGEST_BEAT_S * TICK_HZ
-        if may_be_beat and (leaping := guided(self._history, pattern, frame_hz)):
-            pattern, best = leaping, best if best and best.is_guided else None
-        elif best and best.is_guided and not best.is_late:
+        area = found.template.area
+        old = next((rhythm for rhythm in self.rhythms if 2 * area @ rhythm.halo > area.sum()), None)
+        is_same = old is not None and 1 / _SAME_PERIOD < found.period_s / old.period_s < _SAME_PERIOD
+        if old and not _replaces(found, old, is_same):
             return
-        is_followed = best and best.evidence > _FOLLOWED and not best.is_late
-        if not (best and is_followed and _is_same_period(pattern.period, best.period)):
-            self._steady = _better(best, Counter(self._history, pattern))
-
-    def _seek_strokes(self) -> None:
-        history = self._history
-        pattern = find_stroke(history, min(history.tick - self._searched, 4 * STEP_TICKS))
-        self._searched = history.tick
-        if pattern and not (self._strokes and history.tick - self._strokes.end < 2 * pattern.period):
-            self._strokes = _better(self._strokes, Counter(history, pattern, rest_s=self._rest_s))
+        yield
+        new = Rhythm(self._history, found, tuned.STRICTNESS * found.evidence.similarity, self._longest_s)
+        others = sorted(
+            (rhythm for rhythm in self.rhythms if rhythm is not old), key=lambda one: one.matched_t
+        )
+        new.begin(old if is_same else None)
+        self.rhythms = [*others[1 - _MOST_RHYTHMS :], new]
 
 
-def _is_same_period(one: float, other: float) -> bool:
-    return 1 / _SAME_PERIOD < one / other < _SAME_PERIOD
+def _replaces(found: Hypothesis, old: Rhythm, is_same: bool) -> bool:
+    """While the work goes on, only a better template of the same period does, so how beats pair stands.
+
+    Once it is lost, the new one must have done more than take someone's leaving for one more cycle. A far
+    longer cycle, of which the old one is only a step or a tremble, always does.
+    """
+    if found.period_s > _STEPS * old.period_s and found.is_whole:
+        return True
+    unmatched = (found.ended_t - old.matched_t) / found.period_s
+    if unmatched < _LEVEL:
+        return is_same and found.evidence.similarity > old.similarity + tuned.BETTER
+    return unmatched > _BEYOND
 
 
-def _advanced(counter: Counter | None) -> Counter | None:
-    if counter:
-        counter.advance()
-    return None if counter is None or counter.is_over else counter
-
-
-def _better(best: Counter | None, rival: Counter) -> Counter | None:
-    if rival.is_over:
-        return best
-    return rival if best is None or _merit(rival) > _merit(best) else best
-
-
-def _merit(counter: Counter) -> tuple[bool, float, int]:
-    return not counter.is_late, counter.evidence, len(counter.swings)
+def finished(work: Generator[None, None, Hypothesis | None]) -> Hypothesis | None:
+    while True:
+        try:
+            next(work)
+        except StopIteration as stop:
+            return stop.value

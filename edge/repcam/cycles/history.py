@@ -1,105 +1,78 @@
-"""Running totals of motion on a coarse lattice, at a steady tick.
+"""Running totals of motion on the lattice, as a pyramid over time.
 
-Because they are totals, the motion over any stretch of time is one subtraction, so one history serves every
-cadence. They are integers that may wrap, so they are as exact after a year as after a minute.
+Level 0 has an entry for each frame in which anything moved, so stillness takes no room. Each higher level has
+the mean of two entries below, and the same length, so memory is constant whatever the cycle. Because they are
+totals, the motion between two entries is one subtraction. They are integers that may wrap, and are as exact
+after a year as after a minute.
 """
 
 import numpy as np
 
-from repcam.jit.kernels import frame_kernel, inlined
+from repcam.cycles.lattice import CHANNELS, SPACING, Lattice
+from repcam.jit.kernels import frame_kernel
 from repcam.motion.directions import flow
-from repcam.motion.lanes import copy, i32, span
+from repcam.motion.lanes import i32, span
 from repcam.motion.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, ROW, Sample
 
-TICK_HZ = 30
-TICKS = 1280  # over three of the slowest cycles
-SPACING = 4
-"""Cells from one node of the lattice to the next. A cell is shared among the four nodes around it."""
-
-# A node's channels. The change of brightness still repeats where motion is too fast to show a direction.
-RIGHT, DOWN, LIGHT, AREA, CHANNELS = 0, 1, 2, 3, 4
-_LIGHT_WEIGHT = 3  # against 10 for flow
-LIGHT_SHARE = _LIGHT_WEIGHT / 10
-"""LIGHT over AREA, where every pixel got brighter."""
-PIXEL = 10 * SPACING * SPACING
-"""What one moving pixel adds to AREA."""
+RING = 256
+"""Entries that a level keeps. Entry i is in row `i % RING`."""
 
 
 class History:
-    def __init__(self, first: Sample) -> None:
-        self.shape = ((first.grid[0] - 1) // SPACING + 2, (first.grid[1] - 1) // SPACING + 2)
-        self.nodes = self.shape[0] * self.shape[1]
-        self.totals = np.zeros((TICKS + 2, CHANNELS * self.nodes), np.int32)
-        """Row `tick % TICKS` holds (node, channel) up to that tick. The last two rows are for `_deposit`."""
-        self._origin_s = first.since
-        self.tick = 0
+    def __init__(self, lattice: Lattice, levels: int, began_t: float) -> None:
+        self.lattice, self.began_t = lattice, began_t
+        self._totals = np.zeros((levels * RING, CHANNELS * lattice.nodes), np.int32)
+        self._times = np.full(levels * RING, began_t)
+        self.totals, self.times = np.split(self._totals, levels), np.split(self._times, levels)
+        self.frame = 0
 
     def add(self, sample: Sample) -> None:
-        since, until = self.ticks(sample.since), self.ticks(sample.t)
-        self.tick = _deposit(sample.cells, since, until, self.tick, self.shape[1], self.totals)
+        self.frame += 1
+        _deposit(sample.cells, sample.t, self.frame, self.lattice.columns, self._totals, self._times)
 
-    def seconds(self, tick: float) -> float:
-        return self._origin_s + tick / TICK_HZ
+    def last(self, level: int) -> int:
+        """The newest entry."""
+        return (self.frame + 1 >> level) - 1
 
-    def ticks(self, seconds: float) -> float:
-        return (seconds - self._origin_s) * TICK_HZ
-
-    def moved(self, ticks: int) -> float:
-        """Moving pixels in the whole picture over the last ticks."""
-        return _moved(self.totals, self.tick, ticks) / PIXEL
-
-    def area(self, since: float, until: float) -> np.ndarray:
-        """Moving pixels at each node over these ticks."""
-        first, last = self.totals[int(since) % TICKS], self.totals[int(until) % TICKS]
-        return (last[AREA::CHANNELS] - first[AREA::CHANNELS]) / PIXEL
-
-
-@inlined
-def at(totals: np.ndarray, tick: int) -> np.ndarray:
-    return span(totals, tick % TICKS, 0, totals.shape[1])
-
-
-@frame_kernel
-def _moved(totals: np.ndarray, tick: int, ticks: int) -> int:
-    late, early, total = at(totals, tick), at(totals, tick - ticks), 0
-    for j in range(AREA, len(late), CHANNELS):
-        total += i32(late[j] - early[j])
-    return total
+    def steps(self, level: int, count: int) -> np.ndarray:
+        """float32 (count, row): the motion into each of the newest entries."""
+        last = self.last(level)
+        totals = self.totals[level][np.maximum(np.arange(last - count, last + 1), 0) % RING]
+        return (totals[1:] - totals[:-1]).astype(np.float32)
 
 
 @frame_kernel
 def _deposit(
-    cells: np.ndarray, since: float, until: float, tick: int, columns: int, totals: np.ndarray
-) -> int:
-    """Spreads a sample evenly over the ticks that it spans, and returns the last whole one."""
+    cells: np.ndarray, t: float, entry: int, columns: int, totals: np.ndarray, times: np.ndarray
+) -> None:
     size = totals.shape[1]
-    total, step = span(totals, TICKS, 0, size), span(totals, TICKS + 1, 0, size)
-    step[:] = 0
+    old, new = span(totals, (entry - 1) % RING, 0, size), span(totals, entry % RING, 0, size)
+    for j in range(size):
+        new[j] = old[j]
     for i in range(len(cells)):
         cell = span(cells, i, 0, CELL_COLUMNS)
         right, down = flow(cell)
         brighter, darker = np.int64(cell[BRIGHTER]), np.int64(cell[DARKER])
-        values = (
-            i32(right),
-            i32(down),
-            i32(_LIGHT_WEIGHT * (brighter - darker)),
-            i32(10 * (brighter + darker)),
-        )
+        values = (right, down, 10 * (brighter - darker), 10 * (brighter + darker))
         row, lower = divmod(np.int64(cell[ROW]), SPACING)
         column, further = divmod(np.int64(cell[COLUMN]), SPACING)
-        for side in range(2):
-            pair = span(totals, TICKS + 1, ((row + side) * columns + column) * CHANNELS, 2 * CHANNELS)
-            share = lower if side else SPACING - lower
-            for channel in range(CHANNELS):
-                pair[channel] += i32(share * (SPACING - further)) * values[channel]
-                pair[CHANNELS + channel] += i32(share * further) * values[channel]
-    last = max(int(until + 1e-6), tick)
-    for k in range(max(tick, last - TICKS) + 1, last + 1):
-        copy(total, at(totals, k))
-        if len(cells):
-            part, out = np.float32(min(max((k - since) / max(until - since, 1e-6), 0.0), 1.0)), at(totals, k)
-            for j in range(size):
-                out[j] = i32(out[j] + i32(part * np.float32(step[j])))
-    for j in range(size):
-        total[j] = i32(total[j] + step[j])
-    return last
+        for channel in range(CHANNELS):
+            near = span(
+                totals, entry % RING, size // CHANNELS * channel + row * columns + column, columns + 2
+            )
+            above, below = (SPACING - lower) * values[channel], lower * values[channel]
+            near[0] += above * (SPACING - further)
+            near[1] += above * further
+            near[np.uint32(columns)] += below * (SPACING - further)
+            near[np.uint32(columns + 1)] += below * further
+    times[entry % RING] = t
+    for level in range(RING, len(times), RING):
+        if not entry & 1:
+            break
+        first, second = level - RING + (entry - 1) % RING, level - RING + entry % RING
+        entry >>= 1
+        early, late = span(totals, first, 0, size), span(totals, second, 0, size)
+        mean = span(totals, level + entry % RING, 0, size)
+        for j in range(size):
+            mean[j] = i32(early[j] + i32(i32(late[j] - early[j]) >> 1))
+        times[level + entry % RING] = (times[first] + times[second]) / 2

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from repcam.motion.trace import Sample
+from repcam.motion.trace import EVERYWHERE, Box, Sample
 
 
 class Span(NamedTuple):
@@ -13,6 +13,9 @@ class Span(NamedTuple):
     began_t: float
     ended_t: float
     confidence: float
+    pause_s: float
+    """The rest after it that ends its bout."""
+    box: Box = EVERYWHERE
 
 
 class CycleCounter(Protocol):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from repcam.bouts.tracker import Tracker
+from repcam.clip.bouts import find_bouts
 from repcam.jit.kernels import compile_healing
 from repcam.motion.moments import MaskSetting
 from repcam.motion.tracer import trace_frames
@@ -17,22 +17,20 @@ from repcam.sources.frame import Frame
 
 def warm_up(model: Model | None) -> None:
     """Compiles or loads every kernel that this model can need, so that no frame waits for one."""
-    compile_kernels(model.recipe if model else None, strokes=bool(model and model.rest_s))
+    compile_kernels(model.recipe if model else None)
 
 
-def compile_kernels(recipe: Recipe | None, *, strokes: bool) -> None:
+def compile_kernels(recipe: Recipe | None) -> None:
     """With no recipe, only what counting needs."""
-    compile_healing(lambda: _run(recipe, strokes))
+    compile_healing(lambda: _run(recipe))
 
 
-def _run(recipe: Recipe | None, strokes: bool) -> None:
+def _run(recipe: Recipe | None) -> None:
     masks = [MaskSetting(20, 3)] if recipe and recipe.reads_moments else []
     trace = trace_frames(_frames(), masks, bool(recipe and recipe.colour))
-    tracker = Tracker(next(trace.samples()), rest_s=float(strokes))
-    for sample in trace.samples():
-        tracker.feed(sample)
-    is_travelling(trace)
+    find_bouts(trace)
     if recipe:
+        is_travelling(trace)
         Describer(recipe)(trace)
 
 

@@ -20,6 +20,7 @@ u16: Any = np.uint16
 i32: Any = np.int32
 u32: Any = np.uint32
 i64: Any = np.int64
+f32: Any = np.float32
 
 
 @intrinsic

@@ -18,6 +18,14 @@ _REPEAT_S = 0.15  # for this long, a sudden standstill is taken for repeated fra
 _REPEAT_SHARE = 0.1
 
 
+def view_of(region: Rect) -> Rect:
+    """What a zone's cells cover. Camera shake is told from motion by the surroundings, so it has some."""
+    left, top, right, bottom = region
+    return Rect(
+        max(left - _CONTEXT, 0), max(top - _CONTEXT, 0), min(right + _CONTEXT, 1), min(bottom + _CONTEXT, 1)
+    )
+
+
 class Tracer:
     def __init__(
         self,
@@ -30,14 +38,7 @@ class Tracer:
         """`masks` and `colour` set the `moments` channel. `ignore` is in fractions of the whole frame."""
         self._masks, self._colour, self._region = masks, colour, region
         self._ignore, self._strips = ignore, StripMeter(line) if line else None
-        # Camera shake is told from motion by the surroundings, so a zone is measured with some of them.
-        left, top, right, bottom = region
-        self._view = Rect(
-            max(left - _CONTEXT, 0),
-            max(top - _CONTEXT, 0),
-            min(right + _CONTEXT, 1),
-            min(bottom + _CONTEXT, 1),
-        )
+        self._view, (left, top, right, bottom) = view_of(region), region
         self._outside = [Rect(0, 0, left, 1), Rect(right, 0, 1, 1), Rect(0, 0, 1, top), Rect(0, bottom, 1, 1)]
         self._no_moments = np.zeros((0, MOMENT_COLUMNS), np.float32)
         self._shape: tuple[int, ...] = ()

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from repcam.cycles.evidence import LEAST_S
+from repcam.cycles.parameters import LEAST_S
 from repcam.errors import InputError, RepcamError
 from repcam.events import Alarm, Cycle, Event
 from repcam.service.capture import STUCK_S, Capture, Feed

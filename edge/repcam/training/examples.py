@@ -25,7 +25,6 @@ _LEE_NOISES = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 0.5)
 _MOST_WINDOWS, _MOST_IGNORED = 6, 60  # of one clip
 _MOST_CELLS = 6000
 _QUICKEST_STROKES_HZ, _SHORTEST_STROKES_S = 0.9, 8.0
-_SHORT_REST = 0.75  # of a steady cycle: such a rest is a part of it
 _LONGEST_REST_S = 15.0  # between the strokes of a training clip
 
 
@@ -95,19 +94,9 @@ def describe_clip(describe: Describer, clip: Clip, work: Work) -> Rows:
 
 
 def _bouts(trace: Trace) -> list[FoundBout]:
-    """Steady bouts, unless single strokes with long rests explain the clip as well."""
-    steady = find_bouts(trace)
-    quick = [bout for bout in steady if (bout.cadence_hz or 0) > _QUICKEST_STROKES_HZ]
-    if trace.duration_s < _SHORTEST_STROKES_S or _length_s(quick) > 0.6 * trace.duration_s:
-        return steady
-    strokes = [bout for bout in find_bouts(trace, _LONGEST_REST_S) if bout.rest_s > 1]
-    if len(steady) == 1 and all(bout.rest_s * (steady[0].cadence_hz or 1) < _SHORT_REST for bout in strokes):
-        return steady if _length_s(steady) > 0.9 * _length_s(strokes) else strokes
-    return strokes if strokes and _length_s(strokes) > 0.9 * _length_s(steady) else steady
-
-
-def _length_s(bouts: list[FoundBout]) -> float:
-    return sum(bout.end_s - bout.start_s for bout in bouts)
+    """Single strokes make one bout, however long their rests."""
+    bouts = find_bouts(trace)
+    return find_bouts(trace, _LONGEST_REST_S) if any(bout.rest_s for bout in bouts) else bouts
 
 
 def _cut(trace: Trace, window: Window) -> Trace:

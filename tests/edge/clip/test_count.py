@@ -1,8 +1,7 @@
 import pytest
 
 from benchmarks.scenes.nuisances import NUISANCES
-from repcam.clip.bouts import find_bouts
-from repcam.clip.count import count_cycles
+from repcam.clip.bouts import count_cycles, find_bouts
 from repcam.motion.tracer import trace_frames
 from repcam_tools import scenes
 from tests.rig.training import SMALL
@@ -10,7 +9,7 @@ from tests.rig.training import SMALL
 
 def count(frames):
     trace = trace_frames(frames)
-    return count_cycles(trace, find_bouts(trace))
+    return count_cycles(find_bouts(trace))
 
 
 def test_bouts_add_up():

@@ -29,7 +29,7 @@ def run_demo(
     )
     scene = footage.unseen_scene(activities, seed)
     with ThreadPoolExecutor() as threads:
-        compiling = threads.submit(compile_kernels, DEFAULT, strokes=True)
+        compiling = threads.submit(compile_kernels, DEFAULT)
         scenes.write_workshop(
             folder / _CLIPS, footage.CLIPS, footage.CLIP_S, seed, footage.CAMERA, activities=activities
         )

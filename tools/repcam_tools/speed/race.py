@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from repcam.bouts.tracker import Tracker
+from repcam.config.schema import WHOLE_PICTURE
 from repcam.errors import InputError
 from repcam.motion.cells import WORKING_PIXELS
 from repcam.motion.shrink import shrink, shrink_factor
 from repcam.motion.trace import Sample
 from repcam.motion.tracer import Tracer, trace_frames
-from repcam.pipeline import Pipeline
+from repcam.pipeline import Pipeline, track_bouts
 from repcam.recognition.model import Model
 from repcam.sources.frame import Frame
 from repcam_tools.speed import rivals
@@ -83,8 +83,8 @@ def race(frames: Iterable[Frame], model: Model, large: Model | None) -> Times:
         "tracer": _Runner(lambda: primed(Tracer(masks, colour).feed)),
     }
     on_samples = {
-        "unnamed": _Runner(lambda: Tracker(start, rest_s=model.rest_s).feed),
-        "named": _Runner(lambda: Tracker(start, model).feed),
+        "unnamed": _Runner(lambda: track_bouts(start, WHOLE_PICTURE, None).feed),
+        "named": _Runner(lambda: track_bouts(start, WHOLE_PICTURE, model).feed),
     }
     on_planes = {
         "shrink": _Runner(lambda: lambda luma: shrink(luma, factor, sums, small)),
@@ -94,7 +94,11 @@ def race(frames: Iterable[Frame], model: Model, large: Model | None) -> Times:
         "cv2.reduce": _Runner(lambda: rivals.ByProjections(second.luma)),
         "mog2": _Runner(lambda: cv2.createBackgroundSubtractorMOG2(detectShadows=False).apply, rounds=1),
     }
-    trace, tracker, running = primed(Tracer(masks, colour).feed), Tracker(start, model), [False]
+    trace, tracker, running = (
+        primed(Tracer(masks, colour).feed),
+        track_bouts(start, WHOLE_PICTURE, model),
+        [False],
+    )
     while batch := list(islice(frames, max(_BATCH_BYTES // first.luma.size, 2))):
         samples = [_kept(sample) for frame in batch if (sample := trace(frame))]
         for sample in samples:

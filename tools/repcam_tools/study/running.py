@@ -29,7 +29,7 @@ def run_study(
             f"{root}: has fewer than two activities, so every answer would be right; add another"
         )
     for recipe in (DEFAULT, PAPER):
-        compile_kernels(recipe, strokes=True)
+        compile_kernels(recipe)
     if filmed := [name for name in EXPERIMENTS if name in names and name != "angles"]:
         yield from _run(filmed, partial(film, files, group_names(files, groups), sample=sample))
     if "filters" in names:

@@ -42,7 +42,7 @@ def find_clips(root: Path, groups: str | None) -> list[ClipFile]:
 def read_examples(files: Sequence[ClipFile], recipe: Recipe, groups: str | None = None) -> list[Example]:
     """Fails, naming every clip that cannot serve, rather than go on with fewer."""
     jobs = list(zip(files, group_names(files, groups), strict=True))
-    compile_kernels(recipe, strokes=True)  # or every worker would compile the same kernels
+    compile_kernels(recipe)  # or every worker would compile the same kernels
     return all_read(list(on_all_cores(partial(_read, recipe), jobs, "Reading clips")))
 
 
@@ -57,7 +57,7 @@ def all_read(results: Sequence[Result | VideoError]) -> list[Result]:
 
 def remake_examples(clips: Sequence[Clip], recipe: Recipe) -> list[Example]:
     """From traces that have been read before."""
-    compile_kernels(recipe, strokes=True)
+    compile_kernels(recipe)
     return list(on_all_cores(partial(make_example, recipe=recipe), clips, "Describing clips"))
 
 

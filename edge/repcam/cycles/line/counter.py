@@ -1,7 +1,8 @@
 """Crossings as cycles, each named for the way that it went."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from repcam.config.schema import LINE_PAUSE_S
 from repcam.cycles.line.crossings import Crossing, CrossingDetector
 from repcam.cycles.span import Span
 from repcam.motion.strip import Line
@@ -18,8 +19,9 @@ def ways(line: Line) -> tuple[str, str]:
 
 
 class LineCounter:
-    def __init__(self, line: Line) -> None:
-        self._detector, self._ways = CrossingDetector(), ways(line)
+    def __init__(self, line: Line, names: Sequence[str]) -> None:
+        """Only the ways in `names` are counted."""
+        self._detector, self._ways, self._names = CrossingDetector(), ways(line), names
 
     @property
     def busy_until(self) -> float:
@@ -32,4 +34,7 @@ class LineCounter:
         return self._spans(self._detector.flush())
 
     def _spans(self, crossings: Iterable[Crossing]) -> list[Span]:
-        return [Span(self._ways[one.side < 0], one.began_t, one.ended_t, 1.0) for one in crossings]
+        spans = (
+            Span(self._ways[one.side < 0], one.began_t, one.ended_t, 1.0, LINE_PAUSE_S) for one in crossings
+        )
+        return [span for span in spans if span.activity in self._names]

@@ -1,1 +1,0 @@
-"""Counts the cycles of a zone that has `cycle_s`."""

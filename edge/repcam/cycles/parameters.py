@@ -1,0 +1,63 @@
+"""Every tuned number of the cycle counter. docs/counting.md says how they were chosen."""
+
+# Proposing a period
+CHANCE = 0.35  # what a node's autocorrelation may reach without any rhythm
+NEARLY = 0.6  # the shortest lag that scores this share of the best wins, as the others are its multiples
+WORTH_FITTING = 0.3  # the autocorrelation around the best node
+LEAST_FRAMES = 36  # over which a quick rhythm is judged
+
+# The template
+LIGHT = 0.4  # the weight of a change of brightness at a node, against 1 for flow
+MOMENTS = 1.2  # the weight of the mover's moments, which survive its wandering and its leaps
+LIGHT_MOMENTS = 0.7
+SMOOTH_FRAMES = 10  # to a cycle; with fewer, the moments count for more
+STEADY = 0.85  # how much of its weight a channel loses if it only ever goes one way, as a wheel's flow does
+EVENING = 0.25  # the power by which strong nodes are weakened, lest one rule
+UNFOCUSED, FOCUSED = 0.25, 0.75  # a node's agreement between cycles, as a share of the best nodes'
+
+# Aligning
+STEP = 1.4  # phases of the template that the mover travels from one sample to the next
+GLITCH = 3.0  # times the usual sample: no single one counts for more
+MATCH = 0.5  # the similarity that earns nothing, for a hypothesis
+STRICTNESS = 0.7  # the same for a rhythm that is followed, as a share of its own similarity
+TRIMMED_MATCH = 0.3  # the same for one that fills a clip
+FIRM = 0.25  # the score that confirms a stretch of work, and whose loss ends it
+LOOK_BACK = 13  # cycles by which a hypothesis is judged
+
+# What a cycle is
+LEAST_CYCLES, LEAST_S, LEAST_SAMPLES = 2.55, 1.8, 2.7
+LEAST_TRIMMED, TRIMMED_S, TRIMMED_SHARE = 1.6, 16.0, 0.7
+LONGEST_S = 150.0
+MEANT_WITHIN = 1.8  # `cycle_s` is good to 1.5, and cycles vary
+LEAST_SHARE = 0.04  # of all motion in the zone
+GLOW = 0.85  # the share of its pixels that brighten or dim together, above which it is a light
+ONE_WAY = 0.65  # the share of its flow that goes one way, above which it may be traffic
+
+# Counting
+COUNTED_AT = 0.75  # of a cycle
+COUNTED_IF_CUT = 0.5  # the same where the stream ends
+LOST = 0.7  # cycles' worth of motion that does not match, after which another rhythm may take its place
+WORN, BETTER = 0.1, 0.05  # similarity lost before a new template is looked for, and that it must gain
+PAUSE_CYCLES, PAUSE_S = 1.6, 1.7  # by default, a pause beyond both ends a bout
+MEMORY, MEMORY_S = 7, 8.0  # cycles and seconds for which a template outlasts its work
+APPROACH = 0.25  # motion around the mover, against its own, that says someone is passing in front
+HIDDEN_S, BUSY = 4.0, 0.9  # the longest that cycles are made up for, and the least motion meanwhile
+
+# The log-odds that a hypothesis is work. `python -m benchmarks.accuracy.fitting` prints these.
+WEIGHTS = {
+    "constant": -15.95,
+    "similarity": 22.90,
+    "fewness": -5.98,
+    "blur": -7.04,
+    "unevenness": -2.52,
+    "variation": -5.82,
+    "richness": 4.40,
+    "loops": -11.53,
+    "slip": -12.35,
+    "coarseness": 18.87,
+    "alone": 5.76,
+    "agreement": 6.59,
+    "bulk": -1.45,
+    "trimmed": 5.55,
+    "meant": 4.0,
+}

@@ -1,0 +1,197 @@
+"""Follows one mover round its template, and gives out its cycles.
+
+A cycle is counted when the best path crosses a fixed phase, three quarters of the way round from where the
+work began, and only once that path's score is at a new best. So motion that merely resembles the work, as
+someone leaves, adds nothing. A template never changes, so the count cannot creep. When the work has drifted
+from it, a new rhythm takes over at the same phase.
+"""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from repcam.cycles import parameters as tuned
+from repcam.cycles.alignment import KEPT, TIME, Alignment, Path
+from repcam.cycles.history import RING, History
+from repcam.cycles.hypothesis import Hypothesis, median, moving_seconds
+from repcam.cycles.lattice import PIXEL
+from repcam.cycles.span import Span
+from repcam.events import REPEATING
+
+_STEADY = 1.15  # the ratio within which most cycles keep to the period, if hidden ones are to be made up
+_LEARNING = 0.2  # a cycle's share in the pace
+_GAUGE = 0.2  # of a cycle: the time over this much before the counting phase is the pace
+
+
+class Rhythm:
+    def __init__(self, history: History, hypothesis: Hypothesis, match: float, longest_s: float) -> None:
+        self._template = template = hypothesis.template
+        self.score, self.share = hypothesis.evidence.score, hypothesis.share
+        """As they were when it was adopted."""
+        self.is_trimmed, self.period_s = bool(hypothesis.evidence.trimmed), hypothesis.period_s
+        self.similarity = self._first_similarity = min(hypothesis.evidence.similarity, 1.0)
+        """Of its last cycle or two with the template."""
+        self.spans: deque[Span] = deque(maxlen=1024)
+        """Its cycles, for the caller to take out. The last may not yet have ended."""
+        self.area, self.halo = template.area, history.lattice.halo(template.area)
+        self.outside, self._box = np.maximum(1 - 3 * self.halo, 0), history.lattice.box(template.area)
+        self._history, self._match, self._phases = history, match, template.phases
+        self._alignment = alignment = Alignment(history, self._phases)
+        self._past = alignment.look_back(
+            template, hypothesis.proposal, RING, match, min(self.memory_s, longest_s)
+        )
+        self._firm, self._stray, self._passed, self._score = self._past.last, 0.0, 0.0, tuned.FIRM
+        self.matched_t = self.busy_until = alignment.notes.item(self._firm % KEPT, TIME)
+        """When it last saw its work, and until when that may have gone on unseen."""
+        self.matched_frame = history.frame
+        self._lengths: deque[float] = deque(maxlen=8)
+        self._counted_at, self._counted_t = -math.inf, -math.inf
+        self._goal = self._past.phases[0] + tuned.COUNTED_AT * self._phases
+        self._seconds = np.full(self._phases, self.period_s / self._phases)
+        if np.ptp(self._past.phases) > self._phases:
+            seconds = moving_seconds(alignment.fold(self._past, template), self._phases)
+            self._seconds = np.roll(seconds, self._past.phases[-1])
+        self._pace = 1.0
+
+    def begin(self, before: "Rhythm | None") -> None:
+        """Counts its past. It carries on the count of `before`, which followed the same work."""
+        path = self._past
+        if before:
+            self._counted_t, self._lengths, self.spans = before._counted_t, before._lengths, before.spans
+            times = self._areas(0, path.last)[0]
+            self._counted_at = path.last + float(np.interp(self._counted_t, times, range(1 - len(times), 1)))
+            if self._counted_at > path.first:
+                self._goal = self._counted_phase(path)
+        seconds, tail = (
+            np.roll(self._seconds, -round(self._goal)),
+            round((1 - tuned.COUNTED_AT) * self._phases),
+        )
+        self._head_s, self._tail_s = float(seconds[tail:].sum()), float(seconds[:tail].sum())
+        self._gauge_s = float(seconds[-round(_GAUGE * self._phases) :].sum()) + 1e-6
+        self._count(path)
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether other motion has taken its place. One that only rests is not lost."""
+        return self._stray > tuned.LOST
+
+    @property
+    def is_worn(self) -> bool:
+        """Whether a new template might follow the work better."""
+        return self.similarity < self._first_similarity - tuned.WORN or self.is_lost
+
+    @property
+    def pause_s(self) -> float:
+        """The rest after which the work has stopped."""
+        longest_s = max(self._lengths, default=0.0) - self._pace * (self._head_s + self._tail_s)
+        return max(tuned.PAUSE_CYCLES * max(self.period_s, longest_s), tuned.PAUSE_S)
+
+    @property
+    def memory_s(self) -> float:
+        return max(tuned.MEMORY * self.period_s, tuned.MEMORY_S)
+
+    def step(self) -> None:
+        """After each frame that the history takes."""
+        alignment = self._alignment
+        if not alignment.follow(self._template):
+            return
+        last = alignment.samples - 1
+        t, score, phase, distance = alignment.notes[last % KEPT].tolist()
+        gain, self._score = score - self._score, min(score, tuned.FIRM)
+        self.similarity += (gain + (self._match - self.similarity) * distance) / 2
+        if score < tuned.FIRM:
+            if last == self._firm + 2 and self._was_approached():
+                self.busy_until = self.matched_t + max(tuned.HIDDEN_S - self.pause_s, 0)
+            self._stray += distance
+            return
+        passed = (phase - self._goal) % self._phases
+        may_have_crossed = passed < self._passed or last > self._firm + 1
+        self._firm, self._stray, self._passed = last, 0.0, passed
+        self.matched_t, self.busy_until, self.matched_frame = t, t, self._history.frame
+        if may_have_crossed:
+            self._count(self._since_counted())
+
+    def flush(self, t: float) -> None:
+        """Counts the cycle that the end of the stream cuts short, if enough of it was seen."""
+        if t - self.matched_t > self.period_s / 2 or self._firm <= self._alignment.samples - KEPT:
+            return
+        path = self._since_counted()
+        if (
+            self._next_goal(path) - path.phases[-1]
+            <= (tuned.COUNTED_AT - tuned.COUNTED_IF_CUT) * self._phases
+        ):
+            self._give(self.matched_t)
+
+    def _since_counted(self) -> Path:
+        return self._alignment.trace_back(self._firm, int(max(self._counted_at, 0)))
+
+    def _counted_phase(self, path: Path) -> float:
+        return float(np.interp(self._counted_at - path.first, range(len(path.phases)), path.phases))
+
+    def _next_goal(self, path: Path) -> float:
+        least = (
+            self._counted_phase(path) + self._phases / 2 if self._counted_at >= path.first else path.phases[0]
+        )
+        return float(self._goal + self._phases * math.floor((least - self._goal) / self._phases + 1))
+
+    def _count(self, path: Path) -> None:
+        for goal in np.arange(self._next_goal(path), path.phases[-1] + 1e-6, self._phases).tolist():
+            at, t = self._crossing(path, goal)
+            length_s = t - self._counted_t
+            if self._counted_at < path.first and length_s < self.period_s / 2:
+                continue  # a path that begins afresh within the cycle that was just counted
+            cycles = self._cycles_since(at, length_s) if length_s < tuned.HIDDEN_S + 3 * self.period_s else 1
+            for hidden in range(cycles - 1, 0, -1):
+                self._give(t - hidden * length_s / cycles)
+            held_s = 0.0
+            if goal - self._phases / 2 >= path.phases[0]:
+                held_s = (
+                    t - self._crossing(path, goal - self._phases / 2)[1] - self._pace * self._head_s * 2 / 3
+                )
+                pace = (t - self._crossing(path, goal - round(_GAUGE * self._phases))[1]) / self._gauge_s
+                self._pace += _LEARNING * (min(pace, 1.5 * self._pace) - self._pace)
+            if length_s / cycles < tuned.MEMORY / 2 * self.period_s:
+                self._lengths.append(length_s / cycles)
+                self.period_s = sorted(recent := [*self._lengths, self.period_s][-6:])[len(recent) // 2]
+            self._counted_at, self._counted_t = at, t
+            self._give(t, max(held_s, 0))
+
+    def _give(self, counted_t: float, held_s: float = 0.0) -> None:
+        began_t = max(counted_t - self._pace * self._head_s - held_s, self._history.began_t)
+        times = began_t, counted_t + self._pace * self._tail_s
+        self.spans.append(Span(REPEATING, *times, self._first_similarity, self.pause_s, self._box))
+
+    def _crossing(self, path: Path, phase: float) -> tuple[float, float]:
+        """The sample, as a fraction, and the time at which the path reached a phase."""
+        i = min(max(int(path.phases.searchsorted(phase)), 1), len(path.phases) - 1)
+        steps, notes = max(path.phases.item(i) - path.phases.item(i - 1), 1), self._alignment.notes
+        left, sample = (path.phases.item(i) - phase) / steps, path.first + i
+        before, t = notes.item((sample - 1) % KEPT, TIME), notes.item(sample % KEPT, TIME)
+        # A sample that took far longer than usual began with a rest.
+        usual_s = steps * self._pace * (self._head_s + self._tail_s) / self._phases
+        return sample - left, t - left * min(t - before, 3 * usual_s)
+
+    def _areas(self, first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
+        """The times of these samples, and the pixels that have moved at each node since the first."""
+        alignment = self._alignment
+        rows = np.arange(max(first, alignment.samples - KEPT, 0), last + 1) % KEPT
+        areas = alignment.totals[rows, -len(self.halo) :]
+        return alignment.notes[rows, TIME], (areas - areas[0]) / PIXEL
+
+    def _was_approached(self) -> bool:
+        """Whether something came from outside just before the work was lost. Who leaves gets there later."""
+        times, areas = self._areas(self._firm - 12, self._firm + 2)
+        lately = areas[-1] - areas[min(times.searchsorted(times[-1] - 0.7), len(times) - 2)]
+        return bool(lately @ (1 - self.halo) > tuned.APPROACH * (lately @ self.halo))
+
+    def _cycles_since(self, at: float, length_s: float) -> int:
+        """Since the last one counted. If steady work was hidden, each period meanwhile was busy."""
+        cycles, lengths = round(length_s / self.period_s), np.array(self._lengths)
+        if cycles < 2 or len(lengths) < 2 or median(abs(np.log(lengths / self.period_s))) > math.log(_STEADY):
+            return 1
+        times, areas = self._areas(int(self._counted_at), math.ceil(at))
+        edges = self._counted_t + np.linspace(0, length_s, cycles + 1)
+        busy = np.diff(np.interp(edges, times, areas @ self._template.focus))
+        busy /= self.area.sum()
+        return cycles if busy.mean() > tuned.BUSY and busy.min() > tuned.BUSY / 10 else 1
