@@ -155,7 +155,10 @@ def time_reports(folder):
     total, sums, worst_s = describe(folder), set(), 0
     periods = [], *(["--by", by] for by in ("day", "shift", "hour"))
     forms = [], ["--json"], ["--csv"], ["--html", folder / "report.html"]
-    others = [["--list", what] for what in ("stoppages", "sets")] + [["--since", "1d", *forms[-1]]]
+    others = [["--list", what] for what in ("stoppages", "sets")] + [
+        ["--since", "1d", *forms[-1]],
+        ["--list", "activities", "--by", "hour", "--csv"],
+    ]
     for arguments in [by + form for by, form in product(periods, forms)] + others:
         output, cpu_s = min((report(folder, *arguments) for _ in range(TRIES)), key=lambda run: run[1])
         print(f"{cpu_s:.2f} s  report {' '.join(map(str, arguments))}")

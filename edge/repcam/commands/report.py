@@ -86,10 +86,8 @@ def report(
         lines = terminal.listing(made, listing) if listing else terminal.summary(made)
         batches = iter(lambda: list(islice(lines, 1000)), [])
         _print("\n".join([*batch, ""]).encode(sys.stdout.encoding, "replace") for batch in batches)
-    if made.is_cut_short:
-        each.warn(
-            f"only {made.most_listed:,} of a kind are listed for a zone; for all, report on a shorter time"
-        )
+    for warning in made.warnings.values():
+        each.warn(warning)
 
 
 def _make(
@@ -139,12 +137,11 @@ def _watch(
     start = parse_time("--began", began) or stated
     if not start and (query.since or query.until or query.by == "shift"):
         raise InputError(f"{video}: does not state when it began; give that with --began")
-    planned = (
-        Calendar(config.shifts).planned(start, start + length_ms).clip(start, start + length_ms)
-        if start
-        else None
-    )
-    if config.shifts and query.by != "shift" and (planned is None or (planned[:, 0] == planned[:, 1]).all()):
+    if (
+        config.shifts
+        and query.by != "shift"
+        and not (start and Calendar(config.shifts).shifts(start, start + length_ms))
+    ):
         cause = f"began at {local(start):%a %H:%M}, outside them" if start else "does not state when it began"
         each.warn(f"the shifts are left out, since {video} {cause}; --began sets its time")
         config = replace(config, shifts=())

@@ -40,7 +40,7 @@ def csv_lines(
         )
     else:
         heads = ["zone", "period", "shift", "from", "to", *_FIGURES]
-        rows = map(_line_cells, report.lines(lists=False, activities=False))
+        rows = map(_line_cells, report.lines(lists=(), activities=False))
     gap = ";" if decimal_comma else ","
     yield f"\N{BYTE ORDER MARK}{gap.join(heads)}\r\n".encode()
     for batch in _batches(rows):
@@ -60,18 +60,18 @@ def items(report: Report, listing: Listing) -> Iterator[dict[str, Any]]:
         return (
             {"zone": line.zone, "period": line.period, "shift": line.shift, "activity": name}
             | msgspec.structs.asdict(work)
-            for line in report.lines(lists=False)
+            for line in report.lines(lists=())
             for name, work in line.activities.items()
         )
     return (
         {"zone": line.zone, "period": line.period, "shift": line.shift} | msgspec.to_builtins(item)
-        for line in report.lines()
+        for line in report.lines(lists=[listing], activities=False)
         for item in getattr(line, listing)
     )
 
 
 def _cycles(report: Report) -> Iterator[dict[str, Any]]:
-    counted = sum(line.cycles for line in report.whole().lines(lists=False))
+    counted = sum(line.cycles for line in report.whole().lines(lists=()))
     if counted > MOST_CYCLES:
         raise InputError(
             f"{counted:,} cycles are over the {MOST_CYCLES:,} that can be listed; give a later --since"
@@ -82,6 +82,10 @@ def _cycles(report: Report) -> Iterator[dict[str, Any]]:
         for name, one in zone.cycles().items()
         for row in one.tolist()
     ]
+    if len(rows) < counted:
+        report.warnings["cycles"] = (
+            f"only {len(rows):,} of the {counted:,} cycles are at hand; give a later --since"
+        )
     return (
         {"zone": zone, "activity": activity, "first": bool(row[IS_FIRST])}
         | report.times(row[ENDED] - row[LENGTH], row[ENDED])

@@ -2,8 +2,8 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, repeat
 from typing import Any, NamedTuple
@@ -14,10 +14,11 @@ from repcam.journal.history import spans
 from repcam.reports.lines import Line, RaisedAlarm, Stoppage, Work, WorkSet
 from repcam.reports.periods import Periods
 from repcam.reports.query import By
-from repcam.reports.zone import AlarmSpan, Columns, Set, ZoneHistory
+from repcam.reports.zone import AlarmSpan, Columns, Set, Spans, ZoneHistory
 
 MOST_LISTED = 16_000
 """Of stoppages, of sets and of alarms, shared among the zones."""
+LISTS = "stoppages", "sets", "alarms"
 _AT_ONCE = 256  # periods that are Python objects at one time
 
 
@@ -44,8 +45,8 @@ class Report:
     recording: Recording | None = None
     ongoing_from: int | None = None
     """A stoppage that ends after this time has not been seen to end."""
-    is_cut_short: bool = False
-    """Whether the lines so far had more in a list than `most_listed`."""
+    warnings: dict[str, str] = field(default_factory=dict)
+    """For each list that has turned out not to be whole."""
 
     @property
     def since(self) -> int:
@@ -59,12 +60,14 @@ class Report:
     def most_listed(self) -> int:
         return MOST_LISTED // max(len(self.zones), 1)
 
-    def lines(self, *, lists: bool = True, activities: bool = True) -> Iterator[Line]:
+    def lines(self, *, lists: Collection[str] = LISTS, activities: bool = True) -> Iterator[Line]:
         """Each period's zones, one period after the other. What is not asked for is left empty."""
         zones = [self.lines_of(zone, lists=lists, activities=activities) for zone in self.zones]
         return chain.from_iterable(zip(*zones, strict=True))
 
-    def lines_of(self, zone: ZoneHistory, *, lists: bool = False, activities: bool = True) -> Iterator[Line]:
+    def lines_of(
+        self, zone: ZoneHistory, *, lists: Collection[str] = (), activities: bool = True
+    ) -> Iterator[Line]:
         periods, stamps = self.periods, self._stamps
         (cycles, parts, _, median, low, high, drift), works, ideal = zone.work(periods.edges)
         running, planned, stopped, resting, blind, stops = zone.time(periods.edges)
@@ -91,7 +94,7 @@ class Report:
             *(repeat(zone.name), periods.labels, periods.shifts, stamps, stamps[1:]),
             *map(_values, figures),
             _by_activity(works, len(periods)) if activities else repeat({}),
-            *(map(listed.get, numbers, repeat(())) for listed in (self._lists(zone) if lists else [{}] * 3)),
+            *(map(listed.get, numbers, repeat(())) for listed in self._lists(zone, lists, int(stops.sum()))),
         )
 
     def whole(self) -> "Report":
@@ -141,10 +144,22 @@ class Report:
     def _stamps(self) -> list[str | None]:
         return [self.stamp(edge) for edge in self.periods.edges.tolist()]
 
-    def _lists(self, zone: ZoneHistory) -> _Lists:
+    def _lists(self, zone: ZoneHistory, wanted: Collection[str], stops: int) -> _Lists:
         lists, most = _Lists(defaultdict(list), defaultdict(list), defaultdict(list)), self.most_listed
-        stoppages, sets, alarms = zone.stoppages(most), zone.sets(most), zone.alarms(most)
-        self.is_cut_short |= most in (len(stoppages.began), len(sets), len(alarms))
+        stoppages = zone.stoppages(most) if "stoppages" in wanted else Spans(*np.zeros((2, 0), np.int64))
+        sets, alarms = (
+            zone.sets(most) if "sets" in wanted else [],
+            zone.alarms(most) if "alarms" in wanted else [],
+        )
+        for name, count in zip(LISTS, (len(stoppages.began), len(sets), len(alarms)), strict=True):
+            if count == most:
+                self.warnings[name] = (
+                    f"only {most:,} {name} of a zone are listed; for all, report on a shorter time"
+                )
+        if "stoppages" in wanted and len(stoppages.began) < stops:
+            self.warnings.setdefault(
+                "stoppages", "some short stoppages are too old to list; the sums have them"
+            )
         pieces = spans.cut(*stoppages, self.periods.edges)
         for began, ended, period in zip(*(column.tolist() for column in pieces), strict=True):
             lists.stoppages[period].append(self._stoppage(zone, began, ended))

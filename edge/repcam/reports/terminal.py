@@ -75,7 +75,7 @@ def _figures(report: Report) -> Iterator[str]:
     # Without an ideal, the last two columns are cut to nothing.
     form = "%s%s" + "".join(f"  %{width}s" for width in widths) + ("  %6s  %5s" if has_ideal else "%.0s%.0s")
     yield form % (labels["period", None], names["zone"], *_HEADS, "avail.", "perf.")
-    for line in report.lines(lists=False, activities=has_names):
+    for line in report.lines(lists=(), activities=has_names):
         yield form % (
             labels[line.period, line.shift],
             names[line.zone],

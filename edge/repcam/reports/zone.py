@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from repcam.config.schema import ZoneConfig
-from repcam.events import REPEATING
 from repcam.journal.history import blocks, spans
 from repcam.journal.history.blocks import ENDED, LENGTH, Table
 from repcam.journal.history.facts import Kind
@@ -49,9 +48,7 @@ class ZoneHistory:
         self.ideal_cycle_s = zone.ideal_cycle_s
         self.activities = sorted({one.activity for one in self._series.values()} - {""})
         # A machine or a belt works in runs, which the timeline shows.
-        self.has_sets = not (
-            zone.only_counts or zone.ideal_cycle_s or zone.down_after_s
-        ) and self.activities != [REPEATING]
+        self.has_sets = not (zone.only_counts or zone.ideal_cycle_s or zone.down_after_s)
         self.seen_until = watch.seen_until if (watch := snapshot.progress.get(zone.name)) else 0
 
     @contextmanager
@@ -175,11 +172,9 @@ def _periods(slots: np.ndarray, edges: np.ndarray) -> np.ndarray:
 
 
 def _work_columns(found: list[tuple[np.ndarray, np.ndarray]], edges: np.ndarray) -> Columns:
-    rows, parts = (
-        found[0]
-        if len(found) == 1
-        else map(np.concatenate, zip((Table.WORK.empty(), np.zeros(0)), *found, strict=True))
-    )
+    rows, parts = found[0] if found else (Table.WORK.empty(), np.zeros(0))
+    if len(found) > 1:
+        rows, parts = map(np.concatenate, zip(*found, strict=True))
     period, count = _periods(rows, edges), len(edges) - 1
     sums = [
         np.bincount(period, values, count)

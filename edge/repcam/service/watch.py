@@ -48,6 +48,8 @@ class Watch:
     def configure(self, config: Config, models: Mapping[str, Model]) -> list[Event | Alarm]:
         self._calendar, self._minute = Calendar(config.shifts), -1
         events = self._noted(self.zones.configure(config, models))
+        if events:  # a new pipeline misses the cycle under way, which must not pass for a stoppage
+            self._on_sight(None)
         self._presences = {zone.name: self._presences.get(zone.name) or Presence() for zone in config.zones}
         return events + self.monitors.configure(config.zones, self.t)
 

@@ -15,6 +15,7 @@ from repcam.errors import InputError
 from repcam.journal import database
 from repcam.journal.history import blocks, spans, tables
 from repcam.reports import page
+from repcam.reports.formats import items
 from tests.rig.journals import bout, events, opened, stored_ledger
 from tests.rig.plant import ms
 
@@ -284,6 +285,8 @@ def test_old_cycles_make_room_while_their_sums_stay(plant, monkeypatch):
     plant.stop()
     assert plant.lines()[0].cycles == 500
     assert 100 < len(plant.report().zones[0].cycles()["repeating"]) < 300
+    list(items(report := plant.report(), "cycles"))
+    assert "of the 500 cycles are at hand" in report.warnings["cycles"]
 
 
 def test_the_history_takes_no_room_from_the_events(plant, monkeypatch):

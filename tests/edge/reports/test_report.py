@@ -89,7 +89,7 @@ def test_each_list_in_each_form(invoke, day, what, count):
 
 def test_a_list_that_is_cut_short_says_so(invoke, day, monkeypatch):
     monkeypatch.setattr(reports, "MOST_LISTED", 2)
-    assert "only 1 of a kind are listed" in invoke("--json").stderr
+    assert "only 1 stoppages of a zone are listed" in invoke("--json").stderr
 
 
 @pytest.mark.parametrize("since", ["2025-03-03", "2024-03-03"])
