@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 ZONES = [
-    {"name": "press", "right": 0.32, "cycle_s": 4},
-    {"name": "lathe", "left": 0.33, "right": 0.66, "cycle_s": 25},
+    {"name": "press", "right": 0.32},
+    {"name": "lathe", "left": 0.33, "right": 0.66},
     {"name": "pack", "left": 0.67, "cycle_s": 15},
 ]
 

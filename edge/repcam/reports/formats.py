@@ -33,11 +33,20 @@ def csv_lines(
     report: Report, listing: Listing | None = None, *, decimal_comma: bool = False
 ) -> Iterator[bytes]:
     """With the mark by which Excel knows UTF-8."""
-    if listing:
-        heads = _heads(report, listing)
-        rows: Iterable[tuple[Sequence[str], Sequence[Any]]] = (
-            _item_cells(item, heads) for item in items(report, listing)
+    rows: Iterable[tuple[Sequence[str], Sequence[Any]]]
+    if listing == "activities":
+        heads = ["zone", "period", "shift", "activity", *Work.__struct_fields__]
+        rows = (
+            (
+                (_text(line.zone), _period(line.period), _text(line.shift), _text(name)),
+                msgspec.structs.astuple(work),
+            )
+            for line in report.lines(lists=())
+            for name, work in line.activities.items()
         )
+    elif listing:
+        heads = _heads(report, listing)
+        rows = (_item_cells(item, heads) for item in items(report, listing))
     else:
         heads = ["zone", "period", "shift", "from", "to", *_FIGURES]
         rows = map(_line_cells, report.lines(lists=(), activities=False))
@@ -95,8 +104,6 @@ def _cycles(report: Report) -> Iterator[dict[str, Any]]:
 
 def _heads(report: Report, listing: Listing) -> list[str]:
     """Text comes before numbers."""
-    if listing == "activities":
-        return ["zone", "period", "shift", "activity", *Work.__struct_fields__]
     times = list(Timed.__struct_fields__[: None if report.recording else 3])
     own = {
         "stoppages": [*times, "ongoing"],

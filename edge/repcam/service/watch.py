@@ -97,7 +97,7 @@ class Watch:
             was_moving = presence.is_moving(self._looked_t)
             presence.look(t, zone.pipeline.motion_mask())
             self.has_news |= presence.is_moving(t) != was_moving
-            monitor.standstill.note_motion(presence.moved_t)
+            monitor.standstill.note_motion(presence.stirred_t)
             if self._is_planned:
                 alarms += monitor.look(t, running=zone.pipeline.status.running)
         self._looked_t = t

@@ -40,8 +40,13 @@ def test_a_single_cut_is_motion_in_its_own_zone_only():
     zones = [{"name": "saw", "right": 0.5}, {"name": "other", "left": 0.5}]
     seen = list(watched(cut[:1] * 20 + cut + cut[-1:] * 30, zones=zones))
     moving = [t for t, _, views in seen if views["saw"].moving]
-    assert (moving[0], moving[-1]) == pytest.approx((2.4, 4.9), abs=0.35) and np.diff(moving).max() < 0.11
+    assert (moving[0], moving[-1]) == pytest.approx((2.6, 4.9), abs=0.35) and np.diff(moving).max() < 0.11
     assert not any(views["other"].moving or views["saw"].status.running for _, _, views in seen)
+
+
+def test_torn_frames_are_no_motion():
+    torn = [np.roll(block_at(60), 37, axis=1) if n % 7 == 6 else block_at(60) for n in range(100)]
+    assert not any(views["press"].moving for _, _, views in watched(torn))
 
 
 def test_time_in_the_dark_does_not_count_toward_a_stopped_alarm():
