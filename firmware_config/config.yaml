@@ -7,6 +7,9 @@
 # picamera, /dev/video0, rtsp://USER:PASSWORD@HOST/PATH or http://HOST:81/stream
 source: picamera
 
+# The page, behind a password: see docs/page.md. `install.sh --web` adds this, and lets the page save changes.
+#web: {port: 8080}
+
 #camera:
 #  rotate: 180            # degrees clockwise
 #  mains_hz: 60           # against flicker from the lamps

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Installs or updates repcam as a service on 64-bit Raspberry Pi OS or Debian, Bookworm or Trixie.
 # Run it again at any time: it keeps the config, the bundle and the totals.
+#   --web   turns on the page, for setting repcam up from a phone. At a terminal it is otherwise offered.
 set -euo pipefail
 umask 022
 
@@ -9,10 +10,25 @@ checkout=$(dirname "$here")
 venv=/opt/repcam
 settings=/etc/repcam
 boot_config=/boot/firmware/config.txt
+page_unit=/etc/systemd/system/repcam.service.d/page.conf
 
 fail() {
     echo "install.sh: $1" >&2
     exit 1
+}
+
+# Asked before the long steps, so that no one has to wait for the question.
+choose_page() {
+    wants_page=
+    case $* in
+    --web) wants_page=y ;;
+    "")
+        if [ -t 0 ] && ! grep -qs '^web:' "$settings/config.yaml"; then
+            read -r -p "Serve a page on this network, behind a password, to set repcam up from a phone? [y/N] " wants_page
+        fi
+        ;;
+    *) fail "the only option is --web" ;;
+    esac
 }
 
 check_machine() {
@@ -25,7 +41,7 @@ check_machine() {
 }
 
 install_packages() {
-    local packages=(python3-venv python3-numpy procps) # the unit reloads with procps's kill
+    local packages=(python3-venv python3-numpy openssl procps) # the unit reloads with procps's kill
     apt-get update -qq
     # Only apt's picamera2 matches the system's libcamera. Other boards have none, and use V4L2 or RTSP.
     if apt-cache show python3-picamera2 >/dev/null 2>&1; then
@@ -83,6 +99,16 @@ install_boot_lines() {
     echo "Wrote the pins' boot levels to $boot_config."
 }
 
+# The service may write to its settings only while it serves the page.
+install_page() {
+    if "$venv/bin/python" -I -m repcam.web.settings.turn_on "$settings/config.yaml" "$wants_page"; then
+        install -D -m 644 "$checkout/systemd/page.conf" "$page_unit"
+        chmod g+w "$settings"
+    else
+        rm -f "$page_unit"
+    fi
+}
+
 start_service() {
     install -m 644 "$checkout/systemd/repcam.service" /etc/systemd/system/repcam.service
     systemctl daemon-reload
@@ -90,12 +116,15 @@ start_service() {
     echo "Starting repcam. The first start compiles its kernels, which takes minutes on a Pi."
     systemctl restart repcam || fail "repcam did not start; \`sudo repcam check\` says why"
     echo "repcam runs. Its settings are in $settings/config.yaml; try them with \`sudo repcam check\`."
+    [ ! -e "$page_unit" ] || "$venv/bin/repcam" password --if-none
 }
 
 check_machine
+choose_page "$@"
 install_packages
 install_program
 install_user
 install_config
 install_boot_lines
+install_page
 start_service

@@ -15,6 +15,7 @@ import pytest
 from repcam.sources.file import read_video
 from tests.rig import wait_for
 from tests.rig.footage import SAWING_HZ, sawing, workshop_bundle
+from tests.rig.page import Client
 from tests.rig.process import Run
 from tests.rig.servers import free_port
 
@@ -94,11 +95,17 @@ def test_memory_with_everything_on(tmp_path, plug_in, config):
     ports = {key: {"port": free_port()} for key in ("prometheus", "modbus")}
     zones = [{"name": "all", "down_after_s": 60, "ideal_cycle_s": 1}]
     config |= ports | {"zones": zones, "shifts": [{"name": "day", "from": "06:00", "to": "06:00"}]}
+    config["web"] = {"host": "127.0.0.1", "port": free_port()}
+    viewer, heaps = Client(config["web"]["port"]), {"MALLOC_ARENA_MAX": "2"}  # as in systemd/page.conf
     with socket.create_server(("127.0.0.1", 0)) as silent:
         config["mqtt"] = {"host": "127.0.0.1", "port": silent.getsockname()[1]}
         for _ in range(2):  # the second start folds the first one's log
-            with Run(tmp_path, config, launcher=LAUNCHER, echo=False) as run:
+            with Run(tmp_path, config, launcher=LAUNCHER, env=heaps, echo=False) as run:
                 run.wait_for_event("start")
+                if password := re.search(r"shown only now: (\S+)", run.log):
+                    viewer.post("login", {"password": password[1]})
+                for path in ("state", "picture.jpg") * 20 + ("settings", "episodes", "proposals"):
+                    assert viewer.get(path).status == 200
                 requests = b"GET /metrics HTTP/1.0\r\n\r\n", bytes.fromhex("0001 0000 0006 01 04 0000 007d")
                 for server, request in zip(ports.values(), requests, strict=True):
                     with socket.create_connection(("127.0.0.1", server["port"])) as client:
@@ -109,7 +116,7 @@ def test_memory_with_everything_on(tmp_path, plug_in, config):
             with closing(sqlite3.connect(next(tmp_path.rglob("journal.db")))) as journal, journal:
                 journal.execute("UPDATE clocks SET boot = 'an earlier one'")
                 (blocks,) = journal.execute("SELECT count(*) FROM blocks").fetchone()
-    print(f"resident with picamera2, MQTT, Prometheus, Modbus, shifts and alarms: {resident_mb:.0f} MB")
+    print(f"resident with picamera2, MQTT, Prometheus, Modbus, alarms and a viewer: {resident_mb:.0f} MB")
     assert resident_mb < 230 and blocks
 
 

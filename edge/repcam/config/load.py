@@ -17,10 +17,7 @@ INSTALLED = Path("/etc/repcam/config.yaml")
 MAX_BYTES = 64 * 1024
 
 
-def load_config(path: Path | None) -> Config:
-    """Every default if there is no file. `zones` is never empty, and the paths of files are absolute."""
-    if path is None:
-        return Config(zones=(WHOLE_PICTURE,))
+def read_config(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -29,8 +26,16 @@ def load_config(path: Path | None) -> Config:
         raise InputError(f"{path}: {error.strerror}; {advice}") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path}: is over {MAX_BYTES // 1024} kB, too large to be a config")
+    return data
 
-    config = load_yaml(data, Config, str(path))
+
+def load_config(path: Path | None, data: bytes | None = None) -> Config:
+    """Every default if there is no file. `zones` is never empty, and the paths of files are absolute.
+
+    `data` is tried in the file's place."""
+    if path is None:
+        return Config(zones=(WHOLE_PICTURE,))
+    config = load_yaml(read_config(path) if data is None else data, Config, str(path))
     folder = path.absolute().parent
     zones = tuple(replace(zone, bundle=zone.bundle and str(folder / zone.bundle)) for zone in config.zones)
     config = replace(

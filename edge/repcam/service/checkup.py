@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repcam.config.load import INSTALLED, load_config
-from repcam.config.schema import Config, MqttConfig, PinConfig
+from repcam.config.schema import Config, MqttConfig, PinConfig, WebConfig
 from repcam.errors import InputError, RepcamError
 from repcam.service import folders
 from repcam.service.borrow import HeldByServiceError, borrow_frames
@@ -43,7 +43,8 @@ def check_all(arguments: Arguments) -> Iterator[Finding]:
     yield Finding("config", f"{arguments.config or 'none given, so the defaults'}; zones: {zones}")
     yield _try("bundle", partial(_bundle, arguments, config))
     if arguments.config and arguments.config.absolute() == INSTALLED and os.geteuid() == 0:
-        for path in (str(INSTALLED), *config.bundles, config.mqtt.ca_file if config.mqtt else None):
+        tls = (config.web.certificate_file, config.web.key_file) if config.web else ()
+        for path in (str(INSTALLED), *config.bundles, config.mqtt.ca_file if config.mqtt else None, *tls):
             if path and Path(path).exists():
                 yield _try("access", partial(_service_access, Path(path)))
     yield _try("camera", partial(_camera, arguments, config))
@@ -53,8 +54,20 @@ def check_all(arguments: Arguments) -> Iterator[Finding]:
     for key, address in (("prometheus", config.prometheus), ("modbus", config.modbus)):
         if address:
             yield _try(key, partial(_port, key, address))
+    if config.web:
+        yield _try("web", partial(_page, config.web, arguments.config))
     if config.shifts:
         yield Finding("shifts", f"go by this clock: {datetime.now().astimezone():%a %H:%M %Z}")
+
+
+def check_changes(old: Config, new: Config, path: Path) -> None:
+    """Raises for the first fault in the pins or the broker, if they differ from the old ones."""
+    findings = list(check_pins(new.gpio)) if new.gpio != old.gpio else []
+    if new.mqtt and new.mqtt != old.mqtt:
+        findings.append(_try("mqtt", partial(check_broker, new.mqtt, path)))
+    for finding in findings:
+        if finding.exit_status:
+            raise InputError(f"{finding.part}: {finding.text}")
 
 
 def _try(part: str, check: Callable[[], str]) -> Finding:
@@ -142,16 +155,36 @@ def _boot_level(pin: PinConfig, boot_config: Path) -> str:
 
 
 def _port(key: str, address: Address) -> str:
+    if not _is_free(key, address):
+        return (
+            f"port {address.port} is in use; if not by the running service, `systemctl status repcam` says so"
+        )
     readers = "this device only" if address.host in _LOOPBACK else "anyone who can reach it, with no password"
+    return f"{address.host}:{address.port} is free, and will answer {readers}"
+
+
+def _is_free(key: str, address: Address) -> bool:
+    """Raises unless it is, or the service may be what holds it."""
     try:
         Server(address, socketserver.BaseRequestHandler).server_close()
     except OSError as error:
         if error.errno != errno.EADDRINUSE or not folders.SERVICE_RUNTIME.exists():
             raise RepcamError(cannot_listen(key, address, error)) from None
-        return (
-            f"port {address.port} is in use; if not by the running service, `systemctl status repcam` says so"
-        )
-    return f"{address.host}:{address.port} is free, and will answer {readers}"
+        return False
+    return True
+
+
+def _page(web: WebConfig, config_path: Path | None) -> str:
+    from repcam.web.access.listener import addresses
+    from repcam.web.access.password import Password
+    from repcam.web.access.tls import tls_adapter
+
+    folder = folders.service_state_folder(config_path) / folders.PAGE
+    _is_free("web", web)
+    if web.certificate_file:
+        tls_adapter(web, folder)
+    password = "behind its password" if Password(folder).hash else "once `repcam password` has made one"
+    return f"{' or '.join(addresses(web))}, {password}"
 
 
 def check_broker(config: MqttConfig, config_path: Path | None) -> str:

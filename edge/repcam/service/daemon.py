@@ -5,8 +5,9 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from repcam.cycles.parameters import LEAST_S
 from repcam.errors import InputError, RepcamError
@@ -24,7 +25,13 @@ from repcam.system.notify import Notifier
 TURN_S = 0.25
 _ALARMS = "alarms"  # the journal's note
 
-Request = Literal["stop", "reload", "source_ended"] | Setup | Exception
+
+class Reloaded(NamedTuple):
+    setup: Setup
+    adopted: Future[None]
+
+
+Request = Literal["stop", "reload", "source_ended"] | Reloaded | Exception
 
 log = logging.getLogger(__name__)
 
@@ -35,37 +42,37 @@ class Daemon:
 
     def __init__(self, arguments: Arguments, requests: "queue.SimpleQueue[Request]") -> None:
         self.camera_released = True
-        self._arguments, self._requests = arguments, requests
+        self.arguments, self._requests = arguments, requests
         self._lock, self._reloading = threading.Lock(), threading.Lock()
         self._notifier = Notifier()
-        self._setup = load_setup(arguments)
-        self._live = self._setup.source.kind != "file"
+        self.setup = load_setup(arguments)
+        self._live = self.setup.source.kind != "file"
         self._feed: Feed | None = None
         self._status = ""
         self._faults: list[str] = []
         self._health = CameraHealth(time.monotonic())
-        self._outputs = Outputs(arguments.config, live=self._live, printed=arguments.printed)
-        self._watch = Watch(self._health, _wall_clock(self._setup), self._outputs.journal.see)
+        self._outputs = Outputs(self, live=self._live)
+        self._watch = Watch(self._health, _wall_clock(self.setup), self._outputs.journal.see)
 
     def prepare(self) -> None:
         """Claims the pins first, so that they are held off through a long compilation."""
-        self._outputs.configure(self._setup)
+        self._outputs.configure(self.setup)
         journal = self._outputs.journal
-        journal.adopt(self._setup.config)
+        journal.adopt(self.setup.config)
         journal.start()
         self._notifier.status("compiling the kernels")
-        self._setup.models.warm_up()
+        self.setup.models.warm_up()
         self._watch.monitors.recall(journal.note(_ALARMS))
-        self._send(self._watch.configure(self._setup.config, self._setup.models))
+        self._send(self._watch.configure(self.setup.config, self.setup.models))
 
     def run(self) -> None:
         """Returns on a request to stop, and at the end of a file."""
         self._health.restart(time.monotonic())
-        self._feed = _feed_of(self._setup)
+        self._feed = _feed_of(self.setup)
         capture = Capture(self._feed, self, self._health.drops)
         self._notifier.send("READY=1")
         if self._live:
-            log.info("ready: watching %s", self._setup)
+            log.info("ready: watching %s", self.setup)
         try:
             self._loop(capture)
         finally:
@@ -75,6 +82,20 @@ class Daemon:
 
     def close(self) -> None:
         self._outputs.close()
+
+    @property
+    def camera_detail(self) -> str:
+        return self._health.detail
+
+    def reload(self) -> None:
+        """Off the main loop, since a new bundle may need kernels that take minutes to compile."""
+        with self._reloading:
+            setup = load_setup(self.arguments)
+            if not self._live or setup.source.kind == "file":
+                raise InputError("a file as source needs a restart")
+            setup.models.warm_up()
+            self._requests.put(request := Reloaded(setup, Future()))
+            request.adopted.result()
 
     def on_frame(self, feed: Feed, frame: Frame) -> None:
         while not self._live and self._outputs.journal.crowded and self._feed and self._outputs.check()[0]:
@@ -87,6 +108,8 @@ class Daemon:
                 self._tell(events)
             elif events:
                 self._outputs.send(events)
+            if page := self._outputs.page:
+                page.see(frame, self._watch.zones if self._health.state == "ok" else ())
 
     def on_camera_error(self, feed: Feed, error: CameraError) -> None:
         with self._lock:
@@ -105,16 +128,14 @@ class Daemon:
                 continue
             if isinstance(request, Exception):
                 raise request
-            if isinstance(request, Setup):
+            if isinstance(request, Reloaded):
                 self._adopt(request, capture)
             elif request == "reload":
-                threading.Thread(target=self._reload, name="reload", daemon=True).start()
+                threading.Thread(target=self._reload_on_signal, name="reload", daemon=True).start()
             elif request == "source_ended":
                 self._stop_watching()
                 if self._watch.t < LEAST_S:
-                    log.warning(
-                        "%s lasts %.1f s, too short to hold a bout", self._setup.source, self._watch.t
-                    )
+                    log.warning("%s lasts %.1f s, too short to hold a bout", self.setup.source, self._watch.t)
                 draining = True  # a file is read faster than its pulses and events can be sent
             else:
                 return
@@ -124,7 +145,7 @@ class Daemon:
         with self._lock:
             now = time.monotonic()
             if self._live and self._health.has_stalled(now):
-                self._lose_camera(f"{self._setup.source} sends no frames; check its cable and its power")
+                self._lose_camera(f"{self.setup.source} sends no frames; check its cable and its power")
             self._health.measure(now)
             busy, self._faults = self._outputs.check()
             self._tell(self._watch.check_shift())
@@ -161,27 +182,21 @@ class Daemon:
     def _show(self) -> None:
         self._outputs.show(self._watch, self._faults, self._feed is not None)
 
-    def _reload(self) -> None:
-        """Off the main loop, since a new bundle may need kernels that take minutes to compile."""
-        with self._reloading:
-            try:
-                setup = load_setup(self._arguments)
-                if not self._live or setup.source.kind == "file":
-                    raise InputError("a file as source needs a restart")
-                setup.models.warm_up()
-            except Exception as error:
-                _refuse_reload(error)
-            else:
-                self._requests.put(setup)
+    def _reload_on_signal(self) -> None:
+        try:
+            self.reload()
+        except Exception as error:
+            log.error("not reloaded, the old settings stay: %s", error, extra=ASKED_FOR)
 
-    def _adopt(self, setup: Setup, capture: Capture) -> None:
+    def _adopt(self, request: Reloaded, capture: Capture) -> None:
+        setup, adopted = request
         with self._lock:
             try:
                 self._outputs.configure(setup)
             except (RepcamError, OSError) as error:
-                _refuse_reload(error)
+                adopted.set_exception(error)
                 return
-            self._setup, events = setup, self._watch.configure(setup.config, setup.models)
+            self.setup, events = setup, self._watch.configure(setup.config, setup.models)
             if (feed := _feed_of(setup)) != self._feed:
                 events += self._watch.finish("changed")
                 self._feed = feed
@@ -191,6 +206,7 @@ class Daemon:
             self._outputs.journal.adopt(setup.config)
             self._show()
         log.info("reloaded: watching %s", setup, extra=ASKED_FOR)
+        adopted.set_result(None)
 
 
 def _feed_of(setup: Setup) -> Feed:
@@ -205,7 +221,3 @@ def _wall_clock(setup: Setup) -> Callable[[float], int]:
         if began := recorded_at(Path(setup.source.address))[0]:
             return lambda t: began + round(1000 * t)
     return lambda _: time.time_ns() // 1_000_000
-
-
-def _refuse_reload(error: Exception) -> None:
-    log.error("not reloaded, the old settings stay: %s", error, extra=ASKED_FOR)

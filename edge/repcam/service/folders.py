@@ -9,6 +9,8 @@ from repcam.config.load import INSTALLED
 SERVICE_STATE = Path("/var/lib/repcam")
 SERVICE_RUNTIME = Path("/run/repcam")
 """Exists only while the service runs."""
+PAGE = "page"
+"""The folder, within the state's, of the page's password, sessions and certificate."""
 
 
 def state_folder(config: Path | None) -> Path:

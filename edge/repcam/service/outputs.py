@@ -2,16 +2,15 @@
 
 import socket
 import threading
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from importlib.metadata import version
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from repcam.config.schema import Config
 from repcam.events import Alarm, Event
-from repcam.journal.entry import Topic
 from repcam.journal.journal import Journal
 from repcam.journal.store import Store, has_journal
 from repcam.service import folders
@@ -23,16 +22,22 @@ from repcam.sinks.sink import Sink
 from repcam.sinks.state import State
 from repcam.sinks.stdout import StdoutSink
 from repcam.system.device import identify
+from repcam.web.host import Host
+
+if TYPE_CHECKING:
+    from repcam.web.page import Page
 
 
 class Outputs:
-    def __init__(self, config_path: Path | None, *, live: bool, printed: Collection[Topic]) -> None:
+    def __init__(self, daemon: Host, *, live: bool) -> None:
+        self.page: Page | None = None
+        self._daemon, config_path = daemon, daemon.arguments.config
         folder = folders.state_folder(config_path)
         self._config_path, self._device = config_path, identify(folder, live=live)
         # Replaying a file must not add to the machines' totals.
         store = Store(folder, folders.unsaved_marks(config_path)) if live and config_path else None
         self.journal = Journal(store, self._device.name)
-        self._printed, self._zones = printed, ZoneStates(self.journal)
+        self._printed, self._zones = daemon.arguments.printed, ZoneStates(self.journal)
         self._host, self._release = socket.gethostname(), version("repcam")
         self._sinks: dict[str, Sink] = {}
         self._state: State | None = None
@@ -45,6 +50,7 @@ class Outputs:
             sink.configure(setup.config, setup.activities)
         for name in self._sinks.keys() - wanted:
             threading.Thread(target=self._sinks.pop(name).close, name="closing", daemon=True).start()
+        self.page = self.page if "page" in wanted else None
         self.journal.keep_sinks(wanted)
         self._zones.configure(setup)
 
@@ -96,7 +102,15 @@ class Outputs:
             from repcam.sinks.modbus import ModbusSink
 
             wanted["modbus"] = ModbusSink
+        if config.web and self._device.live:  # a replay must leave the port to the service
+            wanted["page"] = self._new_page
         return wanted
+
+    def _new_page(self) -> Sink:
+        from repcam.web.page import Page
+
+        self.page = Page(self._daemon)
+        return self.page
 
     def _show(self, state: State) -> None:
         self._state = state

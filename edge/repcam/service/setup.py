@@ -38,8 +38,9 @@ class Setup:
         return f"{self.source} for {', '.join(names)}"
 
 
-def load_setup(arguments: Arguments) -> Setup:
-    config = load_config(arguments.config)
+def load_setup(arguments: Arguments, data: bytes | None = None) -> Setup:
+    """`data` is tried in the config file's place."""
+    config = load_config(arguments.config, data)
     source = find_source(arguments, config)
     config, models = load_bundles(arguments, config)
     if config.mqtt and config.mqtt.ca_file:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from repcam.config.schema import Activities, Config, ModbusConfig, PrometheusConfig
+from repcam.config.schema import Activities, Config, ModbusConfig, PrometheusConfig, WebConfig
 from repcam.sinks.sink import Sink, SinkStatus
 from repcam.sinks.state import State
 from repcam.system.backoff import Backoff
@@ -24,7 +24,7 @@ _ADVICE = {
     errno.EACCES: "a port below 1024 needs a privilege: see docs/modbus.md",
 }
 
-Address = PrometheusConfig | ModbusConfig
+Address = PrometheusConfig | ModbusConfig | WebConfig
 
 log = logging.getLogger(__name__)
 

@@ -31,6 +31,25 @@ def replacing(path: Path) -> Iterator[Path]:
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
         draft.replace(path)
+        _sync_folder(path.parent)
     finally:
         with suppress(OSError):  # on a read-only disk this fails too, and would hide the first error
             draft.unlink()
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """In one step, and for this user's eyes only."""
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    with replacing(path) as draft:
+        draft.touch(0o600)
+        draft.write_bytes(data)
+
+
+def _sync_folder(folder: Path) -> None:
+    """So that a file which names this one cannot reach the disk before it."""
+    with suppress(OSError):  # not every system can
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

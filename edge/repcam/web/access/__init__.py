@@ -1,0 +1,1 @@
+"""Who may use the page: the port, TLS, the guards, the password and sessions."""

@@ -1,0 +1,62 @@
+"""The device's password: made at random, kept as a hash, and tried only so often."""
+
+import hashlib
+import hmac
+import re
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from repcam.system.files import write_private
+from repcam.web.refusal import RefusalError
+
+TRIES, NEXT_TRY_S = 5, 30.0
+_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another
+_GROUPS, _GROUP_LENGTH = 3, 4  # 59 bits
+_MOST_ADDRESSES = 256
+
+
+class Password:
+    def __init__(self, folder: Path, clock: Callable[[], float] = time.monotonic) -> None:
+        self._path, self._clock = folder / "password", clock
+        self._lock = threading.Lock()
+        self._clear_at: dict[str, float] = {}
+
+    @property
+    def hash(self) -> str:
+        """Empty if none was made. Read each time, since `repcam password` may replace it."""
+        try:
+            return self._path.read_text("ascii", "replace").strip()
+        except FileNotFoundError:
+            return ""
+
+    def renew(self) -> str:
+        password = "-".join(
+            "".join(secrets.choice(_LETTERS) for _ in range(_GROUP_LENGTH)) for _ in range(_GROUPS)
+        )
+        write_private(self._path, _hashed(password, secrets.token_hex(16)).encode())
+        return password
+
+    def check(self, attempt: str, address: str) -> None:
+        """One at a time, so that tries in parallel pass neither the limit nor the memory of one hash."""
+        with self._lock:
+            if not (stored := self.hash):
+                raise RefusalError("This device has no password yet. Run `sudo repcam password` on it.", 401)
+            now = self._clock()
+            self._clear_at = {known: at for known, at in self._clear_at.items() if at > now}
+            if address not in self._clear_at and len(self._clear_at) >= _MOST_ADDRESSES:
+                address = "all others"
+            clear_at = self._clear_at.get(address, now)
+            if (wait_s := clear_at - now - (TRIES - 1) * NEXT_TRY_S) > 0:
+                raise RefusalError(f"Too many wrong tries. Wait {wait_s + 0.5:.0f} seconds.", 429)
+            if not hmac.compare_digest(_hashed(attempt, stored.partition(":")[0]).encode(), stored.encode()):
+                self._clear_at[address] = clear_at + NEXT_TRY_S
+                raise RefusalError("That is not this device's password.", 401)
+
+
+def _hashed(password: str, salt: str) -> str:
+    # A phone's keyboard adds capitals and spaces, and has several dashes.
+    plain = re.sub(r"[\W_]", "", password.lower())
+    return f"{salt}:{hashlib.scrypt(plain.encode(), salt=salt.encode(), n=1 << 12, r=8, p=1).hex()}"

@@ -1,0 +1,54 @@
+"""TLS for the page, with the user's certificate or one that the device makes for itself."""
+
+import hashlib
+import socket
+import ssl
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from cheroot.ssl.builtin import BuiltinSSLAdapter
+
+from repcam.config.schema import WebConfig
+from repcam.errors import InputError, RepcamError
+from repcam.system.files import write_private
+
+_REQUEST = (
+    "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -days 3650 "
+    "-subj /CN=repcam -addext extendedKeyUsage=serverAuth -addext basicConstraints=critical,CA:FALSE"
+)
+
+
+class Adapter(BuiltinSSLAdapter):
+    def wrap(self, sock: socket.socket) -> tuple[ssl.SSLSocket, dict[str, Any]]:
+        """cheroot would shake hands on the thread that accepts, where one silent client holds up all."""
+        return self.context.wrap_socket(sock, server_side=True, do_handshake_on_connect=False), {}
+
+
+def tls_adapter(config: WebConfig, folder: Path) -> Adapter:
+    certificate = config.certificate_file or str(own_certificate(folder))
+    try:
+        return Adapter(certificate, config.key_file or certificate)
+    except OSError as error:
+        cause = "they are not a PEM pair" if isinstance(error, ssl.SSLError) else error.strerror
+        raise InputError(f"{certificate} and its key cannot be used: {cause}") from None
+
+
+def own_certificate(folder: Path) -> Path:
+    """One file with the key, made at the first need."""
+    path = folder / "certificate.pem"
+    if not path.exists():
+        names = f"subjectAltName=DNS:{socket.gethostname().partition('.')[0]}.local,DNS:localhost"
+        try:
+            made = subprocess.run([*_REQUEST.split(), "-addext", names], capture_output=True, check=True)
+        except (OSError, subprocess.CalledProcessError):
+            raise RepcamError("no certificate could be made; install openssl") from None
+        write_private(path, made.stdout)
+    return path
+
+
+def fingerprint(path: Path) -> str:
+    """SHA-256, as a browser shows it."""
+    text = path.read_text()
+    certificate = ssl.PEM_cert_to_DER_cert(text[text.index(ssl.PEM_HEADER) :])
+    return hashlib.sha256(certificate).digest().hex(":").upper()

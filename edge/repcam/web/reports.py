@@ -1,0 +1,22 @@
+"""`repcam report` for the page. It runs in a child, since a year's report would hold up the frames."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from repcam.config.load import load_config
+from repcam.reports import formats, page
+from repcam.reports.build import read_report
+from repcam.reports.query import parse_query
+
+
+class Job(Struct, frozen=True):
+    folder: str
+    config: str
+    query: tuple[str | None, str | None, str | None]
+    csv: bool
+
+
+def work(job: Job) -> bytes:
+    report = read_report(Path(job.folder), load_config(Path(job.config)), parse_query(*job.query))
+    return b"".join(formats.csv_lines(report)) if job.csv else page.render(report).encode()

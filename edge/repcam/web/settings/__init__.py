@@ -1,0 +1,1 @@
+"""Changes to config.yaml that are made from the page."""

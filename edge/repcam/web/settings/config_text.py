@@ -1,0 +1,62 @@
+"""config.yaml as plain values, and with other values."""
+
+import codecs
+import json
+import re
+from typing import Any
+
+import msgspec
+import yaml
+
+from repcam.config.schema import Config
+from repcam.config.yaml_file import load_yaml
+from repcam.errors import InputError
+from repcam.web.refusal import RefusalError
+from repcam.web.settings.yaml_edit import edit_yaml
+
+Settings = dict[str, Any]
+"""The keys of config.yaml whose values are not the defaults."""
+
+
+def read_settings(data: bytes, name: str) -> Settings:
+    return _plain(load_yaml(data, Config, name))
+
+
+def with_settings(data: bytes, settings: Settings, name: str) -> bytes:
+    """The file as it must be to hold `settings`."""
+    try:
+        wanted = read_settings(json.dumps(settings).encode(), "")
+    except InputError as error:
+        raise in_a_form(error, "") from None
+    marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+    encoding, old = marks.get(data[:2], "utf-8"), read_settings(data, name)
+    try:
+        edited = edit_yaml(data.decode(encoding), old, wanted).encode(encoding)
+        if read_settings(edited, name) == wanted:
+            return edited
+    except (yaml.YAMLError, ValueError):
+        pass
+    raise RefusalError(f"{name} has anchors or a layout that the page cannot change here; edit it by hand")
+
+
+def in_a_form(error: Exception, name: str) -> RefusalError:
+    """A mistake as `check` words it, without the file and line, which a form does not have."""
+    text = re.sub(rf"\A{re.escape(name)}( line \d+)?: ", "", str(error))
+    field = re.match(r"\w+(\[\d+\]|\.\w+)+|mqtt\b", text)
+    return RefusalError(text, field=field[0] if field else None)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, msgspec.Struct):
+        return {
+            field.encode_name: _plain(item)
+            for field in sorted(msgspec.structs.fields(value), key=lambda field: field.name != "name")
+            if (item := getattr(value, field.name)) != _default(field)
+        }
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else msgspec.to_builtins(value)
+
+
+def _default(field: msgspec.structs.FieldInfo) -> object:
+    return field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()

@@ -1,0 +1,119 @@
+"""What the page may see and change of the config. No secret is among it, and no path of a file."""
+
+from typing import Any
+
+from repcam.web.refusal import RefusalError
+from repcam.web.settings.config_text import Settings
+
+_EDGES = ("left", "top", "right", "bottom")
+_KEYS = {
+    "camera": ("rotate", "mains_hz"),
+    "zones": (
+        *("name", *_EDGES, "line", "cycle_s", "min_cycles", "max_pause_s", "activities", "unknown"),
+        *("parts_per_cycle", "ideal_cycle_s", "down_after_s", "slow_percent"),
+    ),
+    "ignore": _EDGES,
+    "gpio": (
+        *("pin", "mode", "active_low", "activities", "zones", "alarms"),
+        *("on_delay_s", "off_delay_s", "pulse_s"),
+    ),
+    "mqtt": ("host", "port", "topic", "username", "tls", "discovery", "off_delay_s"),
+    "shifts": ("name", "from", "to", "days", "breaks"),
+}
+_SINGLE = ("camera", "mqtt")
+_WHO_GETS_THE_PASSWORD = ("host", "port", "tls")
+
+
+def shown(settings: Settings) -> Settings:
+    forms: Settings = {}
+    for section, keys in _KEYS.items():
+        if section not in _SINGLE:
+            forms[section] = [_only(item, keys) for item in settings.get(section, ())]
+        else:
+            forms[section] = _only(settings[section], keys) if section in settings else None
+    return forms
+
+
+def submitted(settings: Settings, was: Settings, now: Settings) -> Settings:
+    """`was` has the sections as the form was filled from them, so that an edit made since is not lost."""
+    current, changed = shown(settings), dict(settings)
+    for section, form in now.items():
+        if section not in _KEYS:
+            raise RefusalError(f"The page cannot change `{section}`.")
+        if section not in was or was[section] != current[section]:
+            raise RefusalError(
+                f"`{section}` was changed elsewhere after this form was opened, so nothing was saved.", 409
+            )
+        if not form:
+            form = _one("camera", {}, settings) if section == "camera" else None
+        elif section in _SINGLE:
+            form = _one(section, form, settings)
+        elif not isinstance(form, list):
+            raise RefusalError(f"`{section}` must be a list.")
+        elif section == "zones":
+            form = [_zone(zone, settings.get("zones", ())) for zone in form]
+        else:
+            form = [_allowed(section, item) for item in form]
+        changed[section] = form
+    renamed = renames(settings, changed)
+    pins = [
+        pin | {"zones": [renamed.get(str(name), name) for name in pin["zones"]]}
+        if isinstance(pin.get("zones"), list)
+        else pin
+        for pin in changed.get("gpio") or ()
+    ]
+    return {key: value for key, value in (changed | {"gpio": pins or None}).items() if value is not None}
+
+
+def renames(before: Settings, after: Settings) -> dict[str, str]:
+    """The zones' new names by their old ones."""
+    zones = after.get("zones") or ()
+    gone = [zone["name"] for zone in before.get("zones", ())]
+    gone = [name for name in gone if all(zone.get("name") != name for zone in zones)]
+    return {zone["renamed_from"]: zone.get("name") for zone in zones if zone.get("renamed_from") in gone}
+
+
+def _one(section: str, form: Any, settings: Settings) -> Settings:
+    old = settings.get(section, {})
+    new = _hidden(section, old) | _allowed(section, form, *(["password"] if section == "mqtt" else []))
+    if "password" in old and not form.get("password"):
+        if not form.get("username"):
+            del new["password"]
+        elif any((old.get(key) or None) != (new.get(key) or None) for key in _WHO_GETS_THE_PASSWORD):
+            raise RefusalError(
+                "Type the password again: the stored one goes to no other broker.", field="mqtt.password"
+            )
+    return new
+
+
+def _zone(form: Any, zones: list[Settings]) -> Settings:
+    """`was` is its name in the file, by which it keeps its bundle and its totals."""
+    zone = _allowed("zones", form, "was")
+    name = zone.pop("was", zone.get("name"))
+    if name != zone.get("name") and any(old["name"] == zone.get("name") for old in zones):
+        # Totals and pins go by the name, and would pass to the wrong machine.
+        raise RefusalError(
+            f"{zone['name']!r} is the saved name of another zone; rename or remove that first."
+        )
+    old = next((old for old in zones if old["name"] == name), None)
+    if old is None:
+        return zone
+    if "bundle" in old and ("line" in zone or "cycle_s" in zone):
+        raise RefusalError(f"Zone {name!r} has been taught. Forget its activities first, or draw a new zone.")
+    return zone | _hidden("zones", old) | ({"renamed_from": name} if name != zone.get("name") else {})
+
+
+def _allowed(section: str, form: Any, *more: str) -> Settings:
+    if not isinstance(form, dict):
+        raise RefusalError(f"`{section}` must hold keys and values.")
+    if others := form.keys() - {*_KEYS[section], *more}:
+        raise RefusalError(f"The page cannot change `{section}.{min(others)}`.")
+    return {key: value for key, value in form.items() if value not in (None, "", [])}
+
+
+def _only(item: Settings, keys: tuple[str, ...]) -> Settings:
+    return {key: value for key, value in item.items() if key in keys}
+
+
+def _hidden(section: str, item: Settings) -> Settings:
+    return {key: value for key, value in item.items() if key not in _KEYS[section]}

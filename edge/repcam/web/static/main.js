@@ -1,0 +1,85 @@
+// The frame round the screens: logging in, the tabs, health, and a lost connection.
+
+import { events, followState, onState, post, refreshState } from "./device.js";
+import { acting, fill, h, icon, iconButton, onChange } from "./dom.js";
+import { live } from "./screens/live.js";
+import { login } from "./screens/login.js";
+import { outputs } from "./screens/outputs.js";
+import { reports, wall } from "./screens/reports.js";
+import { review } from "./screens/review.js";
+import { teach } from "./screens/teach.js";
+import { zones } from "./screens/zones.js";
+import { healthWords } from "./words.js";
+
+const TABS = { live, zones, teach, review, reports, outputs };
+const SCREENS = new Map(Object.entries({ ...TABS, wall }));
+const titled = (name) => name[0].toUpperCase() + name.slice(1);
+
+let session = null;
+
+function showLogin() {
+  session?.abort();
+  session = null;
+  document.title = "repcam";
+  document.body.className = "";
+  fill(document.body, login(async () => (await refreshState(), showDevice())));
+  document.querySelector("[type=password]").focus();
+}
+
+function showDevice() {
+  const { signal } = (session = new AbortController());
+  const links = Object.keys(TABS).map((name) => h("a", { href: `#${name}` }, icon(name), titled(name)));
+  const [host, status, notes, main] = [h("span.host"), h("span.pill"), h("div.notes", { role: "status" }), h("main", { tabindex: -1 })];
+  const logOut = iconButton("leave", "Log out", acting(async () => (await post("logout"), showLogin())));
+  const brand = h("span.brand", {}, h("img", { src: "icon.svg", alt: "" }), "repcam");
+  fill(document.body, h("header.top", {}, brand, host, h("nav", { "aria-label": "Screens" }, links), status, logOut), notes, main, h("div.toasts", { role: "status" }));
+
+  const showHealth = onChange(([tone, word, advice]) => {
+    status.className = `pill ${tone}`;
+    status.textContent = word;
+    fill(notes, advice.map((text) => h(`p.note.${tone}`, {}, text)));
+  });
+  onState(signal, (state) => {
+    document.body.classList.remove("lost");
+    host.textContent = state.host;
+    showHealth(healthWords(state));
+  });
+  const showLoss = () => {
+    document.body.classList.add("lost");
+    showHealth(["bad", "No connection", ["The device does not answer, so these figures are old. Trying again…"]]);
+  };
+  events.addEventListener("lost", showLoss, { signal });
+  route(signal, main, links);
+  followState(signal);
+}
+
+// A screen is a function of {root, signal}. It may set `unsaved`, and must stop its work on the signal.
+function route(sessionSignal, main, links) {
+  let screen = null;
+  const leave = () => {
+    screen?.controller.abort();
+    document.querySelector("dialog")?.close();
+  };
+  const show = () => {
+    const name = SCREENS.has(location.hash.slice(1)) ? location.hash.slice(1) : "live";
+    if (name === screen?.name) return;
+    if (screen?.unsaved && !confirm("Leave without saving your changes?")) return void (location.hash = screen.name);
+    if (screen) main.focus({ preventScroll: true });
+    leave();
+    const controller = new AbortController();
+    screen = { name, controller, signal: controller.signal, root: h(`div.screen.${name}`) };
+    for (const link of links) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
+    document.title = `${titled(name)} · repcam`;
+    document.body.classList.toggle("on-wall", name === "wall");
+    fill(main, h("h1.unseen", {}, titled(name)), screen.root);
+    scrollTo(0, 0);
+    SCREENS.get(name)(screen);
+  };
+  addEventListener("hashchange", show, { signal: sessionSignal });
+  addEventListener("beforeunload", (event) => screen.unsaved && event.preventDefault(), { signal: sessionSignal });
+  sessionSignal.addEventListener("abort", leave);
+  show();
+}
+
+events.addEventListener("logout", () => session && showLogin());
+refreshState().then(showDevice, showLogin);

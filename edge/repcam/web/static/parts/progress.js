@@ -1,0 +1,60 @@
+// How the teaching that is under way is getting on, and its verdict.
+
+import { onState, post, refreshState, state } from "../device.js";
+import { acting, busy, fill, h, iconButton, onChange, setText } from "../dom.js";
+import { sentence, zoneName } from "../words.js";
+
+const CYCLES = 10;
+const TONES = { good: "good", fair: "warn", poor: "bad", unproven: "good" };
+
+export const isBusy = ({ phase }) => ["recording", "grouping", "training"].includes(phase);
+
+// An outcome is shown only to those who asked for the work or saw it, and not to each later visitor.
+let watched = null;
+
+export async function ask(path, body) {
+  await post(path, body);
+  await refreshState();
+  watched = state.teaching.number;
+  document.querySelector(".progress")?.scrollIntoView({ block: "nearest" });
+}
+
+export function progress(signal) {
+  const node = h("div.progress", { role: "status" });
+  const [count, dots] = [h("b"), Array.from({ length: CYCLES }, () => h("i"))];
+  const stop = (discard) => acting(() => ask("teach/stop", { discard }));
+  const cancel = () => h("button", { onclick: stop(true) }, "Cancel");
+  const dismiss = () => iconButton("close", "Dismiss", () => ((watched = null), fill(node)));
+
+  function content({ phase, number, label, zone, text, verdict, groups }) {
+    if (phase === "recording") {
+      return h(
+        "section.card.recording",
+        {},
+        h("h2", {}, h("span.lamp"), `${label}: recording`),
+        h("p.hint", {}, `Work in “${zoneName(zone)}” as you always do. It stops by itself.`),
+        h("p.tally", {}, count, ` of ${CYCLES} cycles`),
+        h("div.dots", {}, dots),
+        h("div.row", {}, h("button", { onclick: stop(false) }, "Stop now"), cancel()),
+      );
+    }
+    if (isBusy({ phase })) {
+      return h("section.card", {}, h("h2", {}, text || label), h("div.row", {}, busy(phase === "grouping" ? "Comparing the bouts…" : "Training on the device. Counting goes on."), cancel()));
+    }
+    if (number !== watched || phase === "none" || groups) return null;
+    const [tone, title, lines] =
+      phase === "failed"
+        ? ["bad", "Nothing was changed", [sentence(text)]]
+        : [TONES[verdict?.grade ?? "good"], text || `${label}: done`, verdict ? [verdict.headline, ...verdict.notes] : []];
+    return h(`section.note.${tone}`, {}, h("div.grow", {}, h("h2", {}, title), lines.map((line) => h("p", {}, line))), dismiss());
+  }
+
+  const draw = onChange((teaching) => fill(node, content(teaching)));
+  onState(signal, ({ teaching: { cycles, ...teaching } }) => {
+    if (isBusy(teaching)) watched = teaching.number;
+    draw({ ...teaching, shown: watched === teaching.number });
+    setText(count, Math.min(cycles, CYCLES));
+    dots.forEach((dot, index) => dot.classList.toggle("filled", index < cycles));
+  });
+  return node;
+}

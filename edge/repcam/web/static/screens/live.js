@@ -1,0 +1,78 @@
+import { onState } from "../device.js";
+import { fill, h, onChange, setText } from "../dom.js";
+import { ignoredShape, lineShape, stage, zoneShape } from "../parts/stage.js";
+import { cycleTime, number, plural, zoneName, zoneStatus } from "../words.js";
+
+const BARS = 40;
+
+export function live({ root, signal }) {
+  const [picture, layer] = stage(signal);
+  const [list, caption] = [h("div.stack"), h("p.hint.caption")];
+  fill(root, h("div.columns", {}, h("div.beside", {}, picture, caption), list));
+  let panels = [];
+  const lay = onChange(([zones, ignore]) => {
+    panels = zones.map(zonePanel);
+    fill(layer, ignore.map(ignoredShape), panels.map((panel) => panel.box), zones.map(({ line }) => line && lineShape(line)));
+    fill(list, panels.map((panel) => panel.node), zones[0].name === "all" && firstSteps());
+  });
+  onState(signal, ({ zones, ignore, health }) => {
+    lay([zones.map(({ name, left, top, right, bottom, line }) => ({ name, left, top, right, bottom, line })), ignore]);
+    zones.forEach((zone, index) => panels[index].show(zone, health));
+    const rate = health?.fps ? ` The camera gives ${Math.round(health.fps)} frames a second` : "";
+    const dropped = health?.dropped_frames ? `; ${plural(health.dropped_frames, "frame")} dropped since the start.` : ".";
+    setText(caption, `Orange is what moves.${rate && rate + dropped}`);
+  });
+}
+
+function zonePanel(place) {
+  const [status, beat, box] = [h("span.pill"), h("span.beat"), zoneShape(place)];
+  const [count, countLabel, cycle, today] = [h("dd.large"), h("dt"), h("dd"), h("dd")];
+  const bars = Array.from({ length: BARS }, () => h("i"));
+  const node = h(
+    "section.card.zone",
+    { "aria-label": zoneName(place.name) },
+    h("header", {}, beat, h("h2", {}, zoneName(place.name)), status),
+    h("dl.figures", {}, h("div", {}, countLabel, count), h("div", {}, h("dt", {}, "Cycle time"), cycle), h("div", {}, h("dt", {}, "Today"), today)),
+    h("div.bars", { role: "img", "aria-label": "How long each of the last cycles took" }, bars),
+  );
+  const drawBars = onChange((beats) => {
+    const longest = Math.max(...beats);
+    bars.forEach((bar, index) => {
+      const seconds = beats[index - BARS + beats.length];
+      bar.className = seconds ? "filled" : "";
+      bar.style.height = seconds ? `${(100 * seconds) / longest}%` : "";
+    });
+  });
+  let lastCount = null;
+  function show(zone, health) {
+    const [tone, text] = zoneStatus(zone, health);
+    status.className = `pill ${tone}`;
+    setText(status, text);
+    for (const part of [node, box]) part.classList.toggle("running", Boolean(zone.running));
+    setText(countLabel, zone.running || !zone.last_count ? "Cycles" : "Last bout");
+    setText(count, number(zone.running ? zone.count : zone.last_count));
+    setText(cycle, cycleTime(zone.cycle_s));
+    setText(today, number(zone.today_parts));
+    drawBars(zone.beats);
+    if (lastCount !== null && zone.count > lastCount) {
+      beat.animate({ scale: [1.7, 1], opacity: [1, 0.5] }, { duration: 350, easing: "ease-out" });
+      if (!matchMedia("(prefers-reduced-motion)").matches) box.animate({ borderColor: ["#fff", "var(--running)"] }, 350);
+    }
+    lastCount = zone.count;
+  }
+  return { node, box, show };
+}
+
+const firstSteps = () =>
+  h(
+    "section.card",
+    {},
+    h("h2", {}, "Three steps to a relay"),
+    h(
+      "ol.steps",
+      {},
+      h("li", {}, h("a", { href: "#zones" }, "Draw a zone"), " round each machine or bench."),
+      h("li", {}, h("a", { href: "#teach" }, "Teach the work"), " if it must be told from other work."),
+      h("li", {}, h("a", { href: "#outputs" }, "Choose the pin"), " that follows it."),
+    ),
+  );

@@ -1,0 +1,129 @@
+import { state } from "../device.js";
+import { card, fill, h, icon, iconButton } from "../dom.js";
+import { fieldsOf } from "../parts/fields.js";
+import { settingsForm } from "../parts/form.js";
+import { zoneName } from "../words.js";
+
+// For each mode of a pin: its label, and the keys that it takes.
+const MODES = {
+  level: ["On during work", ["zones", "activities", "on_delay_s", "off_delay_s"]],
+  pulse: ["A pulse for each cycle", ["zones", "activities", "pulse_s"]],
+  motion: ["On while anything moves", ["zones", "on_delay_s", "off_delay_s"]],
+  alarm: ["On during an alarm", ["zones", "alarms"]],
+  health: ["On while the camera sees", []],
+};
+const GOOD_PINS = [17, 27, 22, 23, 24, 25, 26]; // pulled down from power-on
+const DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+const titled = (word) => word[0].toUpperCase() + word.slice(1);
+
+export function outputs(screen) {
+  settingsForm(screen, (form) => h("div.halves", {}, h("div.stack", {}, redrawn(form, pins), redrawn(form, mqtt)), h("div.stack", {}, redrawn(form, alarms), redrawn(form, shifts))));
+}
+
+// A card that can draw itself again, with the focus where it was.
+function redrawn(form, draw) {
+  const node = h("div");
+  function again() {
+    const controls = () => [...node.querySelectorAll("input, select, button")];
+    const place = controls().indexOf(document.activeElement);
+    fill(node, draw(form, again));
+    form.changed();
+    if (place >= 0) (controls()[place] ?? controls().at(-1)).focus();
+  }
+  fill(node, draw(form, again));
+  return node;
+}
+
+const addButton = (text, onclick) => h("div.row", {}, h("button", { onclick }, icon("add"), text));
+const items = (rows) => rows.length > 0 && h("ul.items", {}, rows);
+
+function pins(form, again) {
+  const { gpio } = form.draft;
+  const activities = [...new Set(state.zones.flatMap((zone) => zone.reports))].filter((name) => name !== "unknown");
+  const rows = gpio.map((pin, index) => {
+    const takes = (key) => MODES[pin.mode ?? "level"][1].includes(key);
+    const fields = fieldsOf(pin, `gpio[${index}]`, (changed) => {
+      if (changed !== "mode") return form.changed();
+      for (const key of Object.values(MODES).flatMap(([, keys]) => keys)) if (!takes(key)) delete pin[key];
+      again();
+    });
+    const several = (key, label, values, text) => takes(key) && (values.length > 1 || values[0] !== { zones: "all", activities: "repeating" }[key] || key in pin) && fields.several(key, label, values, text);
+    const modes = Object.entries(MODES).map(([mode, [label]]) => [mode, label]);
+    return h(
+      "li",
+      {},
+      h("div.row.pin", {}, fields.number("pin", "BCM pin"), fields.choice("mode", "It is", modes, "level"), iconButton("remove", `Remove pin ${pin.pin ?? ""}`, () => (gpio.splice(index, 1), again()))),
+      several("activities", "For these activities, or all", activities),
+      several("zones", "In these zones, or all", state.zones.map(({ name }) => name), zoneName),
+      several("alarms", "For these alarms, or both", ["stopped", "slow"]),
+      h("div.fields", {}, takes("on_delay_s") && fields.number("on_delay_s", "Switch on after", "s", "0"), takes("off_delay_s") && fields.number("off_delay_s", "Run on for", "s", "0"), takes("pulse_s") && fields.number("pulse_s", "Length of a pulse", "s", "usual")),
+      h("details", { open: pin.active_low }, h("summary", {}, "Wiring"), fields.toggle("active_low", "On is 0 V, and not 3.3 V"), h("p.hint", {}, "Such a relay can switch on while the Pi is halted. The manual shows a safer circuit.")),
+    );
+  });
+  const add = () => (gpio.push({ pin: GOOD_PINS.find((number) => !gpio.some(({ pin }) => pin === number)) }), again());
+  return card("Pins", "For a relay, a lamp or a counter. repcam is not a safety device: let it start nothing that could hurt someone.", items(rows), addButton("Add a pin", add));
+}
+
+function mqtt(form, again) {
+  const { draft } = form;
+  const hint = "Sends events and counts to a broker, such as Home Assistant's.";
+  if (!draft.mqtt) return card("MQTT", hint, addButton("Add a broker", () => ((draft.mqtt = { tls: false }), again())));
+  const fields = fieldsOf(draft.mqtt, "mqtt", form.changed);
+  return card(
+    "MQTT",
+    `${hint} It is tried before it is saved.`,
+    h("div.row.broker", {}, fields.text("host", "Broker", { placeholder: "homeassistant.local" }), fields.number("port", "Port", null, "usual")),
+    h(
+      "div.fields",
+      {},
+      fields.text("username", "User name"),
+      fields.text("password", "Password", { type: "password", autocomplete: "new-password", placeholder: form.hasMqttPassword ? "as stored" : "" }),
+      fields.text("topic", "Topic", { placeholder: `repcam/${state.host}` }),
+      fields.number("off_delay_s", "Sensors stay on for", "s", "usual"),
+    ),
+    fields.toggle("tls", "Use TLS"),
+    fields.toggle("discovery", "Appear in Home Assistant", true),
+    h("div.row", {}, h("button", { onclick: () => ((draft.mqtt = null), again()) }, icon("remove"), "Remove the broker")),
+  );
+}
+
+function alarms(form) {
+  const { draft } = form;
+  // With no zones in the config, the whole picture becomes one as soon as it has a setting.
+  const whole = draft.zones.length ? null : { name: "all" };
+  const rows = (whole ? [whole] : draft.zones).map((zone, index) => {
+    const fields = fieldsOf(zone, `zones[${index}]`, () => {
+      if (whole) draft.zones = Object.keys(whole).length > 1 ? [whole] : [];
+      form.changed();
+    });
+    return h(
+      "li",
+      {},
+      h("b", {}, zoneName(zone.name)),
+      h("div.fields", {}, fields.number("down_after_s", "Stopped after", "s", "no alarm"), fields.number("slow_percent", "Slow by", "%", "15"), fields.number("ideal_cycle_s", "Ideal cycle", "s", "its usual"), fields.number("parts_per_cycle", "Parts a cycle", null, "1")),
+    );
+  });
+  return card("Alarms and parts", "Alarms go to pins and MQTT, and are silent outside shifts and in breaks.", items(rows));
+}
+
+function shifts(form, again) {
+  const { shifts } = form.draft;
+  const times = (fields, from, to) => [fields.text("from", from, { type: "time" }), fields.text("to", to, { type: "time" })];
+  const rows = shifts.map((shift, index) => {
+    const fields = fieldsOf(shift, `shifts[${index}]`, form.changed);
+    const breaks = (shift.breaks ?? []).map((pause, place) =>
+      h("div.row", {}, times(fieldsOf(pause, `shifts[${index}].breaks[${place}]`, form.changed), "Break from", "Break until"), iconButton("remove", "Remove the break", () => (shift.breaks.splice(place, 1), again()))),
+    );
+    return h(
+      "li",
+      {},
+      h("div.row", {}, fields.text("name", "Name", { maxlength: 64 }), iconButton("remove", `Remove shift ${shift.name ?? ""}`, () => (shifts.splice(index, 1), again()))),
+      h("div.fields", {}, times(fields, "From", "Until")),
+      fields.several("days", "On these days, or all", DAYS, titled),
+      breaks,
+      h("div.row", {}, h("button.quiet", { onclick: () => ((shift.breaks ??= []).push({}), again()) }, icon("add"), "Add a break")),
+    );
+  });
+  const add = () => (shifts.push(shifts.length ? { from: shifts.at(-1).to } : { name: "day", from: "08:00", to: "16:00", days: DAYS.slice(0, 5) }), again());
+  return card("Shifts", "Reports can sum by shift. With none, every hour is working time.", items(rows), addButton("Add a shift", add));
+}

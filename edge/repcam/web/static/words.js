@@ -1,0 +1,46 @@
+// Figures and states as a person would say them.
+
+export const number = (value) => (value ?? 0).toLocaleString();
+
+export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+export const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
+
+export const cycleTime = (seconds) => (seconds ? `${seconds.toFixed(seconds < 10 ? 2 : 1)} s` : "–");
+
+export function duration(seconds) {
+  const [whole, minutes] = [Math.round(seconds), Math.floor(seconds / 60)];
+  if (whole < 100) return `${whole}\u00a0s`;
+  return minutes < 100 ? `${minutes}\u00a0min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+// By the browser's clock, since a Pi's may be wrong.
+export function clock(agoSeconds) {
+  const then = new Date(Date.now() - agoSeconds * 1000);
+  const day = then.toDateString() === new Date().toDateString() ? {} : { day: "numeric", month: "short" };
+  return then.toLocaleString([], { ...day, hour: "numeric", minute: "2-digit" });
+}
+
+export const zoneName = (name) => (name === "all" ? "Whole picture" : name);
+
+const OWN_NAMES = new Map(Object.entries({ repeating: "Running", unknown: "Untaught work", _ignore: "Turned away" }));
+
+export const activityName = (name) => OWN_NAMES.get(name) ?? name;
+
+// [tone, text]
+export function zoneStatus(zone, health) {
+  if (health?.camera !== "ok") return ["idle", "Not seen"];
+  if (zone.alarms?.includes("stopped")) return ["bad", `Stopped for ${duration(zone.stopped_s)}`];
+  if (zone.alarms?.includes("slow")) return ["warn", "Running slow"];
+  if (zone.running) return ["good", activityName(zone.activity)];
+  return ["idle", zone.moving ? "Something moves" : "Idle"];
+}
+
+// [tone, a word or two, what to do about it]
+export function healthWords({ health, camera }) {
+  if (!health) return ["warn", "Starting", ["repcam is getting ready. The first start takes some minutes on a Pi."]];
+  const faults = health.faults.map(sentence);
+  if (health.camera === "starting") return ["warn", "Starting", [sentence(camera), ...faults]];
+  if (health.camera !== "ok") return ["bad", "Not counting", [`Nothing is counted: ${camera}.`, ...faults]];
+  return faults.length ? ["warn", "Needs attention", faults] : ["good", "Watching", []];
+}

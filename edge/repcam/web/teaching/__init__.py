@@ -1,0 +1,1 @@
+"""From a take or a correction to a new bundle in use."""

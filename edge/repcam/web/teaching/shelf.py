@@ -1,0 +1,84 @@
+"""The bundles that the page makes, in a folder beside the config. It never writes over any other."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from repcam.config.load import read_config
+from repcam.config.schema import WHOLE_PICTURE
+from repcam.web.refusal import RefusalError
+from repcam.web.settings.config_file import ConfigFile
+from repcam.web.settings.config_text import Settings
+
+SPARE = 5
+"""Bundles that are no longer in use, and are kept all the same."""
+_FOLDER = "taught"
+
+
+class Shelf:
+    def __init__(self, config: ConfigFile) -> None:
+        self._config, self._folder = config, config.path.parent / _FOLDER
+
+    def bundle_of(self, zone: str) -> Path | None:
+        name = _holder(self._config.read(), zone).get("bundle")
+        return self._config.path.parent / name if name else None
+
+    def check_writable(self) -> None:
+        self._config.check_writable()
+
+    @contextmanager
+    def new_bundle(self) -> Iterator[Path]:
+        """A path to write. The file goes again unless the config has come to name it."""
+        self._folder.mkdir(exist_ok=True)
+        path = self._folder / f"{self._config.path.stem}-{secrets.token_hex(4)}.bundle"
+        try:
+            yield path
+        finally:
+            if not _is_named(path, read_config(self._config.path)):
+                path.unlink(missing_ok=True)
+            for draft in self._folder.glob(".repcam-*.part"):  # left by a kill or a power cut
+                draft.unlink()
+
+    def adopt(
+        self, label: str, zone: str, old: Path | None, new: Path | None, taught: Sequence[str] = ()
+    ) -> None:
+        """A zone that lists its activities gains those that were `taught`."""
+
+        def edit(settings: Settings) -> Settings:
+            if self.bundle_of(zone) != old:
+                raise RefusalError(
+                    "The zone was given another bundle meanwhile, so nothing has changed.", 409
+                )
+            _holder(settings, zone)["bundle"] = f"{_FOLDER}/{new.name}" if new else None
+            for own in settings.get("zones", ()):
+                if own["name"] == zone and "activities" in own:
+                    own["activities"] = list(dict.fromkeys([*own["activities"], *taught]))
+            return settings
+
+        self._config.change(label, edit)
+        self._tidy()
+
+    def _tidy(self) -> None:
+        last = self._config.last_change()
+        if last is None:
+            return
+        ours = self._folder.glob(f"*-{'[0-9a-f]' * 8}.bundle")
+        ours = (path for path in ours if path.name.rpartition("-")[0] == self._config.path.stem)
+        unused = [path for path in ours if not _is_named(path, last.before + last.after)]
+        for path in sorted(unused, key=lambda path: path.stat().st_mtime)[:-SPARE]:
+            path.unlink()
+
+
+def _is_named(bundle: Path, config: bytes) -> bool:
+    """In a comment too, and in UTF-16."""
+    return bundle.name.rpartition("-")[2].encode() in config.replace(b"\0", b"")
+
+
+def _holder(settings: Settings, zone: str) -> Settings:
+    """Where a zone's bundle is named. A first one is its own, so that the other zones go on counting."""
+    zones = settings.get("zones", [])
+    own = next((one for one in zones if one["name"] == zone), None)
+    if own is None and (zones or zone != WHOLE_PICTURE.name):
+        raise RefusalError(f"The config has no zone {zone!r}.", 404)
+    return own if own and ("bundle" in own or "bundle" not in settings) else settings

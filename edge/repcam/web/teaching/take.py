@@ -1,0 +1,53 @@
+"""Records one take. It ends by itself, since the worker's hands are busy."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from repcam.motion.trace import Trace
+from repcam.training.rhythms import MARGIN_S, Rhythm, longest_rhythm
+from repcam.web.refusal import RefusalError
+from repcam.web.traces.tape import Tape, join
+
+CYCLES, FEWEST_CYCLES, LONGEST_S = 10, 6, 180.0
+_MOST_BYTES = 6 << 20
+_LOOK_EVERY_S = 0.5
+_ENDED_CYCLES = 3  # of standing still
+
+
+def record_take(
+    tape: Callable[[], Tape], enough: threading.Event, progress: Callable[[int], None]
+) -> tuple[Trace, int]:
+    """Its trace and its number of cycles. `enough` ends it early. Raises if the take is no good."""
+    trace: Trace | None = None
+    rhythm: Rhythm | None = None
+    read_s, began_at, rest_s = tape().end_s, time.monotonic(), _LOOK_EVERY_S
+    while time.monotonic() - began_at < LONGEST_S:
+        stopped, looked_at = enough.wait(rest_s), time.monotonic()
+        if piece := tape().cut(read_s):
+            if trace and (piece.times[0] != read_s or piece.grid != trace.grid):
+                raise RefusalError("The picture broke off during the take. Record it again.")
+            trace = join([trace, piece]) if trace else piece
+            read_s, rhythm = float(trace.times[-1]), longest_rhythm(trace)
+        progress(rhythm.cycles if rhythm else 0)
+        if stopped or (trace and trace.cells.nbytes > _MOST_BYTES) or (rhythm and _is_over(rhythm, read_s)):
+            break
+        rest_s = max(_LOOK_EVERY_S, 4 * (time.monotonic() - looked_at))  # a fifth of a core at most
+    return _judged(trace, rhythm)
+
+
+def _is_over(rhythm: Rhythm, now_s: float) -> bool:
+    ended = now_s - rhythm.end_s > max(_ENDED_CYCLES * rhythm.cycle_s, MARGIN_S)
+    return rhythm.cycles >= (FEWEST_CYCLES if ended else CYCLES)
+
+
+def _judged(trace: Trace | None, rhythm: Rhythm | None) -> tuple[Trace, int]:
+    if trace is None:
+        raise RefusalError("The camera saw nothing during the take. Look at the Live screen.")
+    if len(trace.cells) < len(trace.moments):
+        raise RefusalError("Next to nothing moved in this zone. Work inside it, nearer or in more light.")
+    if rhythm is None:
+        raise RefusalError(f"Something moved, but no rhythm was found. Work for {CYCLES} cycles in a row.")
+    if rhythm.cycles < FEWEST_CYCLES:
+        raise RefusalError(f"Only {rhythm.cycles} cycles were seen. Work for {CYCLES} in a row.")
+    return trace.between(rhythm.start_s - MARGIN_S, rhythm.end_s + MARGIN_S), rhythm.cycles

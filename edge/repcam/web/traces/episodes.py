@@ -1,0 +1,84 @@
+"""The recent bouts and near misses, each with a part of its trace, within a fixed size."""
+
+import secrets
+import threading
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from repcam.motion.trace import Trace
+from repcam.sources.frame import Rect
+from repcam.web.refusal import RefusalError
+from repcam.web.traces.replay import thumbnail
+from repcam.web.traces.tape import pack
+
+MOST_BYTES, MOST = 10 << 20, 300
+_MOST_STIRS = 12
+
+Kind = Literal["bout", "miss", "stir"]
+"""It started; it had a rhythm and did not start; it had no rhythm."""
+
+
+@dataclass(eq=False)
+class Episode:
+    kind: Kind
+    zone: str
+    view: Rect
+    """The part of the picture that its trace covers."""
+    began_t: float
+    ended_t: float
+    why: str
+    activity: str | None = None
+    cycles: int = 0
+    running: bool = False
+    taught_as: str | None = None
+    trace: bytes = b""
+    thumbnail: dict[str, object] | None = None
+    began_at: float = field(default_factory=time.monotonic)
+    id: str = field(default_factory=lambda: secrets.token_hex(6))
+
+    def keep(self, trace: Trace) -> None:
+        self.thumbnail, self.trace = thumbnail(trace), pack(trace)
+
+
+class Episodes:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._all: list[Episode] = []
+
+    def newest(self) -> list[Episode]:
+        with self._lock:
+            return sorted(self._all, key=lambda episode: -episode.began_at)
+
+    def find(self, wanted: str) -> Episode:
+        for episode in self.newest():
+            if episode.id == wanted and episode.trace:
+                return episode
+        raise RefusalError("That motion is no longer kept.", 404)
+
+    def add(self, episode: Episode) -> None:
+        with self._lock:
+            self._all.append(episode)
+        self.trim()
+
+    def withdraw_misses(self, zone: str, since_t: float) -> None:
+        """For motion that has turned out to be the beginning of a bout."""
+        with self._lock:
+            self._all = [
+                one for one in self._all if one.kind == "bout" or one.zone != zone or one.ended_t <= since_t
+            ]
+
+    def trim(self) -> None:
+        """The commonest sort gives up its oldest, so that a busy press does not push out one false start."""
+        with self._lock:
+            stirs = [one for one in self._all if one.kind == "stir"]
+            for stir in stirs[:-_MOST_STIRS]:
+                self._all.remove(stir)
+            while len(self._all) > MOST or sum(len(one.trace) for one in self._all) > MOST_BYTES:
+                commonest = Counter(map(_sort, self._all)).most_common(1)[0][0]
+                self._all.remove(next(one for one in self._all if _sort(one) == commonest))
+
+
+def _sort(episode: Episode) -> tuple[str, str, str | None]:
+    return episode.kind, episode.zone, episode.activity

@@ -1,0 +1,90 @@
+"""Cuts one zone's stream of motion into episodes.
+
+A bout's episode keeps the trace of its first cycles, since those are what started it. Motion outside bouts is
+cut into spells, at a standstill or at a greatest length. A spell in which a rhythm is found is a near miss.
+"""
+
+import time
+
+from repcam.config.schema import ZoneConfig
+from repcam.events import Cycle, Event, Start
+from repcam.motion.trace import Trace
+from repcam.recognition.model import Model
+from repcam.sources.frame import Rect
+from repcam.training.rhythms import MARGIN_S, find_rhythms
+from repcam.web.traces import reasons
+from repcam.web.traces.episodes import Episode, Episodes, Kind
+from repcam.web.traces.tape import Tape
+
+_KEPT_CYCLES, _KEPT_S = 12, (8.0, 120.0)
+_STANDSTILL_S, _LONGEST_SPELL_S, _SHORTEST_SPELL_S = 4.0, 30.0, 2.0
+_MOVING_CELLS = 2  # in the mean sample
+
+
+class ZoneRecorder:
+    def __init__(self, zone: ZoneConfig, view: Rect, model: Model | None, episodes: Episodes) -> None:
+        self.zone, self.view, self.model = zone, view, model
+        self.tape = Tape()
+        self._episodes = episodes
+        self._bout: Episode | None = None
+        self._moved: tuple[float, float] | None = None
+        self._free_from_s = 0.0
+
+    def add(self, piece: Trace) -> None:
+        self.tape.add(piece)
+        if len(piece.cells) >= _MOVING_CELLS * len(piece.moments) and not self._bout:
+            first_s = self._moved[0] if self._moved else max(float(piece.times[0]), self._free_from_s)
+            self._moved = first_s, self.tape.end_s
+
+    def tell(self, event: Event) -> None:
+        if isinstance(event, Start):
+            if self._moved:
+                self._end_spell(self._moved[0], min(self._moved[1], event.began_t - MARGIN_S))
+            self._episodes.withdraw_misses(self.zone.name, event.began_t)
+            self._bout = self._episode("bout", event.began_t, event.t, reasons.why_started(event, self.zone))
+            self._bout.activity, self._bout.running = event.activity, True
+            self._episodes.add(self._bout)
+        elif bout := self._bout:
+            bout.cycles, bout.ended_t = event.count, event.ended_t
+            if not isinstance(event, Cycle):
+                self._keep(bout)
+                bout.running, self._bout, self._free_from_s = False, None, event.t
+
+    def settle(self) -> None:
+        """After all that is known so far has been added and told."""
+        now_s = self.tape.end_s
+        if bout := self._bout:
+            length_s = now_s - bout.began_t
+            if length_s > _KEPT_S[1] or (length_s > _KEPT_S[0] and bout.cycles >= _KEPT_CYCLES):
+                self._keep(bout)
+        elif self._moved:
+            first_s, last_s = self._moved
+            if now_s - last_s >= _STANDSTILL_S or now_s - first_s >= _LONGEST_SPELL_S:
+                self._end_spell(first_s, last_s)
+
+    def _keep(self, bout: Episode) -> None:
+        if not bout.trace and (trace := self.tape.cut(bout.began_t - MARGIN_S, bout.ended_t + MARGIN_S)):
+            bout.keep(trace)
+            self._episodes.trim()
+
+    def _end_spell(self, first_s: float, last_s: float) -> None:
+        self._moved = None
+        trace = self.tape.cut(max(first_s - 1, self._free_from_s), last_s + MARGIN_S)
+        if trace is None or last_s - first_s <= _SHORTEST_SPELL_S:
+            return
+        rhythms = find_rhythms(trace)
+        for rhythm in rhythms:
+            part = trace.between(rhythm.start_s - MARGIN_S, rhythm.end_s + MARGIN_S)
+            why = reasons.why_missed(part, self.zone, self.model)
+            episode = self._episode("miss", rhythm.start_s, rhythm.end_s, why)
+            episode.cycles = rhythm.cycles
+            episode.keep(part)
+            self._episodes.add(episode)
+        if not rhythms:
+            episode = self._episode("stir", first_s, last_s, reasons.why_no_rhythm(self.zone))
+            episode.keep(trace)
+            self._episodes.add(episode)
+
+    def _episode(self, kind: Kind, began_t: float, ended_t: float, why: str) -> Episode:
+        began_at = time.monotonic() - (self.tape.end_s - began_t)
+        return Episode(kind, self.zone.name, self.view, began_t, ended_t, why, began_at=began_at)

@@ -1,0 +1,192 @@
+"""The page in Chromium, against the real daemon and a rendered camera that runs in real time."""
+
+import re
+import socket
+
+import pytest
+from playwright.sync_api import expect
+
+from repcam.config.load import load_config
+from tests.rig.page import Bench, Device
+
+MARKUP = "<img src=x onerror=alert(1)>"
+SCREENS = "Live", "Zones", "Teach", "Review", "Reports", "Outputs"
+
+
+def go(page, screen):
+    page.get_by_role("navigation").get_by_role("link", name=screen).click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def save(page):
+    press(page, "Save")
+    expect(page.get_by_text("Not saved yet")).to_be_hidden()
+
+
+def on_picture(page, x, y):
+    page.locator(".stage:not(.blank)").scroll_into_view_if_needed()
+    box = page.locator(".stage").bounding_box()
+    return {"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]}
+
+
+def swipe(page, start, end):
+    touch, points = page.context.new_cdp_session(page), [on_picture(page, *point) for point in (start, end)]
+    for kind, touched in (("touchStart", points[:1]), ("touchMove", points[1:]), ("touchEnd", [])):
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touched})
+
+
+def drag(page, start, end):
+    page.mouse.move(**on_picture(page, *start))
+    page.mouse.down()
+    page.mouse.move(**on_picture(page, *end), steps=3)
+    page.mouse.up()
+
+
+def test_from_a_mounted_camera_to_a_relay_that_follows_the_saw_with_only_a_phone(visit, tmp_path):
+    with Bench() as bench, Device(tmp_path, bench.url) as device:
+        page = visit(device, "phone")
+        go(page, "Zones")
+        swipe(page, (0.05, 0.1), (0.8, 0.95))
+        page.get_by_label("Name").fill(MARKUP)
+        save(page)
+        (zone,) = load_config(device.config).zones
+        assert zone.name == MARKUP and zone.rect == pytest.approx((0.05, 0.1, 0.8, 0.95), abs=0.01)
+
+        go(page, "Teach")
+        page.get_by_label("Activity").fill("sawing")
+        press(page, "Record")
+        press(page, "Stop now")
+        expect(page.get_by_text("nothing moved in this zone")).to_be_visible()
+        press(page, "Record")
+        page.get_by_text("of 10 cycles").wait_for()
+        bench.work("sawing", 12)
+        expect(page.get_by_text(re.compile(r"Good take: \d+ cycles of sawing"))).to_be_visible()
+        page.get_by_role("button", name="Add a take of sawing").wait_for()
+
+        go(page, "Outputs")
+        press(page, "Add a pin")
+        page.get_by_label("sawing").check()
+        page.get_by_label("Run on for").fill("soon")
+        press(page, "Save")
+        expect(page.get_by_role("alert")).to_contain_text("“Run on for” is 'soon'")
+        page.get_by_label("Run on for").fill("0,5")
+        save(page)
+
+        go(page, "Live")
+        before = len(device.events)
+        bench.work("sawing", 9)
+        panel = page.get_by_role("region", name=MARKUP)
+        expect(panel).to_contain_text("sawing")
+        stop = device.wait_for_event("stop", before)
+        device.wait_for(lambda: device.chips.levels(17) == [0, 1, 0])
+        assert stop["activity"] == "sawing" and stop["count"] == pytest.approx(9, abs=1)
+        expect(panel.locator(".large")).to_have_text(str(stop["count"]))
+        assert device.config.read_text().startswith("# The shed's camera.") and device.process.poll() is None
+
+
+def test_naming_what_was_seen_correcting_it_and_undoing_that(visit, tmp_path):
+    with Bench() as bench, Device(tmp_path, bench.url) as device:
+        page = visit(device, "desktop", "dark")
+        go(page, "Review")
+        expect(page.get_by_text("Nothing to review yet")).to_be_visible()
+        for activity in ("sawing", "hammering", "sawing"):
+            before = len(device.events)
+            bench.work(activity, 10)
+            device.wait_for_event("stop", before)
+        expect(page.locator(".episode .pill", has_text="Started")).to_have_count(3)
+
+        go(page, "Teach")
+        press(page, "Find groups")
+        expect(page.get_by_label("Group 2: 1 bout")).to_be_visible()
+        page.get_by_label("Group 1: 2 bouts").fill("sawing")
+        press(page, "Teach the named groups")
+        expect(page.get_by_text("2 takes")).to_be_visible()
+
+        go(page, "Review")
+        bench.work("paint_roller", 7)
+        page.get_by_role("button", name="Near miss").click()
+        expect(page.get_by_role("dialog")).to_contain_text("unlike all that was taught")
+        replay, drawn = page.get_by_role("img", name="A replay"), set()
+        device.wait_for(lambda: drawn.add(replay.evaluate("canvas => canvas.toDataURL()")) or len(drawn) > 5)
+        press(page, "That was sawing")
+        expect(page.get_by_text("Taught as sawing")).to_have_count(3)
+
+        go(page, "Teach")
+        expect(page.get_by_text("3 takes")).to_be_visible()
+        press(page, "Undo")
+        expect(page.get_by_text("2 takes")).to_be_visible()
+
+        go(page, "Review")
+        before = len(device.events)
+        bench.work("sawing", 8)
+        device.wait_for_event("stop", before)
+        page.get_by_role("button", name=re.compile("^sawing Started")).click()
+        press(page, "That was not sawing")
+        expect(page.get_by_text("Now turned away")).to_be_visible()
+
+        go(page, "Zones")
+        press(page, "Propose zones")
+        page.get_by_label("Name").first.wait_for()
+        save(page)
+        assert all(zone.right - zone.left < 0.7 for zone in load_config(device.config).zones)
+
+        go(page, "Reports")
+        expect(page.frame_locator("iframe:not(.loading)").get_by_role("heading").first).to_be_visible()
+        with page.expect_download() as download:
+            page.get_by_role("link", name="CSV").click()
+        assert "cycles" in download.value.path().read_text().partition("\n")[0]
+
+
+def test_shapes_by_mouse_and_keyboard_and_an_edit_by_hand(visit, tmp_path):
+    with Bench() as bench, Device(tmp_path, bench.url, "zones: [{name: bench, right: 0.4}]") as device:
+        page = visit(device, "desktop")
+        go(page, "Zones")
+        drag(page, (0.2, 0.5), (0.3, 0.5))
+        page.keyboard.press("Shift+ArrowUp")
+        press(page, "Ignored areas")
+        drag(page, (0.2, 0.1), (0.3, 0.3))
+        press(page, "Counting lines")
+        page.get_by_role("button", name="Add").press("Enter")
+        drag(page, (0.5, 0.7), (0.5, 0.9))
+        page.keyboard.press("ArrowRight")
+        save(page)
+        config = load_config(device.config)
+        assert config.zones[0].rect == pytest.approx((0.1, 0, 0.5, 0.99), abs=0.005)
+        assert config.ignore[0].rect == pytest.approx((0.2, 0.1, 0.3, 0.3), abs=0.005)
+        assert config.zones[-1].line == pytest.approx((0.51, 0.3, 0.51, 0.9), abs=0.005)
+
+        press(page, "Zones")
+        page.get_by_label("Name").first.fill("mine")
+        device.write_config(by_hand := device.config.read_text().replace("bench", "theirs"))
+        press(page, "Save")
+        press(page, "Load the settings again")
+        expect(page.get_by_label("Name").first).to_have_value("theirs")
+        assert device.config.read_text() == by_hand
+
+
+def test_every_screen_fits_and_a_restart_needs_no_new_login(visit, tmp_path):
+    name = "W" * 64
+    more = f"zones: [{{name: {name}}}, {{name: b}}]\ngpio: [{{pin: 17}}]\n"
+    more += "mqtt: {host: 127.0.0.1, port: PORT}\n"
+    more += "shifts: [{name: early, from: '06:00', to: '14:00', breaks: [{from: '09:00', to: '09:15'}]}]"
+    with Bench() as bench, socket.socket() as no_broker:
+        no_broker.bind(("127.0.0.1", 0))
+        with Device(tmp_path, bench.url, more.replace("PORT", str(no_broker.getsockname()[1]))) as device:
+            for size in ("desktop", "phone"):
+                page = visit(device, size)
+                for screen in SCREENS:
+                    go(page, screen)
+                    expect(page.locator(f".screen.{screen.lower()} :is(.card, .empty)").first).to_be_visible()
+                    assert (
+                        page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+                    ), screen
+            device.stop()
+        expect(page.get_by_text("No connection")).to_be_visible()
+        with Device(tmp_path, bench.url):
+            expect(page.get_by_text("No connection")).to_be_hidden()
+            press(page, "Log out")
+            page.reload()
+            expect(page.get_by_label("Password")).to_be_visible()

@@ -1,0 +1,81 @@
+import socket
+
+import pytest
+
+from repcam.config.schema import WebConfig
+from repcam.web.access.guards import check_request
+from repcam.web.access.password import NEXT_TRY_S, TRIES, Password
+from repcam.web.access.sessions import IDLE_DAYS, Sessions
+from repcam.web.refusal import RefusalError
+
+DAY_S = 86400
+
+
+def status(call, *arguments):
+    try:
+        call(*arguments)
+    except RefusalError as refusal:
+        return refusal.status
+    return 200
+
+
+def test_a_password_is_stored_as_a_hash_and_typed_as_a_phone_types(tmp_path):
+    password = Password(tmp_path)
+    assert status(password.check, "", "a") == 401
+    word = password.renew()
+    assert word[:4] + "-" not in (tmp_path / "password").read_text()
+    assert (tmp_path / "password").stat().st_mode & 0o077 == 0
+    assert status(password.check, word.upper().replace("-", "\N{EN DASH}") + " ", "a") == 200
+    assert status(password.check, word[:-1], "a") == 401
+
+
+def test_wrong_tries_make_only_their_own_address_wait(tmp_path):
+    now = [0.0]
+    password = Password(tmp_path, lambda: now[0])
+    word = password.renew()
+    assert [status(password.check, "x", "a") for _ in range(TRIES + 1)] == [401] * TRIES + [429]
+    assert (status(password.check, word, "a"), status(password.check, word, "b")) == (429, 200)
+    now[0] += NEXT_TRY_S
+    assert [status(password.check, "x", "a") for _ in range(2)] == [401, 429]
+
+
+def test_a_session_outlasts_a_restart_but_not_idleness_a_logout_or_a_new_password(tmp_path):
+    now, password = [0.0], Password(tmp_path)
+    password.renew()
+    first = Sessions(tmp_path, password, lambda: now[0])
+    used, idle, ended = (first.begin() for _ in range(3))
+    first.end(ended)
+    assert used not in (tmp_path / "sessions.json").read_text()
+    sessions = Sessions(tmp_path, password, lambda: now[0])
+    assert [sessions.is_open(token) for token in (used, idle, ended, "")] == [True, True, False, False]
+    for _ in range(2):
+        now[0] += (IDLE_DAYS - 1) * DAY_S
+        assert sessions.is_open(used)
+    assert not sessions.is_open(idle)
+    password.renew()
+    assert not sessions.is_open(used)
+
+
+@pytest.mark.parametrize(
+    ("method", "headers", "expected"),
+    [
+        ("GET", {"Host": "192.0.2.7:8080"}, 200),
+        ("GET", {"Host": "[2001:db8::7]:8080"}, 200),
+        ("GET", {"Host": "SHED.local.:8080"}, 200),
+        ("GET", {"Host": "shed.example.org"}, 200),
+        ("GET", {"Host": "shed.example.com:8080"}, 421),
+        ("GET", {"Host": "192.0.2.7.example.com"}, 421),
+        ("GET", {"Host": "["}, 421),
+        ("GET", {}, 421),
+        ("GET", {"Host": "shed", "Sec-Fetch-Site": "same-site"}, 403),
+        ("POST", {"Host": "shed", "Origin": "http://shed", "Content-Type": "application/json"}, 200),
+        ("POST", {"Host": "shed", "Origin": "http://shed:8123", "Content-Type": "application/json"}, 403),
+        ("POST", {"Host": "shed", "Origin": "null", "Content-Type": "application/json"}, 403),
+        ("POST", {"Host": "shed", "Content-Type": "text/plain; application/json"}, 415),
+        ("POST", {"Host": "shed"}, 415),
+    ],
+)
+def test_guards(method, headers, expected, monkeypatch):
+    monkeypatch.setattr(socket, "gethostname", lambda: "shed")
+    config = WebConfig(names=("shed.example.org",))
+    assert status(check_request, method, "/api/state", headers, config) == expected

@@ -1,0 +1,57 @@
+import pytest
+
+from repcam.web.refusal import RefusalError
+from repcam.web.settings.forms import shown, submitted
+
+MQTT = {"host": "broker", "username": "me", "tls": True}
+SETTINGS = {
+    "source": "rtsp://me:hunter2@camera/",
+    "zones": [{"name": "bench", "bundle": "bench.bundle"}, {"name": "press"}],
+    "gpio": [{"pin": 17, "zones": ["bench"]}],
+    "mqtt": MQTT | {"password": "hunter2", "ca_file": "ca.pem"},
+}
+
+
+def submit(**now):
+    return submitted(SETTINGS, {section: shown(SETTINGS).get(section) for section in now}, now)
+
+
+def test_no_secret_and_no_path_is_shown():
+    assert not [word for word in ("hunter2", ".bundle", ".pem") if word in str(shown(SETTINGS))]
+
+
+@pytest.mark.parametrize(
+    "now",
+    [
+        {"source": "/etc/passwd"},
+        {"bundle": "/etc/passwd"},
+        {"web": {"tls": False}},
+        {"zones": [{"name": "bench", "bundle": "/etc/passwd"}]},
+        {"mqtt": MQTT | {"ca_file": "/etc/passwd"}},
+    ],
+)
+def test_no_form_can_name_a_file(now):
+    with pytest.raises(RefusalError, match="cannot change"):
+        submit(**now)
+
+
+def test_the_stored_password_is_kept_for_the_same_broker_only():
+    assert submit(mqtt=MQTT | {"topic": "shed"})["mqtt"] == SETTINGS["mqtt"] | {"topic": "shed"}
+    assert submit(mqtt=MQTT | {"host": "other", "password": "new"})["mqtt"]["password"] == "new"
+    for change in ({"host": "other"}, {"port": 1884}, {"tls": False}):
+        with pytest.raises(RefusalError, match="password again"):
+            submit(mqtt=MQTT | change)
+
+
+def test_a_renamed_zone_keeps_its_bundle_its_totals_and_its_pins():
+    settings = submit(zones=[{"name": "saw", "was": "bench", "left": 0.5}])
+    assert settings["zones"] == [
+        {"name": "saw", "left": 0.5, "bundle": "bench.bundle", "renamed_from": "bench"}
+    ]
+    assert settings["gpio"] == [{"pin": 17, "zones": ["saw"]}]
+
+
+def test_a_name_cannot_pass_to_another_zone_in_one_step():
+    """Its pins and totals go by that name, and would silently follow the wrong machine."""
+    with pytest.raises(RefusalError, match="another zone"):
+        submit(zones=[{"name": "press", "was": "bench"}, {"name": "bench", "was": "press"}])

@@ -1,0 +1,34 @@
+import hashlib
+import re
+import signal
+import socket
+import ssl
+
+import pytest
+
+from tests.rig.page import Bench, Client, Device
+
+
+def test_tls_with_a_silent_client_a_new_password_and_a_busy_port(tmp_path):
+    with Bench() as bench, Device(tmp_path, bench.url, web=", tls: true") as device:
+        client = device.client()
+        with socket.create_connection(("127.0.0.1", device.port)) as silent:
+            assert "Secure" in client.post("login", {"password": device.password}).headers["Set-Cookie"]
+            silent.setblocking(False)
+            with pytest.raises(BlockingIOError):  # still open, so the login did not wait for its end
+                silent.recv(1)
+
+        printed = device.repcam("password").stdout
+        assert client.get("state").status == 401
+        assert client.post("login", {"password": re.search(r"Password: +(\S+)", printed)[1]}).status == 200
+        served = ssl.PEM_cert_to_DER_cert(ssl.get_server_certificate(("127.0.0.1", device.port)))
+        assert hashlib.sha256(served).digest().hex(":").upper() in printed
+
+        with socket.create_server(("127.0.0.1", 0)) as other:
+            port = other.getsockname()[1]
+            device.write_config(device.config.read_text().replace(f"{device.port}, tls: true", str(port)))
+            device.process.send_signal(signal.SIGHUP)
+            device.wait_for(lambda: f"cannot have port {port}" in device.log)
+        device.wait_for(lambda: f"http://127.0.0.1:{port}" in device.log)
+        assert Client(port).get("state").status == 401
+        assert device.stop() == 0
