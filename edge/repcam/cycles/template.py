@@ -9,7 +9,7 @@ import numpy as np
 
 from repcam.cycles import parameters as tuned
 from repcam.cycles.lattice import AREA, CHANNELS, DOWN, LIGHT, PIXEL, RIGHT, Lattice
-from repcam.jit.kernels import frame_kernel
+from repcam.jit.kernels import frame_kernel, helper
 from repcam.motion.lanes import f32, span
 
 MOMENTS = 6
@@ -80,7 +80,7 @@ def _monomials(lattice: Lattice, shares: np.ndarray) -> np.ndarray:
     return terms * np.sqrt(shares @ shares / (np.square(terms) @ shares + 0.1))[:, None]
 
 
-@frame_kernel
+@helper
 def embed(motion: np.ndarray, weights: np.ndarray, basis: np.ndarray, out: np.ndarray) -> float:
     """Puts a row of motion into a template's space, and returns its length there."""
     size, nodes, energy = len(weights), basis.shape[1], f32(0)

@@ -1,7 +1,10 @@
 """Compiles kernels into a cache that cannot go stale and that heals when damaged."""
 
+import gc
 import hashlib
 import os
+import shutil
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,9 +13,12 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.types.misc import unliteral
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _SOURCES = ("jit/kernels.py", "motion/*.py", "cycles/*.py", "recognition/features/*.py")
+# A cache is pickles, so the one that all users share lies with the code, and has the same owner.
+_INSTALLED = Path(sys.prefix, "share/repcam")
 
 
 def _cache_folder() -> Path:
@@ -26,8 +32,11 @@ def _cache_folder() -> Path:
     return Path(root, f"kernels-{digest.hexdigest()[:16]}")
 
 
-def _is_writable(folder: Path) -> bool:
+def _prepare(folder: Path) -> bool:
+    """Whether the cache can be written. A new one begins as a copy of the installer's."""
     try:
+        if not folder.exists() and (installed := _INSTALLED / folder.name).is_dir():
+            shutil.copytree(installed, folder)
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
@@ -36,7 +45,7 @@ def _is_writable(folder: Path) -> bool:
 
 
 CACHE = _cache_folder()
-_cached = _is_writable(CACHE)
+_cached = _prepare(CACHE)
 numba.config.CACHE_DIR = str(CACHE)
 
 
@@ -49,25 +58,36 @@ class _Cache(FunctionCache):
 # Sums may be reordered so that they vectorise; NaN keeps its meaning.
 _OPTIONS = {
     "nogil": True,
+    "no_cfunc_wrapper": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "nsz", "contract"},
 }
 
 
-def _cached_if_possible(dispatcher: Any) -> Any:
-    if _cached and not numba.config.DISABLE_JIT:
-        dispatcher._cache = _Cache(dispatcher.py_func)  # what `cache=True` does, with our class
+def _jit(function: _Function, *, cached: bool = True, **options: Any) -> _Function:
+    dispatcher: Any = numba.njit(function, **_OPTIONS, **options)
+    if not numba.config.DISABLE_JIT:
+        if cached and _cached:
+            dispatcher._cache = _Cache(function)  # what `cache=True` does, with our class
+        # Numba would compile it once more for each constant that another kernel passes to it.
+        typed = dispatcher.get_call_template
+        dispatcher.get_call_template = lambda types, named: typed(tuple(map(unliteral, types)), named)
     return dispatcher
 
 
 def kernel(function: _Function) -> _Function:
     """`njit` with our settings."""
-    return _cached_if_possible(numba.njit(function, **_OPTIONS))
+    return _jit(function)
 
 
 def frame_kernel(function: _Function) -> _Function:
     """A kernel that runs on every frame. It has no allocator, so an allocation fails to compile."""
-    return _cached_if_possible(numba.njit(function, _nrt=False, **_OPTIONS))
+    return _jit(function, _nrt=False)
+
+
+def helper(function: _Function) -> _Function:
+    """A frame kernel that only other kernels may call, which makes it quicker to compile."""
+    return _jit(function, cached=False, _nrt=False, no_cpython_wrapper=True)
 
 
 def inlined(function: _Function) -> _Function:
@@ -77,9 +97,13 @@ def inlined(function: _Function) -> _Function:
 
 def compile_healing(exercise: Callable[[], object]) -> None:
     """Runs `exercise`, which calls kernels. A power cut can leave cache files that fail in any way."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(30_000)  # at the usual 700, collecting is a sixth of the time
     try:
         exercise()
     except Exception:
         for entry in CACHE.glob("*/*"):
             entry.unlink(missing_ok=True)
         exercise()
+    finally:
+        gc.set_threshold(*thresholds)

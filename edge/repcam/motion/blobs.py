@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from repcam.jit.kernels import frame_kernel
+from repcam.jit.kernels import frame_kernel, helper
 from repcam.motion.directions import flow
 from repcam.motion.lanes import span
 from repcam.motion.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, ROW
@@ -63,7 +63,7 @@ def filter_blobs(cells: np.ndarray, frame: int, grids: np.ndarray, work: np.ndar
     return kept
 
 
-@frame_kernel
+@helper
 def _label(cells: np.ndarray, labels: np.ndarray, owner: np.ndarray, parent: np.ndarray) -> int:
     """Union-find over cells in raster order. Gives each cell its blob's label and returns the highest."""
     count = 0
@@ -83,7 +83,7 @@ def _label(cells: np.ndarray, labels: np.ndarray, owner: np.ndarray, parent: np.
     return count
 
 
-@frame_kernel
+@helper
 def _root(parent: np.ndarray, label: int) -> int:
     while parent[label] != label:
         parent[label] = parent[parent[label]]
@@ -91,12 +91,12 @@ def _root(parent: np.ndarray, label: int) -> int:
     return label
 
 
-@frame_kernel
+@helper
 def _is_aimed(blob: np.ndarray) -> bool:
     return abs(blob[_RIGHT]) + abs(blob[_DOWN]) > 10 * _AIMLESS * (blob[_BRIGHTER] + blob[_DARKER])
 
 
-@frame_kernel
+@helper
 def _is_lamp(blobs: np.ndarray, index: int) -> bool:
     blob = blobs[index]
     area = blob[_BRIGHTER] + blob[_DARKER]

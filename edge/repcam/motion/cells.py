@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from repcam.jit.kernels import frame_kernel
+from repcam.jit.kernels import frame_kernel, helper
 from repcam.motion.blobs import BLOB_COLUMNS, BORDER, filter_blobs
 from repcam.motion.directions import confirm, gather, mark
 from repcam.motion.lanes import copy, span
@@ -96,13 +96,12 @@ def _prepare(
     return measure_change(now, reference, THRESHOLD - 2, eager, sums)
 
 
-@frame_kernel
 def _follow(planes: np.ndarray, shake: np.ndarray, change: float, sums: np.ndarray) -> tuple[float, bool]:
     now, reference = planes[_NOW], planes[_REFERENCE]
-    shaken = shake[0] != 0 or shake[1] != 0
+    shaken = bool(shake[0] or shake[1])
     if shaken:
         warp(reference, shake, now, planes[_SCRATCH])
-        _copy_plane(planes[_SCRATCH], reference)
+        reference[:] = planes[_SCRATCH]
     relight(reference, now)
     noise = measure_change(now, reference, THRESHOLD, False, sums)[0]
     return noise if shaken else max(noise, _UNRELIT * change), shaken
@@ -129,6 +128,6 @@ def _count(
     return filter_blobs(cells[: gather(planes[_MASK], cells)], frame, grids, work)
 
 
-@frame_kernel
+@helper
 def _copy_plane(source: np.ndarray, target: np.ndarray) -> None:
     copy(span(source, 0, 0, source.size), span(target, 0, 0, source.size))

@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import make_array, populate_array
 
-from repcam.jit.kernels import frame_kernel
+from repcam.jit.kernels import helper
 
 u8: Any = np.uint8
 i16: Any = np.int16
@@ -40,25 +40,25 @@ def span(_context: Any, plane: Any, row: Any, column: Any, length: Any) -> Any:
     return result(plane, types.intp, types.intp, types.intp), generate
 
 
-@frame_kernel
+@helper
 def distance(a: int, b: int) -> int:
     """|a - b| of two bytes."""
     return u8(max(u8(a), u8(b)) - min(u8(a), u8(b)))
 
 
-@frame_kernel
+@helper
 def mean(a: int, b: int) -> int:
     """The mean of two bytes, rounded up: one instruction on x86 and on ARM."""
     return u8(u16(u16(a) + u16(b) + u16(1)) >> 1)
 
 
-@frame_kernel
+@helper
 def pick(first: bool, a: int, b: int) -> int:
     """One of two bytes, with no branch: a load or store under a condition keeps a loop scalar."""
     return u8(u8(b) ^ u8(u8(u8(a) ^ u8(b)) & u8(-u8(first))))
 
 
-@frame_kernel
+@helper
 def copy(source: np.ndarray, target: np.ndarray) -> None:
     for i in range(len(target)):
         target[i] = source[i]

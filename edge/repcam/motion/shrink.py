@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from repcam.jit.kernels import frame_kernel
+from repcam.jit.kernels import frame_kernel, helper
 from repcam.motion.lanes import copy, mean, span, u8, u16, u32
 
 MAX_FACTOR = 256  # a column of this many bytes still fits 16 bits
@@ -54,7 +54,7 @@ def _shrink(luma: np.ndarray, factor: int, sums: np.ndarray, small: np.ndarray) 
             _sum_columns(sums, factor, out)
 
 
-@frame_kernel
+@helper
 def _sum_rows(luma: np.ndarray, top: int, rows: int, sums: np.ndarray) -> None:
     length = len(sums)
     first = span(luma, top, 0, length)
@@ -66,7 +66,7 @@ def _sum_rows(luma: np.ndarray, top: int, rows: int, sums: np.ndarray) -> None:
             sums[x] = u16(sums[x] + u16(u16(upper[x]) + u16(lower[x])))
 
 
-@frame_kernel
+@helper
 def _sum_columns(sums: np.ndarray, factor: int, out: np.ndarray) -> None:
     if factor == 4:  # 640x480: a fixed stride lets this vectorise
         for x in range(len(out)):

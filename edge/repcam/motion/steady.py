@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from repcam.jit.kernels import frame_kernel, inlined, kernel
+from repcam.jit.kernels import frame_kernel, helper, inlined, kernel
 from repcam.motion.lanes import copy, distance, i16, i32, pick, span, u8, u16
 
 TILE = 16
@@ -106,7 +106,7 @@ def find_shake(now: np.ndarray, reference: np.ndarray, search: bool, lately: boo
     return shake
 
 
-@frame_kernel
+@helper
 def _best_whole_shift(now: np.ndarray, reference: np.ndarray) -> tuple[int, int]:
     height, width = now.shape
     length = (width - 2 * _MARGIN) // 16 * 16
@@ -127,7 +127,7 @@ def _best_whole_shift(now: np.ndarray, reference: np.ndarray) -> tuple[int, int]
     return best_x, best_y
 
 
-@frame_kernel
+@helper
 def _tile_sums(now: np.ndarray, reference: np.ndarray, dx: int, dy: int, tiles: np.ndarray) -> None:
     """Per tile: the sums xx, xy, yy, xt, yt and tt of the gradients' products, and its centre."""
     height, width = now.shape
@@ -158,7 +158,7 @@ def _tile_sums(now: np.ndarray, reference: np.ndarray, dx: int, dy: int, tiles: 
         tile[6], tile[7] = left + (TILE - width) / 2, top + (TILE - height) / 2
 
 
-@frame_kernel
+@helper
 def _misfit(tile: np.ndarray, shake: np.ndarray) -> float:
     u = shake[0] + shake[2] * tile[6] - shake[3] * tile[7]
     v = shake[1] + shake[2] * tile[7] + shake[3] * tile[6]
@@ -260,6 +260,6 @@ def relight(reference: np.ndarray, now: np.ndarray) -> None:
                 old[x] = pick(distance(lit, new[x]) < distance(old[x], new[x]), lit, old[x])
 
 
-@frame_kernel
+@helper
 def _scaled(level: int, scale: int) -> int:
     return u8(min(u16(u16(u16(level) * u16(scale) + u16(64)) >> 7), u16(255)))
