@@ -2,6 +2,7 @@
 
 import hashlib
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,11 +39,17 @@ class Clip(NamedTuple):
 def read_clips(path: Path) -> tuple[Recipe, list[Clip]]:
     """The recipe and the traces that a bundle was built from."""
     with bundle.open_bundle(path) as archive:
-        index = msgspec.json.decode(archive.read(INDEX), type=Index)
-        return index.recipe, [
-            Clip(entry.name, entry.activity, _trace(archive, number), entry.group)
-            for number, entry in enumerate(index.clips)
-        ]
+        index = read_index(archive)
+        return index.recipe, list(each_clip(archive, index))
+
+
+def read_index(archive: zipfile.ZipFile) -> Index:
+    return msgspec.json.decode(archive.read(INDEX), type=Index)
+
+
+def each_clip(archive: zipfile.ZipFile, index: Index) -> Iterator[Clip]:
+    for number, entry in enumerate(index.clips):
+        yield Clip(entry.name, entry.activity, _trace(archive, number), entry.group)
 
 
 def footage_digest(trace: Trace) -> bytes:

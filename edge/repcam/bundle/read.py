@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -16,10 +17,11 @@ from repcam.config.yaml_file import load_yaml
 from repcam.errors import InputError
 from repcam.recognition.classifier import Classifier
 from repcam.recognition.features.describe import Describer
+from repcam.recognition.metric import Metric
 from repcam.recognition.model import Activity, Model
 from repcam.recognition.recipe import Recipe
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, DATABASE = "manifest.yaml", "database.npz"
 MAX_BYTES = 1 << 30
 MAX_PART_BYTES = {MANIFEST: 1 << 18, DATABASE: 64 << 20}
@@ -62,9 +64,9 @@ def open_bundle(path: Path) -> Iterator[zipfile.ZipFile]:
                     path, f"for {name}", [part for part in archive.infolist() if part.filename == name], limit
                 )
             version = load_yaml(archive.read(MANIFEST), _Version, f"{path}: {MANIFEST}").format
-            if version != FORMAT:
+            if not 1 <= version <= FORMAT:
                 cure = "upgrade repcam" if version > FORMAT else "build it again from its clips"
-                raise InputError(f"{path}: has format {version}, and this repcam reads {FORMAT}; {cure}")
+                raise InputError(f"{path}: has format {version}, and this repcam reads 1 to {FORMAT}; {cure}")
             if damaged := archive.testzip():
                 raise zipfile.BadZipFile(damaged)
             yield archive
@@ -104,20 +106,28 @@ def load_model(path: Path) -> Model:
         manifest = read_manifest(archive)
         arrays = read_arrays(archive, DATABASE, MAX_PART_BYTES[DATABASE])
         digest = hashlib.sha256(archive.read(MANIFEST) + archive.read(DATABASE)).hexdigest()
-        return Model(manifest.recipe, manifest.classes, _classifier(manifest, arrays), digest)
+        if manifest.format < FORMAT:
+            from repcam.bundle.migrate import migrate  # it brings in all of training
+
+            return replace(migrate(archive, manifest, arrays), digest=digest)
+        return Model(manifest.recipe, manifest.classes, checked_classifier(manifest, arrays), digest)
 
 
-def _classifier(manifest: Manifest, arrays: dict[str, np.ndarray]) -> Classifier:
+def checked_classifier(manifest: Manifest, arrays: dict[str, np.ndarray]) -> Classifier:
     """Raises ValueError unless the arrays fit the manifest and each other."""
     features, members, labels = Describer(manifest.recipe).size, arrays["members"], arrays["labels"]
     shapes: dict[str, tuple[int, ...]] = {"members": (labels.size, features)}
-    if manifest.recipe.metric == "learned":
-        dimensions = members.size // max(labels.size, 1)
-        shapes = {
-            "members": (labels.size, dimensions),
+    if is_learned := manifest.recipe.metric == "learned":
+        axes = arrays["axes"].size // features
+        shapes |= {
             "centre": (features,),
-            "projection": (features, dimensions),
+            "spread": (features,),
+            "axes": (axes, features),
+            "mixing": (axes, axes),
+            "weights": (labels.size, len(manifest.classes)),
         }
+        if not (arrays["spread"] > 0).all():
+            raise ValueError("spread")
     for name, shape in shapes.items():
         if (
             arrays[name].shape != shape
@@ -130,9 +140,10 @@ def _classifier(manifest: Manifest, arrays: dict[str, np.ndarray]) -> Classifier
     if np.unique(labels).tolist() != list(range(len({activity.name for activity in manifest.classes}))):
         raise ValueError("labels")
     radii = np.array([activity.radius for activity in manifest.classes])
-    return Classifier(
-        labels=labels, radii=radii, temperature=manifest.temperature, **{n: arrays[n] for n in shapes}
-    )
+    if not is_learned:
+        return Classifier(members, labels, radii)
+    metric = Metric(*(arrays[name] for name in Metric._fields))
+    return Classifier(members, labels, radii, metric, arrays["weights"], manifest.temperature)
 
 
 def _check_size(path: Path, what: str, parts: list[zipfile.ZipInfo], limit: int) -> None:

@@ -41,7 +41,9 @@ def write_bundle(
     text = yaml.safe_dump(
         msgspec.json.decode(msgspec.json.encode(manifest)), sort_keys=False, allow_unicode=True
     )
-    arrays = {name: getattr(classifier, name) for name in ("members", "labels", "centre", "projection")}
+    arrays = {"members": classifier.members, "labels": classifier.labels}
+    if classifier.metric and classifier.weights is not None:
+        arrays |= {"weights": classifier.weights, **classifier.metric._asdict()}
     index = Index(recipe, [Entry(clip.name, clip.activity, clip.group) for clip in clips])
     with replacing(path) as draft:
         with zipfile.ZipFile(draft, "w") as archive:
@@ -70,12 +72,11 @@ def _part(name: str) -> zipfile.ZipInfo:
     return part
 
 
-def _npz(arrays: Mapping[str, np.ndarray | None], compression: int) -> bytes:
+def _npz(arrays: Mapping[str, np.ndarray], compression: int) -> bytes:
     """As `np.savez_compressed`, but at the quickest level: the usual one takes longer than the training."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, array in arrays.items():
-            if array is not None:
-                np.save(plain := io.BytesIO(), array)
-                archive.writestr(_part(f"{name}.npy"), plain.getvalue(), compression, 1)
+            np.save(plain := io.BytesIO(), array)
+            archive.writestr(_part(f"{name}.npy"), plain.getvalue(), compression, 1)
     return packed.getvalue()

@@ -1,4 +1,8 @@
-"""The radius based classifier: hard in the features' own space, as published, or soft in a learned one."""
+"""The radius based classifier: hard in the features' own space, as published, or soft in a learned one.
+
+In the soft form each member's vote fades with its distance, and has a learned weight for each class. The
+sum is given back as a distance: that at which a single member would cast such a vote.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,10 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-SOFTNESS = 0.1
+from repcam.recognition.metric import Metric
+
+SOFTNESS = 0.67
 """In the learned space, members count less by a factor of e for each this much of squared distance."""
-MAX_RADIUS = 1.2
-"""In the learned space, where unrelated motion lies about 1.4 away."""
+TEMPERATURE = 0.14
+"""Of confidence, where a bundle's own clips say nothing else."""
 
 
 class Verdict(NamedTuple):
@@ -37,25 +43,30 @@ class Classifier:
     labels: np.ndarray
     radii: np.ndarray
     """One for each class."""
-    centre: np.ndarray | None = None
-    projection: np.ndarray | None = None
-    """float32 (feature, dimension), into the learned space; None for the published classifier."""
-    temperature: float = SOFTNESS
+    metric: Metric | None = None
+    """None for the published classifier."""
+    weights: np.ndarray | None = None
+    """float32 (member, class), of the soft votes."""
+    temperature: float = TEMPERATURE
     """Fitted so that confidence is the share of such verdicts that are right."""
+    softness: float = SOFTNESS
 
     def place(self, features: np.ndarray) -> np.ndarray:
-        """Where features lie among the members. The learned space is a sphere: only direction counts."""
-        if self.projection is None:
-            return features
-        points = (features - self.centre) @ self.projection
-        return points / (np.sqrt(np.square(points).sum(axis=-1, keepdims=True)) + 1e-9)
+        """Where features lie among the members."""
+        return self.metric.place(features) if self.metric else features
+
+    def votes(self, points: np.ndarray) -> np.ndarray:
+        """(..., member) in a learned space: 0 for a point at right angles to the member."""
+        return np.exp((points @ self.members.T - 1) * (2 / self.softness)) - np.exp(-2 / self.softness)
 
     def distances(self, features: np.ndarray) -> np.ndarray:
         """From (..., feature) to (..., class)."""
+        if self.metric:
+            votes = self.votes(self.place(features)) @ self.weights
+            unrelated = np.exp(-2 / self.softness)
+            nearness = np.clip(unrelated + (1 - unrelated) * votes, unrelated**2, 1)
+            return np.sqrt(-self.softness * np.log(nearness))
         firsts, sizes = self._classes
-        if self.projection is not None:
-            weights = np.exp((self.place(features) @ self.members.T - 1) * (2 / SOFTNESS))
-            return np.sqrt(np.maximum(-SOFTNESS * np.log(np.add.reduceat(weights, firsts, -1) / sizes), 0))
         apart = np.linalg.norm(self.members - features[..., None, :], axis=-1)
         return radius_distances(apart / self.radii[self.labels], firsts, sizes)
 
@@ -63,16 +74,16 @@ class Classifier:
         """`distances` may be a mean over several windows."""
         label = int(distances.argmin())
         relative_distance = self.relative_distance(distances, label)
-        if self.projection is None:
+        if self.metric is None:
             shares = np.maximum(1 - distances, 0)
             return Verdict(label, relative_distance, float(shares[label] / max(shares.sum(), 1e-9)))
         # "None of them" competes as if it lay on the radius.
-        rivals = np.append(distances, self.radii[label]).astype(np.float64) ** 2
-        odds = np.exp((rivals.min() - rivals) / self.temperature)
+        rivals = np.append(distances, self.radii[label]).astype(np.float64) + 1e-6
+        odds = (rivals.min() / rivals) ** (1 / self.temperature)
         return Verdict(label, relative_distance, float(odds[label] / odds.sum()))
 
     def relative_distance(self, distances: np.ndarray, label: int) -> float:
-        return float(distances[label] / (1 if self.projection is None else self.radii[label]))
+        return float(distances[label] / (1 if self.metric is None else self.radii[label]))
 
     @cached_property
     def _classes(self) -> tuple[np.ndarray, np.ndarray]:

@@ -6,11 +6,9 @@ import numpy as np
 
 from repcam.events import UNKNOWN
 from repcam.motion.trace import Trace
-from repcam.recognition.classifier import MAX_RADIUS
 from repcam.recognition.model import Activity, Model, Window
 
 _NEWEST = 0.5  # the newest window's share in the running mean
-_LENIENCE = 1.15  # a window is shorter than the clips that set the radii, and from another camera
 
 
 class Decision(NamedTuple):
@@ -30,8 +28,6 @@ class Namer:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._labels = {activity.name: label for label, activity in enumerate(model.activities)}
-        room = max(MAX_RADIUS / float(model.classifier.radii.max()), 1.0)
-        self._lenience = min(_LENIENCE, room) if model.recipe.metric == "learned" else 1.0
         self.forget()
 
     def forget(self) -> None:
@@ -41,7 +37,7 @@ class Namer:
     def judge(self, trace: Trace, window: Window, if_known: bool = False) -> Decision:
         """With `if_known`, a window that fits no activity changes nothing."""
         model = self._model
-        distances = model.distances(trace, window) / self._lenience
+        distances = model.distances(trace, window)
         latest = model.classifier.decide(distances)
         if if_known and model.name(latest) == UNKNOWN:
             return Decision(

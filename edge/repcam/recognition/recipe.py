@@ -42,6 +42,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     normalisation: Normalisation = "log"
 
     layout: bool = True
+    phases: Annotated[int, Meta(ge=0, le=16)] = 6
     correlations: tuple[Signal, ...] = ("regional_flow",)
     leads: tuple[Signal, ...] = ("shape", "flow")
     mirror: bool = True
@@ -86,6 +87,7 @@ PAPER = Recipe(
     function="direction",
     normalisation="none",
     layout=False,
+    phases=0,
     correlations=(),
     leads=(),
     mirror=False,

@@ -18,7 +18,7 @@ from repcam.motion.trace import COLUMN, ROW, Trace
 from repcam.recognition.features.describe import Describer
 from repcam.recognition.model import IGNORE, Window
 from repcam.recognition.recipe import Recipe
-from repcam.training.variations import strangers, vary
+from repcam.training.variations import vary
 
 _THRESHOLDS, _NEIGHBOURS = (12, 24, 48), (3, 6)
 _LEE_NOISES = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 0.5)
@@ -36,7 +36,6 @@ class Rows(NamedTuple):
     windows: np.ndarray
     """As `run` sees it."""
     varied: np.ndarray
-    strangers: np.ndarray
 
 
 class Example(NamedTuple):
@@ -78,18 +77,15 @@ def describe_clip(describe: Describer, clip: Clip, work: Work) -> Rows:
     windows = _spread(work.windows or wholes, _MOST_IGNORED if clip.activity == IGNORE else _MOST_WINDOWS)
     # Seeded by the motion, so that neither a file's name nor its neighbours change the result.
     rng = np.random.default_rng(zlib.crc32(trace.offsets.tobytes()))
-    varied, strange = [], []
+    varied = []
     for i in range(recipe.variations):
         choices = wholes if i % 2 else windows
         window = choices[rng.integers(len(choices))]
         varied.append(describe(vary(_cut(trace, window), rng)))
-    if recipe.metric == "learned" and not recipe.reads_moments:
-        strange = [describe(stranger) for stranger in strangers(_cut(trace, windows[len(windows) // 2]))]
     return Rows(
         describe_windows(describe, trace, wholes).mean(axis=0, keepdims=True),
         describe_windows(describe, trace, windows),
         np.array(varied, np.float32).reshape(-1, describe.size),
-        np.array(strange, np.float32).reshape(-1, describe.size),
     )
 
 

@@ -1,58 +1,60 @@
-"""Sets radii and confidence from clips that were left out, since trained ones always lie too close."""
+"""Sets radii by what they let in, and confidence, from clips that were left out of training.
+
+A wrong name is worse than none, so a radius never reaches the nearest few of the rendered other motions.
+Within that limit it holds most left-out clips of the taught activities. If an activity that is left out
+whole lands further away still, there is room, and most of it is taken: the mounted camera will see things
+otherwise than the clips did. All classes share the radius, as a few clips cannot give each its own.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from repcam.recognition.classifier import MAX_RADIUS, SOFTNESS, radius_distances
+from repcam.recognition.classifier import TEMPERATURE, radius_distances
 
-_HELD, _LET_IN = 0.88, 0.02  # the shares of a class's own new clips, and of other classes', inside a radius
-_WIDENING, _WIDE, _WIDEST = 1.35, 0.92, 1.0  # where it is safe, a radius grows by this factor, within these
-_SAFE_ALONE = 0.95  # with no other class to try
-_LEAST = 0.5
-_BORROWED_CLIPS = 40
-_TEMPERATURES = np.geomspace(0.04, 0.5, 24)
+_OTHERS_LET_IN = 0.05
+_STRANGERS_LET_IN = 0.1  # of the clips of activities that were left out whole
+_HELD = 0.9  # of the left-out clips of taught activities
+_ROOM_TAKEN = 0.75
+_LEAST, _MOST = 0.4, 0.97  # on the sphere, unrelated motion lies about 1.4 away
+_TEMPERATURES = TEMPERATURE * np.geomspace(0.25, 4, 25)
+_PRIOR_TRIALS = 3  # how strongly the temperature is held to the usual one
 
 
 class Trial(NamedTuple):
     """A clip that was left out."""
 
-    label: int
+    label: int | None
+    """None if its whole activity was left out."""
     distances: np.ndarray
-    """(window, class), the whole clip first; infinite to a class that had no clip left."""
+    """To each class; infinite to one that had no clip left."""
 
 
-def soft_radii(trials: Sequence[Trial], strangers: Sequence[float], classes: int) -> np.ndarray:
-    """Radii that hold most new clips of each class, and beyond that are as wide as is safe.
-
-    The mounted camera sees things otherwise than the training clips did, so width is worth having.
-    `strangers` is how near the clips of classes that were left out whole came to any other.
-    """
-    right = [trial for trial in trials if trial.distances[0].argmin() == trial.label]
-    safe = float(np.quantile(strangers, _LET_IN)) if len(strangers) else _SAFE_ALONE
-    if not right:
-        return np.full(classes, min(max(safe, _LEAST), _WIDE))
-    labels = np.array([trial.label for trial in right])
-    own = np.array([trial.distances[0, trial.label] for trial in right])
-    needed = float(np.quantile(own, _HELD))
-    shared = max(needed, min(safe, max(_WIDENING * needed, _WIDE), _WIDEST))
-    # A class with few clips borrows from the others.
-    sizes, sums = np.bincount(labels, minlength=classes), np.bincount(labels, own - own.mean(), classes)
-    return np.clip(shared + sums / (sizes + _BORROWED_CLIPS), _LEAST, MAX_RADIUS)
+def soft_radius(trials: Sequence[Trial], others: np.ndarray) -> float:
+    """`others` is how near each of the other motions comes to any class."""
+    own = [trial.distances.min() for trial in trials if trial.distances.argmin() == trial.label]
+    strangers = [trial.distances.min() for trial in trials if trial.label is None]
+    limit = min(np.quantile(others, _OTHERS_LET_IN), _MOST) if len(others) else _MOST
+    needed = np.quantile(own, _HELD) if own else _LEAST
+    clear = min(np.quantile(strangers, _STRANGERS_LET_IN), limit) if strangers else limit
+    return float(max(min(needed + _ROOM_TAKEN * max(clear - needed, 0), limit), _LEAST))
 
 
-def fit_temperature(trials: Sequence[Trial], radii: np.ndarray) -> float:
-    """The one under which the left-out windows' true classes are likeliest."""
-    if not trials:
-        return SOFTNESS
-    squares = np.concatenate([trial.distances for trial in trials]) ** 2
-    labels = np.concatenate([[trial.label] * len(trial.distances) for trial in trials])
-    rivals = np.column_stack([squares, radii[squares.argmin(axis=1)] ** 2])
-    gaps = rivals[np.arange(len(labels)), labels, None] - rivals
-    return float(
-        min(_TEMPERATURES, key=lambda temperature: np.logaddexp.reduce(gaps / temperature, axis=1).mean())
-    )
+def fit_temperature(trials: Sequence[Trial], radius: float) -> float:
+    """The one under which the truth is likeliest, for the trials that would have been given a name."""
+    named = [trial for trial in trials if trial.distances.min() < radius]
+    if not named:
+        return TEMPERATURE
+    nearest = np.array([trial.distances.min() for trial in named]) + 1e-6
+    rivals = np.array([np.append(np.sort(trial.distances)[1:], radius) for trial in named]) + 1e-6
+    signs = np.array([1 if trial.distances.argmin() == trial.label else -1 for trial in named])
+
+    def cost(temperature: float) -> float:
+        against = np.logaddexp.reduce((np.log(nearest)[:, None] - np.log(rivals)) / temperature, axis=1)
+        return np.logaddexp(0, signs * against).sum() + _PRIOR_TRIALS * np.log(temperature / TEMPERATURE) ** 2
+
+    return float(min(_TEMPERATURES, key=cost))
 
 
 def hard_radius(

@@ -1,6 +1,6 @@
 """Makes a model from examples, choosing by cross-validation whatever the recipe leaves open."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import median
 from typing import NamedTuple
@@ -14,7 +14,8 @@ from repcam.recognition.recipe import Recipe
 from repcam.training.examples import Example, choices
 from repcam.training.folds import split
 from repcam.training.metric import learn_space
-from repcam.training.radii import Trial, fit_temperature, hard_radius, soft_radii
+from repcam.training.others import other_motion
+from repcam.training.radii import Trial, fit_temperature, hard_radius, soft_radius
 
 _LEARNED_FOLDS, _PUBLISHED_FOLDS = 5, 20
 _REST_MARGIN = 1.5  # on the longest rest between strokes, since a few clips seldom show the longest there is
@@ -66,45 +67,59 @@ def _published(
 def _learned(
     examples: list[Example], names: list[str], recipe: Recipe, choice: int, folds: _Folds
 ) -> tuple[float, Classifier]:
-    trials = []
-    for kept, left_out in folds:
-        present, space = _space([examples[i] for i in kept], recipe, choice)
-        for example in (examples[i] for i in left_out):
-            name, rows = example.clip.activity, example.rows[choice]
-            if name in present and name != IGNORE:
-                distances = np.full((1 + len(rows.windows), len(names)), np.inf)
-                distances[:, np.searchsorted(names, present)] = space.distances(
-                    np.vstack([rows.whole, rows.windows])
-                )
-                trials.append(Trial(names.index(name), distances))
-    radii = (
-        np.full(len(names), recipe.radius)
-        if recipe.radius
-        else soft_radii(trials, _strangers(examples, recipe, choice), len(names)).round(4)
+    kept, ignored = (
+        set(range(len(examples))),
+        {i for i, e in enumerate(examples) if e.clip.activity == IGNORE},
     )
-    right = sum(int(trial.distances[0].argmin()) == trial.label for trial in trials)
-    classifier = _space(examples, recipe, choice)[1]
-    return right, replace(classifier, radii=radii, temperature=round(fit_temperature(trials, radii), 4))
+    taught = [name for name in names if name != IGNORE]
+    if len(taught) > 1 and not recipe.radius:
+        for first in range(min(len(taught), _LEARNED_FOLDS)):
+            left_out = [i for i, e in enumerate(examples) if e.clip.activity in taught[first::_LEARNED_FOLDS]]
+            folds = [*folds, (sorted(kept - set(left_out)), left_out)]
+    trials = [
+        trial
+        for train_on, tests in folds
+        for trial in _trials(
+            [examples[i] for i in train_on],
+            [examples[i] for i in tests if i not in ignored],
+            names,
+            recipe,
+            choice,
+        )
+    ]
+    space = _space(examples, recipe, choice)[1]
+    others = space.distances(_others(recipe, choice)[1::2])[:, np.isin(names, taught)]
+    radius = recipe.radius or round(soft_radius(trials, others.min(axis=1)), 4)
+    right = sum(int(trial.distances.argmin()) == trial.label for trial in trials)
+    temperature = round(fit_temperature(trials, radius), 4)
+    return right, replace(space, radii=np.full(len(names), radius), temperature=temperature)
 
 
-def _strangers(examples: list[Example], recipe: Recipe, choice: int) -> list[float]:
-    """For each clip, how near it comes to another class when its own is left out."""
-    examples = [example for example in examples if example.clip.activity != IGNORE]
-    names, nearest = sorted({example.clip.activity for example in examples}), []
-    for first in range(min(len(names), _LEARNED_FOLDS) if len(names) > 1 else 0):
-        left_out = names[first::_LEARNED_FOLDS]
-        space = _space([e for e in examples if e.clip.activity not in left_out], recipe, choice)[1]
-        wholes = np.concatenate([e.rows[choice].whole for e in examples if e.clip.activity in left_out])
-        nearest += space.distances(wholes).min(axis=1).tolist()
-    return nearest
+def _trials(
+    examples: list[Example], tests: list[Example], names: list[str], recipe: Recipe, choice: int
+) -> Iterator[Trial]:
+    """Each test is judged whole, and by its first window, on which `run` decides."""
+    present, space = _space(examples, recipe, choice)
+    for test in tests if present != [IGNORE] else ():
+        name, rows = test.clip.activity, test.rows[choice]
+        for found in space.distances(np.vstack([rows.whole, rows.windows[:1]])):
+            distances = np.full(len(names), np.inf)
+            distances[np.searchsorted(names, present)] = np.where(np.isin(present, IGNORE), np.inf, found)
+            yield Trial(names.index(name) if name in present else None, distances)
 
 
 def _space(examples: list[Example], recipe: Recipe, choice: int) -> tuple[list[str], Classifier]:
+    """It sees every second of the other motions, which leaves the rest to test it."""
     names = sorted({example.clip.activity for example in examples})
     labels = np.array([names.index(example.clip.activity) for example in examples])
     scales = choices(recipe)[choice].scales() if recipe.normalisation == "log" else None
     ignored = names.index(IGNORE) if IGNORE in names else None
-    return names, learn_space([example.rows[choice] for example in examples], labels, scales, ignored)
+    rows = [example.rows[choice] for example in examples]
+    return names, learn_space(rows, labels, ignored, scales, _others(recipe, choice)[::2])
+
+
+def _others(recipe: Recipe, choice: int) -> np.ndarray:
+    return other_motion(choices(recipe)[choice])
 
 
 def _activity(name: str, radius: float, examples: list[Example]) -> Activity:

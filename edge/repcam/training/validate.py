@@ -92,7 +92,7 @@ def accuracy(outcomes: Sequence[Outcome]) -> Accuracy | None:
 
 def _relative_distances(model: Model, features: np.ndarray, distances: np.ndarray) -> dict[str, float]:
     classifier = model.classifier
-    if classifier.projection is None:  # its distances are shares of a class, so take the nearest member's
+    if classifier.metric is None:  # its distances are shares of a class, so take the nearest member's
         apart = np.linalg.norm(classifier.members - features, axis=1)
         distances = np.array([apart[classifier.labels == label].min() for label in range(len(distances))])
     return {a.name: float(d / a.radius) for a, d in zip(model.activities, distances, strict=True)}

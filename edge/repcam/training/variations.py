@@ -4,7 +4,7 @@ import numpy as np
 
 from repcam.motion.trace import BRIGHTER, COLUMN, DARKER, DIRECTIONS, HEADINGS, ROW, Trace
 
-_TEMPO = 0.12  # either way, as a logarithm
+_TEMPO = 0.25  # either way, as a logarithm
 _JITTER = 0.45  # of a frame
 _STRETCH, _SLANT = 0.3, 0.3
 _SCALE = 4  # counts are scaled up before they are bent, so that rounding loses little
@@ -52,17 +52,3 @@ def _turn(cells: np.ndarray, rng: np.random.Generator) -> None:
     cells[:, DIRECTIONS:BRIGHTER] = np.minimum(
         cells[:, DIRECTIONS:BRIGHTER] @ mixing.astype(np.float32) + 0.5, 255
     )
-
-
-def strangers(window: Trace) -> list[Trace]:
-    """The same motion turned into other activities: on its side, upside down, quicker, slower."""
-    cells, headings = window.cells, np.arange(8)
-    on_side, upside_down = cells.copy(), cells.copy()
-    on_side[:, [ROW, COLUMN]] = cells[:, [COLUMN, ROW]]
-    on_side[:, DIRECTIONS:BRIGHTER] = cells[:, DIRECTIONS + (2 - headings) % 8]
-    upside_down[:, ROW] = window.grid[0] - 1 - cells[:, ROW]
-    upside_down[:, DIRECTIONS:BRIGHTER] = cells[:, DIRECTIONS + -headings % 8]
-    return [
-        window._replace(cells=changed, times=window.times * tempo)
-        for changed, tempo in ((on_side, 0.6), (on_side, 1.6), (upside_down, 0.5), (upside_down, 2.0))
-    ]

@@ -22,7 +22,7 @@ def filter_shares() -> dict[str, float]:
     frames = [frames[i % len(frames)]._replace(t=i / 30) for i in range(PAPER.window_frames + 1)]
     describe = Describer(replace(PAPER, function="location"))
     clip_s = min(timeit.repeat(lambda: describe(trace_frames(frames, [SETTING], True)), number=1, repeat=3))
-    signals = describe.signals(trace_frames(frames, [SETTING], True))[0]
+    signals = describe.signals(trace_frames(frames, [SETTING], True))
     return {
         name: min(
             timeit.repeat(partial(apply_filter, signals, name, RADIUS, noise=1e-4), number=1, repeat=20)

@@ -10,6 +10,7 @@ import numpy as np
 from repcam.motion.tracer import trace_frames
 from repcam.recognition.classifier import Classifier
 from repcam.recognition.features.describe import Describer
+from repcam.recognition.metric import Metric
 from repcam.recognition.model import Activity, Model
 from repcam.recognition.recipe import DEFAULT
 from repcam.sources.file import read_video
@@ -18,6 +19,7 @@ from repcam_tools import scenes
 
 SCENES = ("still", "working", "changing")
 USUAL_CLIPS = 20
+_USUAL_AXES = 266
 _FPS = 30
 _ACTIVITY = "sawing"
 
@@ -50,19 +52,27 @@ def in_colour(frames: Iterable[Frame]) -> Iterator[Frame]:
 def stand_in_models(*clips: int) -> list[Model]:
     """The ten rendered activities, with as many members as a bundle of so many clips a class.
 
-    Their arithmetic is that of a built bundle. Only the metric is not learned, which needs the `tools` extra.
+    Their arithmetic is that of a built bundle. Only the metric is not learned.
     """
     describe, names = Describer(DEFAULT), sorted(scenes.ACTIVITIES)
     camera = scenes.Camera(fps=_FPS)
     features = np.array([describe(trace_frames(scenes.workshop(name, 4, 0, camera))) for name in names])
     labels, radii = np.arange(len(names), dtype=np.int32), np.ones(len(names))
-    centre, projection = features.mean(axis=0), np.diag(1 / describe.scales()).astype(np.float32)
-    points = Classifier(features, labels, radii, centre, projection).place(features)
+    axes = np.eye(_USUAL_AXES, describe.size, dtype=np.float32)
+    mixing = np.zeros((_USUAL_AXES, _USUAL_AXES), np.float32)
+    metric = Metric(features.mean(axis=0), describe.scales().astype(np.float32), axes, mixing)
+    points, weights = metric.place(features), np.eye(len(names), dtype=np.float32)
     return [
         Model(
             DEFAULT,
             tuple(Activity(name, count, 1.0) for name in names),
-            Classifier(points.repeat(count, axis=0), labels.repeat(count), radii, centre, projection),
+            Classifier(
+                points.repeat(count, axis=0),
+                labels.repeat(count),
+                radii,
+                metric,
+                weights.repeat(count, axis=0) / count,
+            ),
         )
         for count in clips
     ]

@@ -26,7 +26,7 @@ def time_filters(path: Path) -> Table[float]:
     for recipe in (replace(PAPER, function="location"), DEFAULT):
         measure = partial(trace_frames, frames, mask_settings(recipe)[:1], recipe.colour)
         trace, describe = measure(), Describer(recipe)
-        clip_s, signals = _seconds(measure) + _seconds(partial(describe, trace)), describe.signals(trace)[0]
+        clip_s, signals = _seconds(measure) + _seconds(partial(describe, trace)), describe.signals(trace)
         filters = (partial(apply_filter, signals, name, _RADIUS, noise=1e-4) for name in names)
         rows[str(recipe.base)] = [100 * _seconds(run) / clip_s for run in filters]
     note = f"Radius {_RADIUS}, on the first clip's {len(frames)} frames. Decoding is not counted."

@@ -63,9 +63,9 @@ def _curves(example: Example, given: Recipe, chosen: Recipe) -> _Curves:
         centres = np.geomspace(LOWEST_BAND_HZ, HIGHEST_BAND_HZ, recipe.bands)
         edges = np.array([0, *(centres[1:] + centres[:-1]) / 2, rate_hz / 2])
     describe = Describer(recipe, setting)
-    spectrum, aafis = describe.aafis(describe.signals(part, window.box)[0])
+    spectrum, aafis = describe.aafis(describe.signals(part, window.box))
     unchanged = Describer(replace(recipe, function="location", filter="none"), setting)
-    path = unchanged.signals(part, window.box)[0][rows, : round(_SHOWN_S * rate_hz)]
+    path = unchanged.signals(part, window.box)[rows, : round(_SHOWN_S * rate_hz)]
     return _Curves(
         (np.arange(path.shape[1]) / rate_hz, path - path.mean(axis=1, keepdims=True)),
         (np.linspace(0, rate_hz / 2, spectrum.shape[1]), np.abs(spectrum[rows])),

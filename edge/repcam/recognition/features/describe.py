@@ -7,6 +7,7 @@ import numpy as np
 from repcam.motion.trace import EVERYWHERE, HEADINGS, Box, Trace
 from repcam.recognition.features import aafi, regions
 from repcam.recognition.features.filters import apply_filter
+from repcam.recognition.features.folding import fold
 from repcam.recognition.features.pairs import LEAD_SAMPLES, pair_products
 from repcam.recognition.features.signals import GROUPS, MIRRORED_REGIONS, apply_function, held
 from repcam.recognition.recipe import Recipe, Signal
@@ -34,6 +35,8 @@ class Describer:
             recipe.window_frames // 2 // recipe.interval if recipe.reads_moments else recipe.bands
         )
 
+        self._phases = 0 if recipe.reads_moments else recipe.phases
+
         partners, signs = np.array(self._mirror_images()).T
         places = np.arange(len(partners))
         self._partners = partners
@@ -47,12 +50,20 @@ class Describer:
         scales = [0.5] * (len(self._rows) * self._per_signal)
         if recipe.layout:
             scales += [0.04] * 72 + [0.4] * regions.SUMMARY
-        return np.array(scales + [0.2] * (self.size - len(scales)))
+        scales += [0.015] * (72 * self._phases)
+        scales += [0.2] * (self.size - len(scales))
+        # The size of a difference from the mirror image has lost its sign, and so tells less.
+        return np.where(self._odd & recipe.mirror, 2.5, 1) * scales
 
     def __call__(self, window: Trace, box: Box = EVERYWHERE) -> np.ndarray:
         recipe = self.recipe
-        signals, layout = self.signals(window, box)
-        parts = [self.aafis(signals)[1].ravel(), layout]
+        pooled = None if recipe.reads_moments else regions.pool(window, box)
+        signals = self._signals(window, pooled)
+        parts = [self.aafis(signals)[1].ravel()]
+        if pooled and recipe.layout:
+            parts.append(pooled.layout)
+        if pooled and self._phases:
+            parts.append(fold(window.times, pooled.directions, self._phases).ravel())
         if recipe.correlations:
             parts.append(pair_products(signals, self._correlated, self._floors, 0))
         if recipe.leads:
@@ -64,17 +75,16 @@ class Describer:
             np.abs(features, out=features, where=self._odd)
         return features.astype(np.float32)
 
-    def signals(self, window: Trace, box: Box = EVERYWHERE) -> tuple[np.ndarray, np.ndarray]:
-        """The filtered 1D functions, (signal, time), and the layout if the recipe has one."""
+    def signals(self, window: Trace, box: Box = EVERYWHERE) -> np.ndarray:
+        """The filtered 1D functions, (signal, time)."""
+        return self._signals(window, None if self.recipe.reads_moments else regions.pool(window, box))
+
+    def _signals(self, window: Trace, pooled: regions.Regions | None) -> np.ndarray:
         recipe = self.recipe
-        if recipe.reads_moments:
-            signals, layout = held(window.moments[-recipe.window_frames :, self._setting]), np.empty(0)
-        else:
-            signals, layout = regions.pool(window, box)
+        signals = pooled.signals if pooled else held(window.moments[-recipe.window_frames :, self._setting])
         signals = apply_function(signals[self._rows], recipe.function)
         power, noise = recipe.laplace_power, recipe.lee_noise or 0.0
-        signals = apply_filter(signals, recipe.filter, recipe.filter_radius, power=power, noise=noise)
-        return signals, layout if recipe.layout else layout[:0]
+        return apply_filter(signals, recipe.filter, recipe.filter_radius, power=power, noise=noise)
 
     def aafis(self, signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The spectrum, which may be complex, and the normalised AAFIs; a row for each signal."""
@@ -95,10 +105,13 @@ class Describer:
         """For each feature, the one that it becomes in a mirror, and with what sign."""
         n = self._per_signal
         images = [(partner * n + band, 1) for partner, _ in self._images for band in range(n)]
+        turned = [HEADINGS.index((-right, down)) for right, down in HEADINGS]
+        grid = [8 * region + heading for region in MIRRORED_REGIONS for heading in turned]
         if self.recipe.layout:
-            first, turned = len(images), [HEADINGS.index((-right, down)) for right, down in HEADINGS]
-            images += [(first + 8 * region + heading, 1) for region in MIRRORED_REGIONS for heading in turned]
+            images += [(len(images) + place, 1) for place in grid]
             images += [(len(images) + i, sign) for i, sign in enumerate((1, -1, 1))]
+        for _ in range(self._phases):
+            images += [(len(images) + place, 1) for place in grid]
         for rows, if_swapped in ((self._correlated, 1), (self._led, -1)):
             places = {pair: len(images) + i for i, pair in enumerate(combinations(rows.tolist(), 2))}
             for i, j in places:

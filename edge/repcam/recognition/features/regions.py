@@ -36,13 +36,16 @@ class Regions(NamedTuple):
     """(signal, time at RATE_HZ), in units of the window's mean area and size."""
     layout: np.ndarray
     """The root of each (region, direction)'s share of the motion; then SUMMARY: aspect and travel."""
+    directions: np.ndarray
+    """(sample, 1 + 72): the moving area, and how much of it went in each (region, direction)."""
 
 
 def pool(trace: Trace, box: Box = EVERYWHERE) -> Regions:
     signals = np.zeros((SIGNALS, max(int(trace.duration_s * RATE_HZ + 1e-6), 4)))
     layout = np.zeros(72 + SUMMARY)
-    _pool(trace.times, trace.offsets, trace.cells, box, signals, layout)
-    return Regions(signals, layout)
+    directions = np.zeros((len(trace.moments), 1 + 72))
+    _pool(trace.times, trace.offsets, trace.cells, box, signals, layout, directions)
+    return Regions(signals, layout, directions)
 
 
 @kernel
@@ -70,6 +73,7 @@ def _pool(
     box: Box,
     signals: np.ndarray,
     layout: np.ndarray,
+    directions: np.ndarray,
 ) -> None:
     step = len(cells) // _MOST_CELLS + 1
     sums = frame_moments(offsets, cells, box, step)
@@ -88,7 +92,6 @@ def _pool(
     height = np.sqrt(max(ayy / area - mean_y**2, 0.0) + 0.1)
     size = np.sqrt((width**2 + height**2) / 2)
 
-    directions = np.zeros((9, 8), np.float32)
     for k in range(len(sums)):
         x0, s = mean_x + speed_x * (times[k + 1] - times[0] - mean_t), sums[k]
         s[3] = (s[3] - 2 * x0 * s[1] + x0 * x0 * s[0]) / size**2
@@ -112,33 +115,36 @@ def _pool(
             for corner in range(4):
                 share = (along if corner & 2 else 1 - along) * (across if corner & 1 else 1 - across)
                 region = (row + (corner >> 1)) * 3 + column + (corner & 1)
-                motion, counts = span(sums, k, 6 + 3 * region, 3), span(directions, region, 0, 8)
+                motion, counts = span(sums, k, 6 + 3 * region, 3), span(directions, k, 1 + 8 * region, 8)
                 motion[0] += share * right * 0.1
                 motion[1] += share * down * 0.1
                 motion[2] += share * moving
                 for heading in range(8):
-                    counts[heading] += np.float32(share) * np.float32(cell[DIRECTIONS + heading])
+                    counts[heading] += share * cell[DIRECTIONS + heading]
+        directions[k, 0] = s[0]
+        for i in range(72):
+            layout[i] += directions[k, 1 + i]
 
     for i in range(72):
-        layout[i] = np.sqrt(directions[i // 8, i % 8] / area)
+        layout[i] = np.sqrt(layout[i] / area)
     layout[72] = np.log(width / height)
     layout[73], layout[74] = np.arcsinh(2 * speed_x / size), np.arcsinh(2 * speed_y / size)
-    _describe(_resample(times, sums, signals.shape[1]), signals)
+    _describe(resample(times, sums, signals.shape[1]), signals)
 
 
 @kernel
-def _resample(times: np.ndarray, sums: np.ndarray, ticks: int) -> np.ndarray:
+def resample(times: np.ndarray, sums: np.ndarray, ticks: int) -> np.ndarray:
     """Shares each sample among the ticks that it overlaps, and scales them to a mean area of 1."""
-    out, total = np.zeros((ticks, _SUMS)), 1e-9
+    out, total = np.zeros((ticks, sums.shape[1])), 1e-9
     for k in range(len(sums)):
         since, until = (times[k] - times[0]) * RATE_HZ, (times[k + 1] - times[0]) * RATE_HZ
         for tick in range(max(int(since), 0), min(int(until) + 1, ticks)):
             share = (min(until, tick + 1) - max(since, tick)) / max(until - since, 1e-9)
             total += share * sums[k, 0]
-            for j in range(_SUMS):
+            for j in range(sums.shape[1]):
                 out[tick, j] += share * sums[k, j]
     for tick in range(ticks):
-        for j in range(_SUMS):
+        for j in range(sums.shape[1]):
             out[tick, j] *= ticks / total
     return out
 
