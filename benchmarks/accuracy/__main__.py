@@ -8,7 +8,16 @@ import click
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from benchmarks.accuracy import counting, cycles, false_starts, kinds, nuisances, recognition
+from benchmarks.accuracy import (
+    ablations,
+    counting,
+    cycles,
+    false_starts,
+    kinds,
+    nuisances,
+    recognition,
+    trust,
+)
 from benchmarks.accuracy.lab import Lab
 from benchmarks.accuracy.landed import complaint
 from repcam.jit.warm_up import compile_kernels
@@ -17,6 +26,11 @@ from repcam.recognition.recipe import DEFAULT, load_recipe
 _MEASURES = {
     measure.__name__: measure
     for measure in (
+        trust.new_people,
+        trust.one_activity,
+        trust.one_place,
+        trust.other_movers,
+        trust.confidence,
         recognition.weizmann,
         recognition.open_set,
         recognition.ucf,
@@ -25,6 +39,7 @@ _MEASURES = {
         recognition.boxers,
         recognition.new_camera,
         recognition.zones,
+        ablations.ablations,
         cycles.sets,
         cycles.machines,
         cycles.belts,

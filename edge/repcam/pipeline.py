@@ -1,5 +1,6 @@
 """Frames in, events out, for one zone: the whole live path."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import numpy as np
 from repcam.bouts.grouping import Grouper
 from repcam.bouts.passing import Passing
 from repcam.bouts.selection import Selector
+from repcam.bouts.watch import Explanation, Watch
 from repcam.config.schema import WHOLE_PICTURE, ZoneConfig
 from repcam.cycles.finder import Finder
 from repcam.cycles.line.counter import LineCounter, ways
@@ -20,9 +22,12 @@ from repcam.recognition.model import Model
 from repcam.sources.frame import WHOLE_FRAME, Frame, Rect
 
 Bouts = Grouper | Passing
+_EXPLAINED = 32  # rhythms
 
 
-def track_bouts(first: Sample, zone: ZoneConfig, model: Model | None) -> Bouts:
+def track_bouts(
+    first: Sample, zone: ZoneConfig, model: Model | None, seen: deque[Watch] | None = None
+) -> Bouts:
     """All that follows the trace."""
     model, names = None if zone.only_counts else model, activities(zone, model)
     counter: CycleCounter
@@ -30,7 +35,7 @@ def track_bouts(first: Sample, zone: ZoneConfig, model: Model | None) -> Bouts:
         counter = LineCounter(zone.line, names)
     else:
         finder = Finder(first, zone.rect.within(view_of(zone.rect)) or WHOLE_FRAME, zone.cycle_s)
-        counter = Selector(finder, first, model, names, PAUSE_CYCLES * (zone.cycle_s or 0))
+        counter = Selector(finder, first, model, names, PAUSE_CYCLES * (zone.cycle_s or 0), seen)
     grouper = Grouper(counter, zone.name, zone.min_cycles or 1, zone.max_pause_s)
     if model and any(activity.travels for activity in model.activities):
         return Passing(grouper, first, model, zone.name, names)
@@ -54,6 +59,7 @@ class Pipeline:
             model.masks if model else (), bool(model and model.needs_colour), zone.rect, ignore, zone.line
         )
         self._bouts: Bouts | None = None
+        self._seen: deque[Watch] = deque(maxlen=_EXPLAINED)
         self.view = view_of(zone.rect)
         """The part of the frame that the samples' cells cover."""
         self.sample: Sample | None = None
@@ -69,7 +75,7 @@ class Pipeline:
         if sample.grid != self._grid or sample.t < self._t:  # another picture, or another clock
             ended = self._restart("camera_lost")
         if self._bouts is None:
-            self._bouts = track_bouts(sample, self._zone, self._model)
+            self._bouts = track_bouts(sample, self._zone, self._model, self._seen)
         self._grid, self._t, self._timed = sample.grid, sample.t, frame.timed
         return self._told(self._bouts.feed(sample)) or ended
 
@@ -86,6 +92,10 @@ class Pipeline:
     @property
     def status(self) -> Status:
         return self._bouts.status if self._bouts else Status()
+
+    def explanations(self) -> list[Explanation]:
+        """Of the last few rhythms, oldest first, whether they started a bout or not. Any thread may ask."""
+        return [found for watch in self._seen.copy() if (found := watch.explanation())]
 
     def motion_mask(self) -> np.ndarray:
         """The last frame's moving pixels in the zone, at the size at which they are measured."""

@@ -6,12 +6,11 @@ from repcam.bouts.grouping import Grouper
 from repcam.events import UNKNOWN, Event, Reason, Start, Status, Stop
 from repcam.motion.trace import RecentTrace, Sample
 from repcam.recognition.features import travel
-from repcam.recognition.model import Model, Window
-from repcam.recognition.naming import Namer
+from repcam.recognition.model import Model
+from repcam.recognition.naming import FAR, Namer
+from repcam.recognition.windows import SHORT_WINDOW_S, Window
 
-WINDOW_S = 1.6
 _EVERY_S = 0.5
-_FAR = 1.25  # radii beyond which it is over
 
 
 class Passing:
@@ -21,7 +20,8 @@ class Passing:
         self, grouper: Grouper, first: Sample, model: Model, zone: str, names: Sequence[str]
     ) -> None:
         self._grouper, self._zone, self._names = grouper, zone, names
-        self._recent, self._namer = RecentTrace(first), Namer(model)
+        self._recent, self._model = RecentTrace(first), model
+        self._namer: Namer | None = None
         self._start: Start | None = None
         self._t = self._judged_t = self._seen_t = self._free_t = first.since
 
@@ -35,17 +35,19 @@ class Passing:
             return ()
         self._judged_t, trace = t, self._recent.trace
         if not travel.is_travelling(trace.between(t - travel.WINDOW_S, t)):
-            self._namer.forget()
+            self._namer = None
             return self._stop("ended")
-        decision = self._namer.judge(trace, Window(t - WINDOW_S, t))
-        if self._start and self._namer.relative_distance(self._start.activity) > _FAR:
+        is_first, self._namer = self._namer is None, self._namer or Namer(self._model)
+        decision = self._namer.judge(trace, Window(t - SHORT_WINDOW_S, t))
+        if self._start and (decision.name != self._start.activity or decision.radii > FAR):
             return self._stop("ended")
-        self._seen_t = t
-        is_named = decision.name != UNKNOWN and decision.name in self._names
-        if self._start or not (is_named and decision.nearest.travels and decision.streak > 1):
+        self._seen_t, name = t, decision.name
+        if self._start or is_first or decision.in_doubt or decision.radii >= 1:
             return ()
-        began_t = max(t - WINDOW_S, self._free_t)
-        self._start = Start(decision.name, self._zone, t, decision.confidence, None, began_t)
+        if name is None or name == UNKNOWN or name not in self._names or not decision.nearest.travels:
+            return ()
+        began_t = max(t - SHORT_WINDOW_S, self._free_t)
+        self._start = Start(name, self._zone, t, decision.confidence, None, began_t)
         return [self._start]
 
     def interrupt(self) -> Sequence[Event]:

@@ -1,43 +1,27 @@
 """Chooses which of a zone's rhythms is reported, and under what name.
 
-A zone has one bout at a time, and no moment is counted twice. With a bundle, only a rhythm that has a name is
-reported. Among several the largest wins, and one that is a small part of the motion waits, in case the rest
-turns out to be work too. A rhythm's cycles are held meanwhile, so waiting loses none.
+A zone has one bout at a time, and no mover's cycle is counted twice. Each rhythm is named apart, and one with
+a name comes before one without. Among equals the largest wins, and an unnamed one that is a small part of the
+motion waits, in case the rest turns out to be work too. A rhythm's cycles are held meanwhile, and while its
+name is in doubt, so waiting loses none.
 """
 
 import math
+from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from repcam.bouts.watch import Watch
 from repcam.cycles.finder import Finder
 from repcam.cycles.rhythm import Rhythm
 from repcam.cycles.span import Span
 from repcam.events import REPEATING, UNKNOWN
-from repcam.motion.trace import RecentTrace, Sample
-from repcam.recognition.model import Model, Window
-from repcam.recognition.naming import Namer
+from repcam.motion.trace import Box, RecentTrace, Sample
+from repcam.recognition.model import Model
 
-WINDOW_S, WINDOW_CYCLES = 3.0, 2.5
-"""A window on a rhythm covers the longer of these."""
-_WAITING_S, _RUNNING_S = 0.4, 2.0  # from window to window
-_WINDOWS_TO_CHANGE = 3
-_FAR = 1.25  # radii beyond which motion is surely something else
 _MOST, _WAIT_S, _LONGEST_WAIT_S = 0.7, 1.8, 12.0  # the share of the motion below which a rhythm waits
+_MOST_IF_NAMED = 0.25
 _FORMING_S, _HANDOVER_S = 0.8, 4.0  # after it was last seen, and in all
 _LARGER = 2.0  # times the size of the one that runs, to take over
-
-
-@dataclass
-class _Watch:
-    """What is known of a rhythm's name."""
-
-    namer: Namer | None
-    since_t: float
-    name: str | None = None
-    confidence: float | None = None
-    rest_s: float = 0.0
-    judged_t: float = -math.inf
-    latest: Span | None = None
 
 
 class Selector:
@@ -48,15 +32,17 @@ class Selector:
         model: Model | None,
         names: Sequence[str],
         least_pause_s: float = 0.0,
+        seen: deque[Watch] | None = None,
     ) -> None:
-        """Only the activities in `names` are reported."""
-        self._names = names
+        """Only the activities in `names` are reported. Each rhythm's watch is added to `seen`."""
+        self._names, self._seen = names, seen
         self.finder, self._model, self._least_pause_s = finder, model, least_pause_s
         self._recent = RecentTrace(first) if model else None
-        self._watches: dict[Rhythm, _Watch] = {}
+        self._watches: dict[Rhythm, Watch] = {}
         self.rhythm: Rhythm | None = None
         """The last that was reported."""
-        self._t, self._counted_until = first.t, -math.inf
+        self._last: Span | None = None
+        self._t, self._counted_until, self._named_until = first.t, -math.inf, -math.inf
 
     @property
     def busy_until(self) -> float:
@@ -78,99 +64,100 @@ class Selector:
         return [span._replace(ended_t=min(span.ended_t, self._t)) for span in self._select(is_last=True)]
 
     def _select(self, is_last: bool) -> list[Span]:
-        spans, rhythms = [], self.finder.rhythms
+        spans, rhythms, has_judged = [], self.finder.rhythms, False
         for rhythm in sorted(rhythms, key=_size, reverse=True) if len(rhythms) > 1 else rhythms[:]:
             watch = self._watches.get(rhythm) or self._watch(rhythm)
             rested_s = self._t - rhythm.matched_t
             if rhythm.spans:
-                if watch.namer and rhythm.spans[-1] is not watch.latest:
-                    self._judge(rhythm, watch, watch.namer)
-                is_over = is_last or rested_s > rhythm.pause_s
-                if watch.name in self._names and (
-                    rhythm is self.rhythm or self._may_take_over(rhythm, watch, is_over)
-                ):
-                    spans += self._take(rhythm, watch, math.inf if is_last else self._t)
+                is_over = is_last or rested_s > max(rhythm.pause_s, watch.rest_s)
+                watch.note(rhythm.spans)
+                if self._recent and (is_last or not has_judged):  # a frame has time for one window
+                    has_judged = watch.judge(self._recent, self._t, is_over)
+                name = self._name(rhythm, watch, is_over)
+                if name and (rhythm is self.rhythm or self._may_take_over(rhythm, watch, name, is_over)):
+                    spans += self._take(rhythm, watch, name, math.inf if is_last else self._t)
             if rested_s > max(rhythm.memory_s, 2 * watch.rest_s, 7 * self._least_pause_s):
                 self.finder.forget(rhythm)
         return spans
 
-    def _watch(self, rhythm: Rhythm) -> _Watch:
-        if before := next(
+    def _watch(self, rhythm: Rhythm) -> Watch:
+        if renewed := next(
             (old for old in self._watches if old.spans is rhythm.spans and not old.is_lost), None
         ):
-            self.rhythm = rhythm if self.rhythm is before else self.rhythm
-            self._watches[rhythm] = self._watches.pop(before)
+            self.rhythm = rhythm if self.rhythm is renewed else self.rhythm
+            self._watches[rhythm] = self._watches.pop(renewed)
             return self._watches[rhythm]
         since_t = rhythm.spans[0].began_t if rhythm.spans else self._t
-        new = _Watch(Namer(self._model), since_t) if self._model else _Watch(None, since_t, REPEATING)
-        self._watches = {
-            one: self._watches.get(one, new) for one in self._watches.keys() & set(self.finder.rhythms)
-        } | {rhythm: new}
+        last, before = self._last, None
+        # A change of pace can make a new rhythm of the same set.
+        if last and self.rhythm and rhythm.spans and since_t < last.ended_t + last.pause_s:
+            before = self._watches.get(self.rhythm) if _overlap(last.box, rhythm.spans[0].box) else None
+        new = Watch(self._model, since_t, before)
+        self._watches = {one: self._watches[one] for one in self.finder.rhythms if one in self._watches}
+        self._watches[rhythm] = new
+        if self._seen is not None:
+            self._seen.append(new)
         return new
 
-    def _may_take_over(self, rhythm: Rhythm, watch: _Watch, is_over: bool) -> bool:
-        running = self.rhythm
+    def _name(self, rhythm: Rhythm, watch: Watch, is_over: bool) -> str | None:
+        """Under which its cycles can be reported now. Those from before a change of work are dropped."""
+        while watch.decision and rhythm.spans and _middle(rhythm.spans[0]) < watch.decision.since_s:
+            rhythm.spans.popleft()
+        name = watch.name(is_over)
+        name = name if name is None or name in self._names else UNKNOWN
+        return name if name in self._names else None
+
+    def _may_take_over(self, rhythm: Rhythm, watch: Watch, name: str, is_over: bool) -> bool:
+        running, last = self.rhythm, self._last
+        is_named = name not in (UNKNOWN, REPEATING)
+        outranks = is_named and last is not None and last.activity == UNKNOWN
         # A cycle that is mostly within counted time was counted, by this mover's shadow if by nothing else.
-        while rhythm.spans and rhythm.spans[0].began_t + rhythm.spans[0].ended_t < 2 * self._counted_until:
+        is_apart = outranks and last is not None and not _overlap(last.box, watch.box)
+        counted_until = self._named_until if is_apart else self._counted_until
+        while rhythm.spans and _middle(rhythm.spans[0]) < counted_until:
             rhythm.spans.popleft()
         if not rhythm.spans or (running and len(rhythm.spans) < 2):
             return False
-        is_running = (
-            running in self.finder.rhythms and running and self._t - running.matched_t < running.pause_s
-        )
-        if running and is_running and not running.is_lost and _size(rhythm) < _LARGER * _size(running):
-            return False
+        if outranks:
+            self._counted_until = counted_until
+            return True
+        if running and last and running in self.finder.rhythms and not running.is_lost:
+            is_outranked = name == UNKNOWN != last.activity
+            is_running = self._t - max(running.matched_t, last.ended_t) < running.pause_s
+            if is_running and (is_outranked or _size(rhythm) < _LARGER * _size(running)):
+                return False
         wait_s = min(_WAIT_S / rhythm.share**2, _LONGEST_WAIT_S)
-        return is_over or bool(watch.namer) or rhythm.share > _MOST or self._t - watch.since_t > wait_s
+        # A name is enough, unless the rest of the motion is far larger and has not been refused.
+        is_rest_refused = any(one.name(is_over=False) == UNKNOWN for one in self._watches.values())
+        least = _MOST if not is_named else 0 if is_rest_refused else _MOST_IF_NAMED
+        return is_over or rhythm.share > least or self._t - watch.since_t > wait_s
 
-    def _take(self, rhythm: Rhythm, watch: _Watch, until_t: float) -> list[Span]:
+    def _take(self, rhythm: Rhythm, watch: Watch, name: str, until_t: float) -> list[Span]:
         spans = []
         while rhythm.spans and rhythm.spans[0].ended_t <= until_t:
             span = rhythm.spans.popleft()
-            spans.append(
-                span._replace(
-                    activity=watch.name or UNKNOWN,
-                    began_t=max(span.began_t, self._counted_until),
-                    confidence=watch.confidence or span.confidence,
-                    pause_s=max(span.pause_s, watch.rest_s, self._least_pause_s),
-                )
+            self._last = span._replace(
+                activity=name,
+                began_t=max(span.began_t, self._counted_until),
+                confidence=watch.decision.confidence if watch.decision else span.confidence,
+                pause_s=max(span.pause_s, watch.rest_s, self._least_pause_s),
             )
-            self.rhythm, self._counted_until = rhythm, span.ended_t
+            spans.append(self._last)
+            self.rhythm, self._counted_until, watch.reported = rhythm, span.ended_t, name
+            self._named_until = self._named_until if name == UNKNOWN else span.ended_t
         return spans
 
-    def _judge(self, rhythm: Rhythm, watch: _Watch, namer: Namer) -> None:
-        assert self._recent and self._model
-        span = rhythm.spans[-1]
-        if self._t - watch.judged_t < (_WAITING_S if watch.name in (None, UNKNOWN) else _RUNNING_S):
-            return
-        watch.latest, watch.judged_t = span, self._t
-        decision = namer.judge(
-            self._recent.trace, window(self._model, watch.since_t, span, self._t, self._recent.frame_hz)
-        )
-        if decision.name != UNKNOWN and (
-            watch.name in (None, UNKNOWN) or decision.streak >= _WINDOWS_TO_CHANGE
-        ):
-            watch.name, watch.confidence = decision.name, decision.confidence
-            watch.rest_s = decision.nearest.rest_s
-        elif (
-            watch.name
-            and watch.name != UNKNOWN
-            and namer.relative_distance(watch.name) > _FAR
-            and decision.streak >= _WINDOWS_TO_CHANGE
-        ) or (watch.name is None and decision.streak >= _WINDOWS_TO_CHANGE):
-            watch.name = UNKNOWN
-        if watch.name == UNKNOWN and UNKNOWN not in self._names and decision.relative_distance > _FAR:
-            while len(rhythm.spans) > WINDOW_CYCLES and rhythm.spans[0].ended_t < self._t - WINDOW_S:
-                rhythm.spans.popleft()
+
+def _middle(span: Span) -> float:
+    return (span.began_t + span.ended_t) / 2
 
 
-def window(model: Model | None, since_t: float, span: Span, t: float, frame_hz: float) -> Window:
-    """What is classified at `t`, when `span` has just been counted."""
-    length_s = max(WINDOW_S, WINDOW_CYCLES * (span.ended_t - span.began_t))
-    if model and model.recipe.reads_moments:
-        length_s = model.recipe.window_frames / frame_hz
-    end_t = min(span.ended_t, t)
-    return Window(max(since_t, end_t - length_s), end_t, span.box)
+def _overlap(one: Box, other: Box) -> bool:
+    """Whether either has the other's middle in it."""
+    return any(
+        2 * a[0] <= b[0] + b[2] <= 2 * a[2] and 2 * a[1] <= b[1] + b[3] <= 2 * a[3]
+        for a, b in ((one, other), (other, one))
+    )
 
 
 def _size(rhythm: Rhythm) -> float:

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from repcam.clip.bouts import Count, count_cycles, find_bouts
+from repcam.clip.bouts import Count, count_cycles, find_bouts, named_bouts
 from repcam.clip.spans import find_work
-from repcam.events import IDLE
+from repcam.events import IDLE, Start, Stop
 from repcam.motion.trace import Trace
 from repcam.recognition.features.describe import Describer
-from repcam.recognition.model import Model, Window
+from repcam.recognition.model import Model
+from repcam.recognition.windows import Window
 
 
 class Answer(NamedTuple):
@@ -25,7 +26,12 @@ def describe_windows(describe: Describer, trace: Trace, windows: list[Window]) -
 
 
 def classify_trace(model: Model, trace: Trace, *, closed_set: bool = False) -> Answer:
-    """With `closed_set` it names the nearest activity however far that is, and even if nothing moves."""
+    """The activity that `run` reports for longest; or else the whole clip's, judged as one.
+
+    With `closed_set` it is the nearest to the whole clip, however far that is, and even if nothing moves.
+    """
+    if not closed_set and (named := [bout for bout in named_bouts(trace, model) if bout[1].count]):
+        return _as_run(named)
     bouts = find_bouts(trace, model.rest_s)
     work = find_work(trace, bouts, model.recipe)
     if not work.wholes and not closed_set:
@@ -36,3 +42,11 @@ def classify_trace(model: Model, trace: Trace, *, closed_set: bool = False) -> A
     name = model.activities[verdict.label].name if closed_set else model.name(verdict)
     confidence = verdict.confidence if name in model.classes else model.doubt(verdict)
     return Answer(name, confidence, count_cycles(bouts))
+
+
+def _as_run(bouts: list[tuple[Start, Stop]]) -> Answer:
+    names = dict.fromkeys(stop.activity for _, stop in bouts)
+    name = max(names, key=lambda name: sum(stop.duration_s for _, stop in bouts if stop.activity == name))
+    own = [bout for bout in bouts if bout[1].activity == name]
+    start, longest = max(own, key=lambda bout: bout[1].duration_s)
+    return Answer(name, start.confidence, Count(sum(stop.count for _, stop in own), longest.cadence_hz))

@@ -6,14 +6,15 @@ from statistics import median
 from typing import NamedTuple
 
 from repcam.bouts.grouping import Grouper
-from repcam.bouts.selection import Selector, window
+from repcam.bouts.selection import Selector
+from repcam.config.schema import WHOLE_PICTURE
 from repcam.cycles.finder import Finder
 from repcam.cycles.span import Span
-from repcam.events import REPEATING, Stop
+from repcam.events import REPEATING, Start, Stop
 from repcam.motion.trace import Sample, Trace
-from repcam.recognition.model import Window
+from repcam.pipeline import track_bouts
+from repcam.recognition.model import Model
 
-_WINDOW_EVERY_S = 1.0
 _RESTING = 3.0  # strokes rest if they come this many of their own lengths apart
 
 
@@ -31,15 +32,6 @@ class FoundBout(NamedTuple):
         rests_s = [then.began_t - one.ended_t for one, then in pairwise(self.cycles)]
         length_s = median(cycle.ended_t - cycle.began_t for cycle in self.cycles)
         return max(rests_s) if rests_s and median(rests_s) > max(_RESTING * length_s, 1) else 0.0
-
-    @property
-    def windows(self) -> list[Window]:
-        """What `run` would classify along the way."""
-        windows: list[Window] = []
-        for cycle in self.cycles[min(1, len(self.cycles) - 1) :]:
-            if not windows or cycle.ended_t > windows[-1].end_s + _WINDOW_EVERY_S:
-                windows.append(window(None, self.start_s, cycle, cycle.ended_t, 0))
-        return windows
 
 
 class Count(NamedTuple):
@@ -77,6 +69,16 @@ def find_bouts(trace: Trace, rest_s: float = 0.0) -> list[FoundBout]:
         for stop in events
         if isinstance(stop, Stop)
     ]
+
+
+def named_bouts(trace: Trace, model: Model) -> list[tuple[Start, Stop]]:
+    """Those that `run` reports with this model."""
+    if (first := next(trace.samples(), None)) is None:
+        return []
+    bouts = track_bouts(first, WHOLE_PICTURE, model)
+    events = [*(event for sample in trace.samples() for event in bouts.feed(sample)), *bouts.finish("ended")]
+    starts = (event for event in events if isinstance(event, Start))
+    return list(zip(starts, (event for event in events if isinstance(event, Stop)), strict=True))
 
 
 def count_cycles(bouts: Sequence[FoundBout]) -> Count:

@@ -1,16 +1,16 @@
 """Finds the part of a clip that shows its activity, leaving out idling, and walking in and out."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from repcam.bouts.passing import WINDOW_S as SHORT_WINDOW_S
-from repcam.bouts.selection import WINDOW_S
 from repcam.clip.bouts import FoundBout
 from repcam.motion.trace import EVERYWHERE, Trace
 from repcam.recognition.features import travel
-from repcam.recognition.model import Window
+from repcam.recognition.movers import movers
 from repcam.recognition.recipe import Recipe
+from repcam.recognition.windows import SHORT_WINDOW_S, WINDOW_S, Window, all_windows
 
 SHORTEST_S = 0.8
 """Less motion than this says nothing about an activity."""
@@ -25,9 +25,9 @@ Span = tuple[float, float]
 
 class Work(NamedTuple):
     wholes: list[Window]
-    """The activity from end to end, in pieces if it is long. None if nothing moves."""
+    """They cover the activity from end to end. None if nothing moves."""
     windows: list[Window]
-    """Shorter windows, like those of `run`."""
+    """Like those of `run`."""
     travels: bool
 
 
@@ -38,24 +38,22 @@ def find_work(trace: Trace, bouts: list[FoundBout], recipe: Recipe) -> Work:
     longest_s = _LONGEST_S
     if recipe.reads_moments:
         longest_s = recipe.window_frames * trace.duration_s / max(len(trace.moments), 1)
-    windows = [window for bout in bouts for window in bout.windows]
-    if any(bout.rest_s for bout in bouts):
-        return Work(windows, [], False)
+    windows = [movers(trace, window)[0] for bout in bouts for window in all_windows(bout.cycles, recipe)]
     if bouts and _length([(bout.start_s, bout.end_s) for bout in bouts]) > 0.5 * _length(spans):
-        wholes = [
-            Window(start_s, end_s, min(bout.windows, key=lambda window: abs(window.end_s - end_s)).box)
-            for bout in bouts
-            for start_s, end_s in _pieces(
-                (bout.start_s, bout.end_s), max(longest_s, 3 / (bout.cadence_hz or 1)), 1
-            )
-        ]
-        return Work(wholes, windows, False)
+        return Work(_longest(windows) if recipe.reads_moments else windows, windows, False)
     wholes = [Window(*piece, EVERYWHERE) for span in spans for piece in _pieces(span, longest_s, 1)]
     for start_s, end_s in spans:
         length_s = SHORT_WINDOW_S if travels or end_s - start_s < 1.3 * WINDOW_S else WINDOW_S
         if end_s - start_s > 1.15 * length_s:
             windows += [Window(*piece) for piece in _pieces((start_s, end_s), length_s, 0.5)]
     return Work(wholes, windows, travels)
+
+
+def _longest(windows: list[Window]) -> list[Window]:
+    """Without those that a later one covers, as the published method's windows grow."""
+    return [
+        one for one, then in pairwise([*windows, None]) if one and not (then and then.start_s <= one.start_s)
+    ]
 
 
 def moving_spans(trace: Trace) -> tuple[list[Span], list[Span]]:

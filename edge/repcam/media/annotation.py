@@ -17,7 +17,8 @@ from repcam.events import UNKNOWN, Status
 from repcam.media.h264 import writing_h264
 from repcam.motion.trace import Trace
 from repcam.pipeline import Pipeline
-from repcam.recognition.model import Model, Window
+from repcam.recognition.model import Model
+from repcam.recognition.windows import Window
 from repcam.sources.container import open_container
 from repcam.sources.frame import Frame
 from repcam.system.files import check_destination

@@ -20,7 +20,6 @@ TEMPERATURE = 0.14
 
 class Verdict(NamedTuple):
     label: int
-    """The nearest class."""
     relative_distance: float
     """How far out it lies, in that class's radii: inside is below 1."""
     confidence: float
@@ -70,9 +69,9 @@ class Classifier:
         apart = np.linalg.norm(self.members - features[..., None, :], axis=-1)
         return radius_distances(apart / self.radii[self.labels], firsts, sizes)
 
-    def decide(self, distances: np.ndarray) -> Verdict:
-        """`distances` may be a mean over several windows."""
-        label = int(distances.argmin())
+    def decide(self, distances: np.ndarray, label: int | None = None) -> Verdict:
+        """On the class with that `label`, or else on the nearest."""
+        label = int(distances.argmin()) if label is None else label
         relative_distance = self.relative_distance(distances, label)
         if self.metric is None:
             shares = np.maximum(1 - distances, 0)

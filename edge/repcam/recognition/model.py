@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
 
 from repcam.events import UNKNOWN
 from repcam.motion.moments import MaskSetting
-from repcam.motion.trace import EVERYWHERE, Box, Trace
 from repcam.recognition.classifier import Classifier, Verdict
 from repcam.recognition.features.describe import Describer
 from repcam.recognition.recipe import Recipe
@@ -30,14 +29,6 @@ class Activity(Struct, frozen=True, forbid_unknown_fields=True):
     """For single strokes at no steady pace, the longest rest between two."""
     travels: bool = False
     """It crosses the picture, like walking, so it starts without a rhythm on the spot."""
-
-
-class Window(NamedTuple):
-    """The part of a trace that is classified as one."""
-
-    start_s: float
-    end_s: float
-    box: Box = EVERYWHERE
 
 
 @dataclass(frozen=True)
@@ -70,9 +61,6 @@ class Model:
     @cached_property
     def describe(self) -> Describer:
         return Describer(self.recipe)
-
-    def distances(self, trace: Trace, look: Window) -> np.ndarray:
-        return self.classifier.distances(self.describe(trace.between(look.start_s, look.end_s), look.box))
 
     def name(self, verdict: Verdict) -> str:
         name = self.activities[verdict.label].name

@@ -1,61 +1,117 @@
-"""Gives motion a name from a bundle, over several windows, so that one odd window decides nothing."""
+"""Gives one mover's work a name, from the evidence of all its windows so far.
 
+The windows' features are averaged, and the work is named once that mean lies inside a radius. It then keeps
+its name. A window that leaps away from the evidence is not averaged in, but kept as a rival: if more like it
+follow, the work has changed and the rival becomes the evidence; if not, someone was only passing.
+"""
+
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from repcam.events import UNKNOWN
 from repcam.motion.trace import Trace
-from repcam.recognition.model import Activity, Model, Window
+from repcam.recognition.model import Activity, Model
+from repcam.recognition.windows import Window
 
-_NEWEST = 0.5  # the newest window's share in the running mean
+FAR = 1.25
+"""Radii beyond which motion is surely something else."""
+_LEAP = 0.3  # radii from the evidence to a window that may be other work
+_PART = 0.85  # radii within which a part of the motion may stand for it, since that is a second chance
+_MEMORY = 12  # windows, beyond which the oldest fade
+_WINDOWS_TO_REFUSE = 3
+_WINDOWS_TO_CHANGE = 2
+_PASSING_S = 6.0  # for this long, windows that fit no activity may only be spoilt
 
 
 class Decision(NamedTuple):
-    name: str
-    """An activity, or `unknown`."""
+    name: str | None
+    """An activity; `unknown` if it is refused; None if it is too early to say."""
     nearest: Activity
-    relative_distance: float
-    """From `nearest`, in its radii."""
+    radii: float
+    """From `nearest`: inside is below 1."""
     confidence: float
-    streak: int
-    """How many windows in a row have led to this name."""
-    latest: str
-    """The name by the newest window alone."""
+    since_s: float = -math.inf
+    """When the work last changed. Cycles before that do not have this name."""
+    in_doubt: bool = False
+    """The newest cycles may be other work."""
+
+
+class _Evidence(NamedTuple):
+    features: np.ndarray
+    distances: np.ndarray
+    windows: int
+    first: Window
 
 
 class Namer:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, before: "Namer | None" = None) -> None:
+        """`before` named this mover's last rhythm. Its name is kept, if the first window fits it."""
         self._model = model
-        self._labels = {activity.name: label for label, activity in enumerate(model.activities)}
-        self.forget()
+        self._work: _Evidence | None = None
+        self._rival: _Evidence | None = None
+        self._label: int | None = None
+        self._since_s, self._is_new = -math.inf, True
+        if before and before._label is not None:
+            self._work, self._label = before._work, before._label
 
-    def forget(self) -> None:
-        self._distances: np.ndarray | None = None
-        self._last, self._streak = UNKNOWN, 0
+    def judge(self, trace: Trace, window: Window, part: Window | None = None) -> Decision:
+        """`part` stands in for `window`, if only it is some activity."""
+        newest = self._seen(trace, window)
+        if part and self._inside(newest) is None:
+            second = self._seen(trace, part)
+            if (label := self._inside(second)) is not None and self._radii(second, label) < _PART:
+                newest = second
+        work = self._work
+        if work and not self._is_other_work(work, newest):
+            work, self._rival = self._joined(work, newest), None
+        elif work is None or self._is_new:
+            work, self._label = newest, None
+        else:
+            rival = self._rival = self._joined(self._rival, newest) if self._rival else newest
+            is_known = self._inside(rival) is not None
+            if rival.windows >= _WINDOWS_TO_CHANGE and (
+                is_known or window.end_s > rival.first.end_s + _PASSING_S
+            ):
+                work, self._rival, self._label, self._since_s = rival, None, None, rival.first.start_s
+        self._work, self._is_new = work, False
+        if self._label is None:
+            self._label = self._inside(work)
+        return self._decision(work)
 
-    def judge(self, trace: Trace, window: Window, if_known: bool = False) -> Decision:
-        """With `if_known`, a window that fits no activity changes nothing."""
+    def _seen(self, trace: Trace, window: Window) -> _Evidence:
+        features = self._model.describe(trace.between(window.start_s, window.end_s), window.box)
+        return _Evidence(features, self._model.classifier.distances(features), 1, window)
+
+    def _joined(self, evidence: _Evidence, newest: _Evidence) -> _Evidence:
+        windows = evidence.windows + 1
+        features = evidence.features + (newest.features - evidence.features) / min(windows, _MEMORY)
+        return _Evidence(features, self._model.classifier.distances(features), windows, evidence.first)
+
+    def _is_other_work(self, work: _Evidence, newest: _Evidence) -> bool:
+        label, own = self._inside(newest), self._label
+        if label == own:
+            return False
+        if own is None:
+            return label is not None and self._radii(work, label) > self._radii(newest, label) + _LEAP
+        return self._radii(newest, own) > min(self._radii(work, own), 1) + _LEAP
+
+    def _inside(self, evidence: _Evidence) -> int | None:
+        """The label of the activity that it is, if any."""
+        verdict = self._model.classifier.decide(evidence.distances)
+        return None if self._model.name(verdict) == UNKNOWN else verdict.label
+
+    def _radii(self, evidence: _Evidence, label: int) -> float:
+        return self._model.classifier.relative_distance(evidence.distances, label)
+
+    def _decision(self, work: _Evidence) -> Decision:
         model = self._model
-        distances = model.distances(trace, window)
-        latest = model.classifier.decide(distances)
-        if if_known and model.name(latest) == UNKNOWN:
-            return Decision(
-                UNKNOWN, model.activities[latest.label], latest.relative_distance, 0.0, 0, UNKNOWN
-            )
-        verdict = latest
-        if self._distances is not None:
-            distances = self._distances + _NEWEST * (distances - self._distances)
-            verdict = model.classifier.decide(distances)
-        self._distances, name = distances, model.name(verdict)
-        self._last, self._streak = name, self._streak + 1 if name == self._last else 1
-        nearest = model.activities[verdict.label]
+        verdict = model.classifier.decide(work.distances, self._label)
+        nearest, confidence = model.activities[verdict.label], verdict.confidence
+        name: str | None = nearest.name
+        if self._label is None:
+            name, confidence = UNKNOWN if work.windows >= _WINDOWS_TO_REFUSE else None, model.doubt(verdict)
         return Decision(
-            name, nearest, verdict.relative_distance, verdict.confidence, self._streak, model.name(latest)
+            name, nearest, verdict.relative_distance, confidence, self._since_s, bool(self._rival)
         )
-
-    def relative_distance(self, name: str) -> float:
-        """How far out the windows so far lie from this activity, in its radii."""
-        if self._distances is None:
-            return 0.0
-        return self._model.classifier.relative_distance(self._distances, self._labels[name])

@@ -16,15 +16,15 @@ from repcam.clip.spans import Work, find_work
 from repcam.motion.moments import MaskSetting
 from repcam.motion.trace import COLUMN, ROW, Trace
 from repcam.recognition.features.describe import Describer
-from repcam.recognition.model import IGNORE, Window
+from repcam.recognition.model import IGNORE
 from repcam.recognition.recipe import Recipe
+from repcam.recognition.windows import Window
 from repcam.training.variations import vary
 
 _THRESHOLDS, _NEIGHBOURS = (12, 24, 48), (3, 6)
 _LEE_NOISES = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 0.5)
-_MOST_WINDOWS, _MOST_IGNORED = 6, 60  # of one clip
+_MOST_WINDOWS, _MOST_WHOLES, _MOST_IGNORED = 6, 24, 60  # of one clip
 _MOST_CELLS = 6000
-_QUICKEST_STROKES_HZ, _SHORTEST_STROKES_S = 0.9, 8.0
 _LONGEST_REST_S = 15.0  # between the strokes of a training clip
 
 
@@ -44,6 +44,11 @@ class Example(NamedTuple):
     work: Work
     rows: list[Rows]
     """One for each of the recipe's `choices`."""
+
+    @property
+    def has_rhythm(self) -> bool:
+        """One that the daemon would find, which never learns where a clip ends."""
+        return any(not bout.is_trimmed for bout in self.bouts)
 
 
 def mask_settings(recipe: Recipe) -> list[MaskSetting]:
@@ -83,7 +88,7 @@ def describe_clip(describe: Describer, clip: Clip, work: Work) -> Rows:
         window = choices[rng.integers(len(choices))]
         varied.append(describe(vary(_cut(trace, window), rng)))
     return Rows(
-        describe_windows(describe, trace, wholes).mean(axis=0, keepdims=True),
+        describe_windows(describe, trace, _spread(wholes, _MOST_WHOLES)).mean(axis=0, keepdims=True),
         describe_windows(describe, trace, windows),
         np.array(varied, np.float32).reshape(-1, describe.size),
     )

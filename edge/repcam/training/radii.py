@@ -41,6 +41,24 @@ def soft_radius(trials: Sequence[Trial], others: np.ndarray) -> float:
     return float(max(min(needed + _ROOM_TAKEN * max(clear - needed, 0), limit), _LEAST))
 
 
+class LetIn(NamedTuple):
+    """The shares of untaught motion that lie inside the radius; None where there was none to try."""
+
+    activities: float | None = None
+    """Of each activity's clips, when it is left out whole."""
+    other_motion: float | None = None
+
+
+def let_in(trials: Sequence[Trial], others: np.ndarray, radius: float) -> LetIn:
+    strangers = [trial.distances.min() for trial in trials if trial.label is None]
+    return LetIn(
+        *(
+            round(float(np.less(some, radius).mean()), 4) if len(some) else None
+            for some in (strangers, others)
+        )
+    )
+
+
 def fit_temperature(trials: Sequence[Trial], radius: float) -> float:
     """The one under which the truth is likeliest, for the trials that would have been given a name."""
     named = [trial for trial in trials if trial.distances.min() < radius]

@@ -35,7 +35,7 @@ def teach(clips: Sequence[Clip], recipe: Recipe = DEFAULT) -> Taught:
     return Taught(trial.model, find(trial), recipe, clips)
 
 
-SAME_WORK = 1.45
+SAME_WORK = 0.9
 """Two bouts of one activity before one camera usually have vectors closer than this."""
 
 

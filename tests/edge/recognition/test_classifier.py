@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from repcam.recognition.classifier import Classifier
+from repcam.recognition.classifier import SOFTNESS, TEMPERATURE, Classifier
+from repcam.recognition.metric import Metric
 
 
 def published(classes, radius):
@@ -36,9 +37,17 @@ def test_with_nothing_in_the_radius_the_nearest_class_is_out_of_reach():
 
 def test_in_a_learned_space_confidence_falls_toward_the_radius_and_toward_a_rival():
     members = np.array([[1, 0, 0], [0, 1, 0]], np.float32)
-    classifier = Classifier(members, np.arange(2), np.full(2, 0.9), np.zeros(3), np.eye(3))
+    classifier = Classifier(
+        members,
+        np.arange(2),
+        np.full(2, 0.9),
+        Metric(0, 1, np.eye(3), np.zeros((3, 3))),
+        np.eye(2) / (1 - np.exp(-2 / SOFTNESS)),
+    )
     points = np.array([(5, 0, 0), (1, 0.99, 0), (1, 0, 3)], float)
     sure, torn, strange = map(classifier.decide, classifier.distances(points))
     assert sure.relative_distance < 0.01 and sure.confidence > 0.99
     assert torn.relative_distance < 1 and 0.4 < torn.confidence < 0.55
-    assert strange.relative_distance > 1 and strange.confidence < 0.01
+    assert strange.relative_distance > 1 and strange.confidence < strange.relative_distance ** (
+        -1 / TEMPERATURE
+    )

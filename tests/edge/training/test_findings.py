@@ -46,11 +46,12 @@ def advice(findings, kind):
 def test_clean_clips_are_good_and_need_no_advice():
     findings = find(trial_of(five("hammering") + five("sawing")))
     assert (findings.grade, findings.advice) == ("good", [])
+    assert (findings.started, findings.untaught_named) == (1, 0)
     assert [score.answers for score in findings.classes] == [{"hammering": 5}, {"sawing": 5}]
     rows = [line.split() for line in in_text(findings).splitlines()[-2:]]
-    assert [row[:7] for row in rows] == [
-        ["1", "5", ".", ".", "5/5", "5/5", "hammering"],
-        ["2", ".", "5", ".", "5/5", "5/5", "sawing"],
+    assert [row[:8] for row in rows] == [
+        ["1", "5", ".", ".", "5/5", "5/5", "5/5", "hammering"],
+        ["2", ".", "5", ".", "5/5", "5/5", "5/5", "sawing"],
     ]
 
 
@@ -68,6 +69,7 @@ def test_one_activity_under_two_names_looks_alike():
     findings = find(trial_of(five("hammering") + five("sawing") + twins))
     assert [names for names, _ in advice(findings, "alike")] == [["cutting", "sawing"]]
     assert findings.grade in ("fair", "poor")
+    assert findings.untaught_named > 0.5 and advice(findings, "names_readily")
 
 
 def test_a_copy_in_another_encoding_is_found_and_not_tested_against_its_original():
@@ -108,3 +110,13 @@ def test_ignored_clips_are_scored_apart_from_the_accuracy():
 def test_the_likely_range_is_wilsons():
     assert likely_range(5, 10) == pytest.approx((0.2366, 0.7634), abs=1e-4)
     assert likely_range(3, 3) == pytest.approx((0.4385, 1), abs=1e-4)
+
+
+def test_clips_that_are_named_whole_but_start_nothing_are_not_good():
+    def once(seed):
+        steps = scenes.Stand(1), scenes.Work("planing", 1, 0.5), scenes.Stand(1)
+        return example(scenes.scripted(steps, seed, CAMERA), f"planing/{seed}")
+
+    findings = find(trial_of([once(seed) for seed in range(5)]))
+    assert (findings.accuracy.within_radius, findings.started, findings.grade) == (1, 0, "poor")
+    assert advice(findings, "never_starts") == [(["planing"], [])] and not advice(findings, "unusual")

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from repcam.clip.answer import classify_trace, describe_windows
 from repcam.motion.tracer import trace_frames
-from repcam.recognition.model import Model
+from repcam.recognition.naming import Namer
 from repcam.recognition.recipe import DEFAULT, PAPER
 from repcam.training.examples import choices
 from repcam.training.folds import split
@@ -20,14 +20,14 @@ COLOUR = scenes.Camera(width=160, height=120, colour=True)
 def test_run_and_build_give_the_same_features_for_the_same_window(recipe, monkeypatch):
     frames = list(scenes.workshop("sawing", 11, 0, COLOUR))
     example = training.example("sawing", frames, recipe)
-    model, choice = train([example], recipe)
-    live, distances = {}, Model.distances
+    model, choice, _ = train([example], recipe)
+    live, seen = {}, Namer._seen
 
-    def spy(self, trace, look):
-        live[look] = describe_windows(self.describe, trace, [look])[0]
-        return distances(self, trace, look)
+    def spy(self, trace, window):
+        live[window] = (evidence := seen(self, trace, window)).features
+        return evidence
 
-    monkeypatch.setattr(Model, "distances", spy)
+    monkeypatch.setattr(Namer, "_seen", spy)
     training.events(frames, model)
     built = describe_windows(choices(recipe)[choice], example.clip.trace, list(live))
     assert len(live) > 2 and built.any()
@@ -47,8 +47,8 @@ def test_the_published_recipe_starts_long_before_its_512_frames():
 def test_walking_and_idling_at_both_ends_are_left_out_of_a_training_clip():
     steps = Empty(2), WalkIn(), Stand(1), Work("sawing", 8), Stand(1), WalkOut(), Empty(2)
     scene = scenes.scripted(steps, 50, training.SMALL)
-    (whole,), (truth,) = training.example("sawing", scene).work.wholes, scene.bouts
-    assert (whole.start_s, whole.end_s) == pytest.approx((truth.start_s, truth.end_s), abs=0.6)
+    wholes, (truth,) = training.example("sawing", scene).work.wholes, scene.bouts
+    assert (wholes[0].start_s, wholes[-1].end_s) == pytest.approx((truth.start_s, truth.end_s), abs=0.6)
 
 
 def test_classify_tells_idle_unknown_and_a_class_apart():

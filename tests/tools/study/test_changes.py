@@ -5,7 +5,7 @@ from repcam.clip.spans import Work
 from repcam.motion.moments import MaskSetting
 from repcam.motion.trace import CENTROID_X, CENTROID_Y, VARIANCE_X
 from repcam.motion.tracer import trace_frames
-from repcam.recognition.model import Window
+from repcam.recognition.windows import Window
 from repcam_tools.scenes import MotionExtent, machine
 from repcam_tools.study.changes import Change, change_measurements, change_pictures
 from repcam_tools.study.rivals import RIVALS

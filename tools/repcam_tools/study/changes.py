@@ -9,7 +9,7 @@ import numpy as np
 from repcam.clip.spans import Work
 from repcam.motion.moments import PAPER_PIXELS
 from repcam.motion.trace import CENTROID_X, CENTROID_Y, VARIANCE_X, VARIANCE_Y, Trace
-from repcam.recognition.model import Window
+from repcam.recognition.windows import Window
 from repcam.sources.frame import Frame
 from repcam_tools import scenes
 

@@ -6,6 +6,8 @@ any activity. Together they show what repeating motion is like in general.
 
 import cmath
 import math
+from collections.abc import Iterator
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -84,17 +86,20 @@ def _bearing(rng: np.random.Generator) -> float:
     return rng.choice(4, p=(0.15, 0.35, 0.15, 0.35)) * math.pi / 2 + rng.normal(0, 0.3)
 
 
-def second_cycle(seed: int) -> Trace:
-    return trace_frames(linkage(seed)).between(1 + 0.5 / FRAMES, 3)
+def seen_cycles() -> Iterator[Trace]:
+    """The second cycle of each linkage in which enough moves."""
+    for seed in count():
+        cycle = trace_frames(linkage(seed)).between(1 + 0.5 / FRAMES, 3)
+        if len(cycle.cells) >= _LEAST_CELLS and len(cycle.moments) == FRAMES:
+            yield cycle
 
 
 def main() -> None:
-    cycles = (second_cycle(seed) for seed in range(2 * _LINKAGES))
-    seen = [cycle for cycle in cycles if len(cycle.cells) >= _LEAST_CELLS and len(cycle.moments) == FRAMES]
+    seen = list(islice(seen_cycles(), _LINKAGES))
     np.savez_compressed(
         TABLE,
-        sizes=np.array([np.diff(cycle.offsets) for cycle in seen[:_LINKAGES]], np.uint16),
-        columns=np.concatenate([cycle.cells for cycle in seen[:_LINKAGES]]).T.copy(),
+        sizes=np.array([np.diff(cycle.offsets) for cycle in seen], np.uint16),
+        columns=np.concatenate([cycle.cells for cycle in seen]).T.copy(),
     )
 
 

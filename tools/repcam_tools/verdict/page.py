@@ -10,7 +10,7 @@ from repcam_tools.verdict.plots import plot_class
 
 
 def write_report(path: Path, title: str, findings: Findings, trial: Trial) -> None:
-    examples, recipe, model, outcomes, _ = trial
+    examples, recipe, model, outcomes = trial.examples, trial.recipe, trial.model, trial.outcomes
     plots = {
         name: plot_class(
             [example for example in examples if example.clip.activity == name], recipe, model.recipe

@@ -22,13 +22,13 @@ def _table(findings: Findings) -> Iterator[str]:
     """Names come last in a row, so that long ones and wide letters leave the columns straight."""
     names = [score.name for score in findings.classes]
     columns = findings.columns if findings.accuracy and len(names) <= _MOST_COLUMNS else []
-    rows = [["", *(str(names.index(c) + 1) if c in names else c for c in columns), "right", "nearest"]]
+    rows = [["", *(str(names.index(c) + 1) if c in names else c for c in columns), "right", "nearest", "run"]]
     ends = ["activity"]
     for number, score in enumerate(findings.classes, 1):
         counts = [str(score.answers.get(column, ".")) for column in columns]
         shares = [
             f"{n}/{score.tested}" if score.tested and n is not None else "-"
-            for n in (score.named, score.nearest)
+            for n in (score.named, score.nearest, score.started)
         ]
         is_activity = score.name != IGNORE
         rows.append([str(number) if is_activity else "", *counts, *shares])

@@ -11,7 +11,7 @@ from repcam.motion.trace import HEADINGS
 from repcam.recognition.features.regions import RATE_HZ, resample
 
 _STEPS_PER_S, _LEAST_STEPS, _MOST_STEPS = 20, 48, 256
-_UNIT_HEADINGS = np.array(HEADINGS) / np.linalg.norm(HEADINGS, axis=1, keepdims=True)
+UNIT_HEADINGS = np.array(HEADINGS) / np.linalg.norm(HEADINGS, axis=1, keepdims=True)
 _DOWN_AND_OUT = np.array([(0.5 * (region % 3 - 1), 1) for region in range(9)]).ravel()
 
 
@@ -33,7 +33,7 @@ def fold(times: np.ndarray, directions: np.ndarray, phases: int) -> np.ndarray:
 def _phase(motion: np.ndarray) -> np.ndarray:
     """At each step, in cycles."""
     steps = len(motion)
-    flow = (motion.reshape(-1, 8) @ _UNIT_HEADINGS).reshape(steps, -1)
+    flow = (motion.reshape(-1, 8) @ UNIT_HEADINGS).reshape(steps, -1)
     flow -= flow.mean(axis=0)
     flow /= np.sqrt(np.linalg.norm(flow, axis=1, keepdims=True) + 1e-3)  # so that no jolt rules the pattern
     pattern = np.linalg.eigh(flow.T @ flow)[1][:, -1]

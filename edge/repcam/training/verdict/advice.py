@@ -10,11 +10,13 @@ from repcam.events import UNKNOWN
 from repcam.recognition.model import IGNORE, Model
 from repcam.training.examples import Example
 from repcam.training.validate import Outcome
-from repcam.training.verdict.scores import ENOUGH_CLIPS, ClassScore, is_right
+from repcam.training.verdict.scores import ENOUGH_CLIPS, ClassScore, is_right, starts_rightly
 from repcam.training.verdict.trial import Trial
 
 WEAK = 0.75
 """A class of which a smaller share is named rightly needs work."""
+READY = 0.25
+"""A bundle that names a larger share of untaught activities does so too readily."""
 _ALIKE = 0.15  # of two classes' clips, that lie nearer to the other
 _SURE = 0.7  # confidence in another name at which the label is the likelier fault
 
@@ -29,6 +31,7 @@ class Advice(Struct, frozen=True):
 def advise(trial: Trial, scores: Sequence[ClassScore]) -> list[Advice]:
     return [
         *_about_motion(trial.examples, trial.model),
+        *_about_run(trial),
         *map(_about_copies, trial.copies),
         *_about_mistakes(trial.outcomes, scores),
         *_about_numbers(scores),
@@ -51,17 +54,44 @@ def _about_motion(examples: Sequence[Example], model: Model) -> Iterator[Advice]
     if names := [activity.name for activity in activities if activity.travels]:
         text = (
             f"The motion of {_listed(names)} crosses the picture, so the daemon can start it for any "
-            f"passer-by. Switch nothing by it, or move its clips to {IGNORE}."
+            f"passer-by. It switches only a pin that names it. If it is not work, move its clips to {IGNORE}."
         )
         yield Advice("travels", text, names)
     if ragged := [
-        e.clip.name for e in examples if e.clip.activity in rhythmic and e.work.wholes and not e.bouts
+        e.clip.name for e in examples if e.clip.activity in rhythmic and e.work.wholes and not e.has_rhythm
     ]:
         text = (
             "The repeating motion in these clips is too short, faint or uneven for the daemon to start on. "
             "They are still trained on. Check that each shows ten or more cycles in a row, from close by."
         )
         yield Advice("no_rhythm", text, clips=ragged)
+
+
+def _about_run(trial: Trial) -> Iterator[Advice]:
+    """What whole clips do not show. Those with no rhythm, or no right answer, have their own advice."""
+    wrong = {outcome.example.clip.name for outcome in trial.outcomes if not is_right(outcome)}
+    failed = [
+        example.clip
+        for example in trial.examples
+        if (example.has_rhythm or example.work.travels or example.clip.activity == IGNORE)
+        and example.clip.name not in wrong
+        and not starts_rightly(trial, example)
+    ]
+    if names := [clip.name for clip in failed if not trial.started[clip.name]]:
+        text = (
+            "Judged whole, these clips are named rightly, yet the daemon, which sees a few cycles at a time, "
+            "did not start on them. Film more like them, each with ten or more cycles in a row."
+        )
+        yield Advice("no_start", text, clips=names)
+    if names := [clip.name for clip in failed if trial.started[clip.name]]:
+        text = "The daemon started another activity on these clips. Check that each shows only its own."
+        yield Advice("wrong_start", text, clips=names)
+    if (share := trial.let_in.activities or 0) > READY:
+        text = (
+            f"It readily names what it was not taught: {share:.0%} of an activity's clips get a name when "
+            f"that activity is left out. Film from the camera's place, and put other work in {IGNORE}."
+        )
+        yield Advice("names_readily", text)
 
 
 def _about_copies(copies: Sequence[Clip]) -> Advice:

@@ -10,20 +10,20 @@ from repcam.bundle.read import Accuracy
 from repcam.events import IDLE, UNKNOWN
 from repcam.recognition.model import IGNORE
 from repcam.training.examples import Example
-from repcam.training.validate import Outcome, accuracy
+from repcam.training.validate import accuracy
 from repcam.training.verdict.advice import WEAK, Advice, advise
 from repcam.training.verdict.scores import (
     ENOUGH_CLIPS,
     ClassScore,
     Range,
-    is_right,
     likely_range,
     score_classes,
+    starts_rightly,
 )
 from repcam.training.verdict.trial import Trial
 
 Grade = Literal["good", "fair", "poor", "unproven"]
-_GOOD, _POOR = 0.9, 0.7  # shares of the clips named rightly
+_GOOD, _POOR = 0.9, 0.7  # shares of the clips started rightly
 _HEADLINES: dict[Grade, str] = {
     "good": "Good: try it on the mounted camera.",
     "fair": "Fair: expect some mistakes, and see the advice.",
@@ -38,6 +38,7 @@ class ClipResult(Struct, frozen=True):
     answer: str
     nearest: str
     confidence: float
+    started: list[str]
 
 
 class Take(Struct, frozen=True):
@@ -54,6 +55,12 @@ class Findings(Struct, frozen=True):
     accuracy: Accuracy | None
     likely: Range | None
     """Where the share within the radius would lie, given endless clips like these."""
+    started: float | None
+    """The share of tested clips on which `run` started their own activity and no other."""
+    untaught_named: float | None
+    """The share of an activity's clips that get a name when that activity is left out."""
+    other_motion_named: float | None
+    """The same for the rendered other motion."""
     summary: list[str]
     classes: list[ClassScore]
     advice: list[Advice]
@@ -74,65 +81,63 @@ class Findings(Struct, frozen=True):
 
 
 def find(trial: Trial) -> Findings:
-    examples, _, model, outcomes, _ = trial
-    scores = score_classes(examples, outcomes, model)
+    scores, outcomes = score_classes(trial), trial.outcomes
     activities, overall = [score for score in scores if score.name != IGNORE], accuracy(outcomes)
     advice = advise(trial, scores)
     likely = likely_range(sum(score.named for score in activities), overall.clips) if overall else None
+    tested = {outcome.example.clip.name: outcome for outcome in outcomes}
     return Findings(
-        _grade(activities, overall, likely, advice),
+        _grade(trial, activities, likely, advice),
         overall,
         likely,
+        round(sum(score.started for score in activities) / overall.clips, 4) if overall else None,
+        *trial.let_in,
         list(_summary(activities, trial, likely)),
         scores,
         advice,
         [
-            ClipResult(o.example.clip.name, o.truth, o.answer, o.nearest, round(o.confidence, 3))
-            for o in outcomes
+            ClipResult(name, o.truth, o.answer, o.nearest, round(o.confidence, 3), trial.started[name])
+            for name, o in tested.items()
         ],
-        list(_takes(trial)),
+        [
+            Take(e.clip.name, e.clip.activity, *_grade_take(trial, e, e.clip.name in tested))
+            for e in trial.examples
+        ],
     )
 
 
-def _takes(trial: Trial) -> Iterator[Take]:
-    outcomes = {outcome.example.clip.name: outcome for outcome in trial.outcomes}
-    for example in trial.examples:
-        yield Take(
-            example.clip.name, example.clip.activity, *grade_take(example, outcomes.get(example.clip.name))
-        )
-
-
-def grade_take(example: Example, outcome: Outcome | None) -> tuple[Grade, str]:
-    """`outcome` is what a model of the other clips made of it, if there are any."""
+def _grade_take(trial: Trial, example: Example, is_tested: bool) -> tuple[Grade, str]:
+    activity = example.clip.activity
     if not example.work.wholes:
         return "poor", "Nothing moves in it. Work closer to the camera, or in more light."
-    if example.clip.activity != IGNORE and not (example.bouts or example.work.travels):
+    if activity != IGNORE and not (example.has_rhythm or example.work.travels):
         return "poor", "No rhythm was found in it. Work for ten cycles in a row."
-    if outcome is None:
-        return "unproven", "It can be used. It takes another like it to test it."
-    if is_right(outcome):
-        return (
-            "good",
-            "It is turned away." if outcome.truth == IGNORE else "It is recognised from the others.",
-        )
-    if outcome.answer == UNKNOWN:
+    if others := [name for name in trial.started[example.clip.name] if name != activity]:
+        return "poor", f"It is taken for {others[0]}."
+    if not starts_rightly(trial, example):
         return "fair", "It is unlike the others. If it shows the real thing, record more like it."
-    return "poor", f"It is taken for {outcome.answer}."
+    if not is_tested:
+        return "unproven", "It can be used. Record another like it, so that it can be tested."
+    return "good", "It is turned away." if activity == IGNORE else "It is recognised from the others."
 
 
 def _grade(
-    scores: Sequence[ClassScore], overall: Accuracy | None, likely: Range | None, advice: Sequence[Advice]
+    trial: Trial, scores: Sequence[ClassScore], likely: Range | None, advice: Sequence[Advice]
 ) -> Grade:
-    if overall is None or likely is None:
+    """By what `run` did with the clips."""
+    if not any(starts_rightly(trial, e) for e in trial.examples if e.clip.activity != IGNORE):
+        return "poor"
+    if likely is None:
         return "unproven"
     if any(score.is_few for score in scores):
         return "poor" if likely.high < _POOR else "unproven"
-    if overall.within_radius < _POOR:
+    share = sum(score.started for score in scores) / sum(score.tested for score in scores)
+    if share < _POOR:
         return "poor"
-    flawed = any(score.named < WEAK * score.tested for score in scores) or any(
-        item.kind in ("never_starts", "not_ignored") for item in advice
+    flawed = any(score.started < WEAK * score.tested for score in scores) or any(
+        item.kind in ("never_starts", "not_ignored", "wrong_start", "names_readily") for item in advice
     )
-    return "good" if overall.within_radius >= _GOOD and not flawed else "fair"
+    return "good" if share >= _GOOD and not flawed else "fair"
 
 
 def _summary(scores: Sequence[ClassScore], trial: Trial, likely: Range | None) -> Iterator[str]:
@@ -145,6 +150,10 @@ def _summary(scores: Sequence[ClassScore], trial: Trial, likely: Range | None) -
         f"Accuracy {named / tested:.2f}: {named} of {tested} clips were named rightly when left out "
         f"(likely {likely.low:.2f} to {likely.high:.2f})."
     )
+    yield (
+        f"Through `run`, {sum(score.started for score in scores)} of the {tested} started under their own "
+        "name and no other."
+    )
     if len(scores) > 1:
         nearest = sum(outcome.nearest == outcome.truth for outcome in outcomes)
         share = fmean(fmean(name == outcome.truth for name in outcome.windows) for outcome in outcomes)
@@ -152,8 +161,12 @@ def _summary(scores: Sequence[ClassScore], trial: Trial, likely: Range | None) -
             f"Closed set {nearest / tested:.2f}: {nearest} lay nearest their own activity, "
             f"as did {share:.0%} of the daemon's short windows."
         )
-    else:
-        yield f"With one activity, this does not show that other motion is turned away; clips in {IGNORE} do."
+    kinds = "of an activity's clips when it was left out whole", "of rendered other motion"
+    parts = [f"{part:.0%} {kind}" for part, kind in zip(trial.let_in, kinds, strict=True) if part is not None]
+    if parts:
+        yield f"Untaught, yet given a name: {', and '.join(parts)}."
+    if len(scores) == 1:
+        yield f"With one activity, only clips in {IGNORE} show how well real other work is turned away."
     if untested := sum(score.clips - score.tested for score in scores):
         yield f"Not tested, for want of another clip of the same activity to train on: {untested}."
     if any(score.is_few for score in scores):

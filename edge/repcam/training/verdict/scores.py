@@ -2,15 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from repcam.events import IDLE, UNKNOWN
-from repcam.recognition.model import IGNORE, Activity, Model
+from repcam.recognition.model import IGNORE, Activity
 from repcam.training.examples import Example
 from repcam.training.validate import Outcome
+from repcam.training.verdict.trial import Trial
 
 ENOUGH_CLIPS = 5
 """With fewer, one clip moves a class's share by a quarter or more."""
@@ -23,6 +23,8 @@ class ClassScore(Struct, frozen=True):
     tested: int
     named: int
     """Given their own name; for `_ignore`, given none."""
+    started: int
+    """Through `run`, started under their own name and no other; for `_ignore`, started nothing."""
     nearest: int | None
     """Nearer to their own activity than to any other, at whatever distance."""
     answers: dict[str, int]
@@ -39,8 +41,9 @@ class Range(NamedTuple):
     high: float
 
 
-def score_classes(examples: Sequence[Example], outcomes: Sequence[Outcome], model: Model) -> list[ClassScore]:
+def score_classes(trial: Trial) -> list[ClassScore]:
     """By name, with `_ignore` last."""
+    examples, outcomes, model = trial.examples, trial.outcomes, trial.model
     sizes = Counter(example.clip.activity for example in examples)
     activities, scores = {activity.name: activity for activity in model.activities}, []
     for name in sorted(sizes, key=lambda name: (name == IGNORE, name)):
@@ -51,6 +54,7 @@ def score_classes(examples: Sequence[Example], outcomes: Sequence[Outcome], mode
                 sizes[name],
                 len(own),
                 sum(map(is_right, own)),
+                sum(starts_rightly(trial, outcome.example) for outcome in own),
                 None if name == IGNORE else sum(outcome.nearest == name for outcome in own),
                 dict(Counter(outcome.answer for outcome in own).most_common()),
                 "to turn away" if name == IGNORE else _motion(activities[name]),
@@ -61,6 +65,11 @@ def score_classes(examples: Sequence[Example], outcomes: Sequence[Outcome], mode
 
 def is_right(outcome: Outcome) -> bool:
     return outcome.answer in ((UNKNOWN, IDLE) if outcome.truth == IGNORE else (outcome.truth,))
+
+
+def starts_rightly(trial: Trial, example: Example) -> bool:
+    clip = example.clip
+    return trial.started[clip.name] == ([] if clip.activity == IGNORE else [clip.activity])
 
 
 def likely_range(right: int, tested: int) -> Range:

@@ -33,7 +33,9 @@ def twin(trace, box):
     right, fall, moving = ((shares * values) @ each for values in (*made_up.flows(table).T / 10, area))
     mixes = np.array([np.ones(9), np.tile([-1, 0, 1], 3), np.repeat([-1, 0, 1], 3)])
     signals = np.vstack([shape, mixes @ right, mixes @ fall, right, fall, moving])
-    return signals, [*layout, np.log(width / height), *np.arcsinh(2 * speeds / size)]
+    headed = (shares[:, None] * table[:, DIRECTIONS:BRIGHTER].T).reshape(72, -1)
+    directions = (np.vstack([area, headed]) @ (each > 0)).T
+    return signals, [*layout, np.log(width / height), *np.arcsinh(2 * speeds / size)], directions
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -1,0 +1,89 @@
+"""Names through the whole pipeline, on rendered work that the models never saw."""
+
+import cv2
+import numpy as np
+import pytest
+
+from repcam.clip.answer import classify_trace
+from repcam.motion.tracer import trace_frames
+from repcam.pipeline import Pipeline
+from repcam.recognition.recipe import DEFAULT
+from repcam.training.train import train
+from repcam_tools import scenes
+from repcam_tools.scenes import Pause, Stand, Work
+from tests.rig import training
+from tests.rig.training import SMALL, events
+
+KNOWN = ("hammering", "sawing")
+
+
+def script(*steps, seed=50):
+    return scenes.scripted(steps, seed, SMALL)
+
+
+def stops(frames, model, **zone):
+    return [(stop.activity, stop.count) for stop in events(frames, model, **zone)[1::2]]
+
+
+def with_a_fan(frames):
+    for frame in frames:
+        luma = frame.luma.copy()
+        cv2.circle(luma, (128, 22), 15, 190, -1)
+        for blade in range(3):
+            angle = 2 * np.pi * (1.1 * frame.t + blade / 3)
+            cv2.line(
+                luma, (128, 22), (round(128 + 14 * np.cos(angle)), round(22 + 14 * np.sin(angle))), 40, 3
+            )
+        yield frame._replace(luma=luma)
+
+
+def with_a_mirror(frames):
+    for frame in frames:
+        luma = frame.luma.copy()
+        luma[20:92, 115:] = cv2.resize(frame.luma[:, 30:105][:, ::-1], (45, 72), interpolation=cv2.INTER_AREA)
+        yield frame._replace(luma=luma)
+
+
+@pytest.mark.parametrize("beside", [with_a_fan, with_a_mirror])
+def test_another_mover_does_not_hide_the_work(beside):
+    assert stops(beside(script(Stand(1), Work("sawing", 10))), training.model(*KNOWN)) == [("sawing", 10)]
+
+
+def test_named_work_takes_over_from_an_unknown_mover_with_all_its_cycles():
+    scene = with_a_fan(script(Stand(8), Work("sawing", 10), Pause(3)))
+    found = stops(scene, training.model(*KNOWN), unknown=True)
+    assert found[0][0] == "unknown" and [stop for stop in found if stop[0] != "unknown"] == [("sawing", 10)]
+
+
+@pytest.mark.parametrize("cycles", [3, 8])
+def test_a_refused_name_does_not_cost_the_count(cycles):
+    scene, model = script(Work("paint_roller", cycles), Pause(4)), training.model(*KNOWN)
+    assert stops(scene, model) == []
+    assert stops(scene, model, unknown=True) == [("unknown", cycles)]
+
+
+def test_a_zone_reports_only_its_own_activities():
+    scene, model = script(Work("sawing", 8)), training.model(*KNOWN)
+    assert stops(scene, model, activities=("hammering",)) == []
+    assert stops(scene, model, activities=("hammering",), unknown=True) == [("unknown", 8)]
+
+
+def test_untaught_work_that_follows_is_counted_neither_by_run_nor_by_classify():
+    scene, model = script(Work("sawing", 12), Work("paint_roller", 6)), training.model(*KNOWN)
+    ((name, count),), answer = stops(scene, model), classify_trace(model, trace_frames(scene))
+    assert (answer.activity, answer.count.cycles) == (name, count) == ("sawing", pytest.approx(12, abs=1))
+
+
+def test_one_take_teaches_the_next_bout_before_the_same_camera_and_no_other_work():
+    model = train([training.example("sawing", script(Work("sawing", 10, 1.3)))], DEFAULT).model
+    assert stops(script(Stand(1), Work("sawing", 8, 1.5)), model) == [("sawing", 8)]
+    assert [stops(script(Work(other, 8)), model) for other in ("hammering", "paste_brush")] == [[], []]
+
+
+def test_each_rhythm_is_explained_whether_it_started_or_not():
+    pipeline = Pipeline(training.model(*KNOWN))
+    for frame in script(Work("paint_roller", 5), Pause(4), Work("sawing", 8)):
+        pipeline.feed(frame)
+    refused, *_, started = pipeline.explanations()
+    assert (refused.name, refused.cycles) == (None, 5) and refused.radii > 1
+    assert (started.name, started.nearest) == ("sawing", "sawing") and started.radii < 1
