@@ -84,6 +84,7 @@ def test_each_rhythm_is_explained_whether_it_started_or_not():
     pipeline = Pipeline(training.model(*KNOWN))
     for frame in script(Work("paint_roller", 5), Pause(4), Work("sawing", 8)):
         pipeline.feed(frame)
-    refused, *_, started = pipeline.explanations()
+    refused, *later = pipeline.explanations()
+    (started,) = (one for one in later if one.name)
     assert (refused.name, refused.cycles) == (None, 5) and refused.radii > 1
     assert (started.name, started.nearest) == ("sawing", "sawing") and started.radii < 1

@@ -9,10 +9,10 @@ from repcam.events import REPEATING, UNKNOWN
 from repcam.motion.trace import EVERYWHERE, Box, RecentTrace
 from repcam.recognition.model import Model
 from repcam.recognition.movers import movers
-from repcam.recognition.naming import Decision, Namer
+from repcam.recognition.naming import FAR, Decision, Namer
 from repcam.recognition.windows import Window, last_window
 
-_UNSURE_S, _SETTLED_S = 0.7, 2.5  # from window to window
+_UNSURE_S, _SETTLED_S = 0.9, 2.5  # from window to window
 _KEPT_CYCLES = 200  # the published method's window can hold this many
 
 
@@ -84,7 +84,9 @@ class Watch:
         if not self._chosen:
             return False
         self.decision, self._chosen = self._namer.judge(recent.trace, *self._chosen), []
-        self._due_t = t + (_SETTLED_S if self.name(is_over=False) else _UNSURE_S)
+        name = self.name(is_over=False)
+        is_settled = self.decision.radii > FAR if name == UNKNOWN else bool(name)
+        self._due_t = t + (_SETTLED_S if is_settled else _UNSURE_S)
         return True
 
     def explanation(self) -> Explanation | None:

@@ -15,7 +15,7 @@ from repcam.motion.trace import Sample, Trace
 from repcam.pipeline import track_bouts
 from repcam.recognition.model import Model
 
-_RESTING = 3.0  # strokes rest if they come this many of their own lengths apart
+_REST_S, _UNEVEN = 1.0, 1.5  # strokes rest for longer than this, and their pace varies by this ratio
 
 
 class FoundBout(NamedTuple):
@@ -28,10 +28,11 @@ class FoundBout(NamedTuple):
 
     @property
     def rest_s(self) -> float:
-        """The longest, if the bout is of single strokes; else 0."""
+        """The longest, if the bout is of single strokes at no steady pace; else 0."""
         rests_s = [then.began_t - one.ended_t for one, then in pairwise(self.cycles)]
-        length_s = median(cycle.ended_t - cycle.began_t for cycle in self.cycles)
-        return max(rests_s) if rests_s and median(rests_s) > max(_RESTING * length_s, 1) else 0.0
+        paces_s = [then.ended_t - one.ended_t for one, then in pairwise(self.cycles)]
+        is_strokes = rests_s and median(rests_s) > _REST_S and max(paces_s) > _UNEVEN * min(paces_s)
+        return max(rests_s) if is_strokes else 0.0
 
 
 class Count(NamedTuple):

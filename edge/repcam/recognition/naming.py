@@ -85,6 +85,8 @@ class Namer:
         return _Evidence(features, self._model.classifier.distances(features), 1, window)
 
     def _joined(self, evidence: _Evidence, newest: _Evidence) -> _Evidence:
+        if newest.first.start_s <= evidence.first.start_s:
+            return newest  # the first windows of a rhythm grow, and this one holds all the others
         windows = evidence.windows + 1
         features = evidence.features + (newest.features - evidence.features) / min(windows, _MEMORY)
         return _Evidence(features, self._model.classifier.distances(features), windows, evidence.first)

@@ -11,7 +11,9 @@ _SCALE = 4  # counts are scaled up before they are bent, so that rounding loses 
 
 
 def vary(window: Trace, rng: np.random.Generator) -> Trace:
-    """Another tempo; and, each half of the time, uneven frames, a hidden stripe and another contrast."""
+    """Another tempo; and now and then faint parts lost, uneven frames, a hidden stripe or another view."""
+    if len(window.cells) and rng.random() < 0.4:
+        window = _without_faint(window, rng.uniform(0.2, 0.6))
     times, cells = window.times - window.times[0], window.cells.copy()
     if len(cells) == 0:
         return window
@@ -33,6 +35,15 @@ def vary(window: Trace, rng: np.random.Generator) -> Trace:
     if rng.random() < 0.5:
         _turn(cells, rng)
     return window._replace(times=times * np.exp(rng.uniform(-_TEMPO, _TEMPO)), cells=cells)
+
+
+def _without_faint(window: Trace, share: float) -> Trace:
+    """Noise or a shaking mount hides the places where few of a cell's pixels move."""
+    cells = window.cells
+    places = cells[:, ROW].astype(int) * 256 + cells[:, COLUMN]
+    fills = np.bincount(places, cells[:, BRIGHTER] + cells[:, DARKER])[places] / np.bincount(places)[places]
+    kept = np.flatnonzero(fills >= np.quantile(fills, share))
+    return window._replace(cells=cells[kept], offsets=kept.searchsorted(window.offsets))
 
 
 def _turn(cells: np.ndarray, rng: np.random.Generator) -> None:

@@ -47,7 +47,7 @@ def test_a_bundle_of_mixed_clips_names_and_counts_a_new_one(built):
     start, stop = lines(repcam("run", "--bundle", built / "a.bundle", "--source", built / "new.mp4"))
     assert (start["event"], start["activity"], stop["event"], stop["count"]) == ("start", "sawing", "stop", 9)
     shown = repcam("inspect", built / "a.bundle").stdout
-    assert "format 1" in shown and "hammering      3" in shown
+    assert "format 2" in shown and "hammering      3" in shown
 
 
 @pytest.mark.parametrize("command", ["classify", "count"])
