@@ -22,6 +22,7 @@ from repcam.recognition.model import Model
 from repcam.sources.frame import WHOLE_FRAME, Frame, Rect
 
 Bouts = Grouper | Passing
+_RAGGED_SCORE = -2.0
 _EXPLAINED = 32  # rhythms
 
 
@@ -34,7 +35,9 @@ def track_bouts(
     if zone.line:
         counter = LineCounter(zone.line, names)
     else:
-        finder = Finder(first, zone.rect.within(view_of(zone.rect)) or WHOLE_FRAME, zone.cycle_s)
+        # A name vouches for ragged work, but nothing would for a rhythm that is reported as unknown.
+        least_score = _RAGGED_SCORE if model and not zone.unknown else 0.0
+        finder = Finder(first, zone.rect.within(view_of(zone.rect)) or WHOLE_FRAME, zone.cycle_s, least_score)
         counter = Selector(finder, first, model, names, PAUSE_CYCLES * (zone.cycle_s or 0), seen)
     grouper = Grouper(counter, zone.name, zone.min_cycles or 1, zone.max_pause_s)
     if model and any(activity.travels for activity in model.activities):

@@ -88,3 +88,12 @@ def test_each_rhythm_is_explained_whether_it_started_or_not():
     (started,) = (one for one in later if one.name)
     assert (refused.name, refused.cycles) == (None, 5) and refused.radii > 1
     assert (started.name, started.nearest) == ("sawing", "sawing") and started.radii < 1
+
+
+def test_a_named_bout_outlasts_a_ragged_spell_but_not_the_work():
+    ragged = [Work("sawing", 1, hertz) for hertz in (0.8, 2.2, 1.0, 1.9, 0.9)]
+    scene = script(
+        Work("sawing", 6, 1.4), *ragged, Work("sawing", 6, 1.4), Stand(0.3), scenes.WalkOut(), scenes.Empty(2)
+    )
+    _, stop = events(scene, training.model(*KNOWN))
+    assert stop.activity == "sawing" and stop.t - scene.bouts[-1].end_s < 2.5

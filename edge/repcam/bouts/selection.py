@@ -21,6 +21,11 @@ from repcam.recognition.model import Model
 _MOST, _WAIT_S, _LONGEST_WAIT_S = 0.7, 1.8, 12.0  # the share of the motion below which a rhythm waits
 _MOST_IF_NAMED = 0.25
 _FORMING_S, _HANDOVER_S = 0.8, 4.0  # after it was last seen, and in all
+_RAGGED_S = 8.0  # the longest that named work goes on without its rhythm
+_LOOK_S, _LOOK_AHEAD_S = (
+    1.0,
+    0.2,
+)  # from one look at it to the next, and from a look to the stop that it prevents
 _LARGER = 2.0  # times the size of the one that runs, to take over
 
 
@@ -42,6 +47,7 @@ class Selector:
         self.rhythm: Rhythm | None = None
         """The last that was reported."""
         self._last: Span | None = None
+        self._ragged_until = self._looked_for = -math.inf
         self._t, self._counted_until, self._named_until = first.t, -math.inf, -math.inf
 
     @property
@@ -50,18 +56,32 @@ class Selector:
         if not (rhythm := self.rhythm):
             return -math.inf
         handover_t = min(self.finder.forming_t + _FORMING_S, rhythm.matched_t + _HANDOVER_S)
-        return max(rhythm.busy_until, handover_t - rhythm.pause_s)
+        return max(rhythm.busy_until, max(handover_t, self._ragged_until) - rhythm.pause_s)
 
     def feed(self, sample: Sample) -> Sequence[Span]:
         self._t = sample.t
         if self._recent:
             self._recent.add(sample)
         self.finder.feed(sample)
+        if self._recent and self.rhythm:
+            self._outlast(self.rhythm, self._recent)
         return self._select(is_last=False) if self.finder.rhythms else ()
 
     def flush(self) -> Sequence[Span]:
         self.finder.flush()
         return [span._replace(ended_t=min(span.ended_t, self._t)) for span in self._select(is_last=True)]
+
+    def _outlast(self, rhythm: Rhythm, recent: RecentTrace) -> None:
+        """Just before a named bout would stop, looks whether its work has only lost its rhythm."""
+        if self._t > rhythm.matched_t + _RAGGED_S or not (
+            self._last and (watch := self._watches.get(rhythm))
+        ):
+            return
+        stop_t = max(self.busy_until, self._last.ended_t) + rhythm.pause_s
+        if stop_t - _LOOK_AHEAD_S < self._t <= stop_t and stop_t > self._looked_for + _LOOK_AHEAD_S:
+            self._looked_for = stop_t
+            if watch.is_still_at_work(recent, rhythm.matched_t, self._t):
+                self._ragged_until = stop_t + _LOOK_S
 
     def _select(self, is_last: bool) -> list[Span]:
         spans, rhythms, has_judged = [], self.finder.rhythms, False
@@ -136,6 +156,8 @@ class Selector:
         spans = []
         while rhythm.spans and rhythm.spans[0].ended_t <= until_t:
             span = rhythm.spans.popleft()
+            if self._last and self._last.activity == name and span.began_t < self._ragged_until:
+                span = span._replace(began_t=min(span.began_t, self._last.ended_t))  # so the bout has no gap
             self._last = span._replace(
                 activity=name,
                 began_t=max(span.began_t, self._counted_until),

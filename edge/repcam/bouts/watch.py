@@ -10,9 +10,10 @@ from repcam.motion.trace import EVERYWHERE, Box, RecentTrace
 from repcam.recognition.model import Model
 from repcam.recognition.movers import movers
 from repcam.recognition.naming import FAR, Decision, Namer
-from repcam.recognition.windows import Window, last_window
+from repcam.recognition.windows import WINDOW_S, Window, last_window
 
 _UNSURE_S, _SETTLED_S = 0.9, 2.5  # from window to window
+_MOVING_S = 0.4
 _KEPT_CYCLES = 200  # the published method's window can hold this many
 
 
@@ -88,6 +89,14 @@ class Watch:
         is_settled = self.decision.radii > FAR if name == UNKNOWN else bool(name)
         self._due_t = t + (_SETTLED_S if is_settled else _UNSURE_S)
         return True
+
+    def is_still_at_work(self, recent: RecentTrace, since_t: float, t: float) -> bool:
+        """Whether the motion since `since_t` goes on, and looks like the reported activity."""
+        model, trace = self._model, recent.trace
+        if not model or self.reported not in model.classes or not len(trace.between(t - _MOVING_S, t).cells):
+            return False
+        features = model.describe(trace.between(max(since_t, t - WINDOW_S), t), self.box)
+        return model.name(model.classifier.decide(model.classifier.distances(features))) == self.reported
 
     def explanation(self) -> Explanation | None:
         cycles, decision = self._cycles, self.decision

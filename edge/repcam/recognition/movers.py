@@ -2,7 +2,8 @@
 
 The box is cut where its motion, summed along rows or along columns, has a deep valley. A side that does not
 move at the rhythm's own period is left out. If both sides do, they may be two hands or two people, which
-only the bundle can tell: so the whole comes first, and its main part is offered second.
+only the bundle can tell: so the whole comes first, and its main part is offered second. Otherwise the uncut
+box is second, since work at an uneven pace can seem out of step.
 """
 
 import numpy as np
@@ -41,7 +42,8 @@ def movers(trace: Trace, window: Window) -> list[Window]:
         kept = int((shares if is_stranger else swings).argmax())
         whole = whole or (None if is_stranger else _boxed(window, box))
         picked, box[axis if kept else axis + 2] = picked[sides[kept]], at + kept
-    return [*([whole] if whole else []), _boxed(window, box)]
+    least = _boxed(window, box)
+    return [whole, least] if whole else list(dict.fromkeys((least, window)))
 
 
 def _valley(profile: np.ndarray) -> tuple[float, int]:

@@ -18,7 +18,7 @@ from repcam.recognition.windows import Window
 FAR = 1.25
 """Radii beyond which motion is surely something else."""
 _LEAP = 0.3  # radii from the evidence to a window that may be other work
-_PART = 0.85  # radii within which a part of the motion may stand for it, since that is a second chance
+_SECOND = 0.85  # radii within which a second guess must lie, since it is a second chance to be wrong too
 _MEMORY = 12  # windows, beyond which the oldest fade
 _WINDOWS_TO_REFUSE = 3
 _WINDOWS_TO_CHANGE = 2
@@ -56,12 +56,12 @@ class Namer:
         if before and before._label is not None:
             self._work, self._label = before._work, before._label
 
-    def judge(self, trace: Trace, window: Window, part: Window | None = None) -> Decision:
-        """`part` stands in for `window`, if only it is some activity."""
+    def judge(self, trace: Trace, window: Window, other: Window | None = None) -> Decision:
+        """`other` is a second guess at the mover, which stands in if `window` is no activity and it is one."""
         newest = self._seen(trace, window)
-        if part and self._inside(newest) is None:
-            second = self._seen(trace, part)
-            if (label := self._inside(second)) is not None and self._radii(second, label) < _PART:
+        if other and self._inside(newest) is None:
+            second = self._seen(trace, other)
+            if (label := self._inside(second)) is not None and self._radii(second, label) < _SECOND:
                 newest = second
         work = self._work
         if work and not self._is_other_work(work, newest):
@@ -74,7 +74,9 @@ class Namer:
             if rival.windows >= _WINDOWS_TO_CHANGE and (
                 is_known or window.end_s > rival.first.end_s + _PASSING_S
             ):
-                work, self._rival, self._label, self._since_s = rival, None, None, rival.first.start_s
+                if self._decision(work).name:  # or else there was no work before, only a spoilt window or two
+                    self._since_s = rival.first.start_s
+                work, self._rival, self._label = rival, None, None
         self._work, self._is_new = work, False
         if self._label is None:
             self._label = self._inside(work)

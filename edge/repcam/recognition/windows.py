@@ -14,6 +14,7 @@ SHORT_WINDOW_S = 1.6
 """A window on motion with no rhythm covers this."""
 _MOST_S = 15.0  # of several cycles
 _LONGEST_S = 60.0  # of one: the live trace remembers little more
+_SHORT_REST = 2.0  # times the motion that follows it
 _MARGIN = 0.25  # of a lone cycle on each side, since a spectrum gives little weight to a window's ends
 
 
@@ -26,27 +27,36 @@ class Window(NamedTuple):
 
 
 def last_window(cycles: Sequence[Span], recipe: Recipe, t: float = math.inf) -> Window:
-    """Over the last few cycles, as far as they are known at `t`. It spans no rest longer than a cycle."""
+    """Over the last few cycles, as far as they are known at `t`. It spans short rests, but no long one."""
     last, first = cycles[-1], len(cycles) - 1
     # The published method takes a number of frames, and cuts the window to that itself.
     least_s, most_s = (math.inf, _LONGEST_S) if recipe.reads_moments else (WINDOW_S, _MOST_S)
-    while first and (len(cycles) - first < WINDOW_CYCLES or last.ended_t - cycles[first].began_t < least_s):
-        before = cycles[first - 1]
-        rest_s = cycles[first].began_t - before.ended_t
-        if rest_s > before.ended_t - before.began_t or last.ended_t - before.began_t > most_s:
+    while _follows(cycles, first) and last.ended_t - _began(cycles, first - 1) <= most_s:
+        if len(cycles) - first >= WINDOW_CYCLES and last.ended_t - _began(cycles, first) >= least_s:
             break
         first -= 1
+    began_t = _began(cycles, first)
+    period_s = (last.ended_t - began_t) / (len(cycles) - first)
     if first < len(cycles) - 1:
-        began_t = cycles[first].began_t
-        return Window(
-            began_t, min(last.ended_t, t), last.box, (last.ended_t - began_t) / (len(cycles) - first)
-        )
-    period_s = last.ended_t - last.began_t
+        return Window(began_t, min(last.ended_t, t), last.box, period_s)
     margin_s = min(_MARGIN * period_s, 1.0)
     if last.ended_t + margin_s > t and first:
         return last_window(cycles[:-1], recipe, t)
     end_s = min(last.ended_t + margin_s, t)
-    return Window(max(last.began_t - margin_s, end_s - _LONGEST_S), end_s, last.box, period_s)
+    return Window(max(began_t - margin_s, end_s - _LONGEST_S), end_s, last.box, period_s)
+
+
+def _follows(cycles: Sequence[Span], place: int) -> bool:
+    """Whether this cycle comes after another, with no long rest between."""
+    if not 0 < place < len(cycles):
+        return False
+    cycle = cycles[place]
+    return cycle.began_t - cycles[place - 1].ended_t <= _SHORT_REST * (cycle.ended_t - cycle.began_t)
+
+
+def _began(cycles: Sequence[Span], place: int) -> float:
+    """A short rest belongs to the cycle after it, so that a window holds whole periods."""
+    return cycles[place - 1].ended_t if _follows(cycles, place) else cycles[place].began_t
 
 
 def all_windows(cycles: Sequence[Span], recipe: Recipe) -> list[Window]:

@@ -18,6 +18,7 @@ _STRANGERS_LET_IN = 0.1  # of the clips of activities that were left out whole
 _HELD = 0.9  # of the left-out clips of taught activities
 _ROOM_TAKEN = 0.75
 _LEAST, _MOST = 0.4, 0.97  # on the sphere, unrelated motion lies about 1.4 away
+_MOST_ALONE = 0.82  # with no second activity to show how near other work comes
 _TEMPERATURES = TEMPERATURE * np.geomspace(0.25, 4, 25)
 _PRIOR_TRIALS = 3  # how strongly the temperature is held to the usual one
 
@@ -35,7 +36,9 @@ def soft_radius(trials: Sequence[Trial], others: np.ndarray) -> float:
     """`others` is how near each of the other motions comes to any class."""
     own = [trial.distances.min() for trial in trials if trial.distances.argmin() == trial.label]
     strangers = [trial.distances.min() for trial in trials if trial.label is None]
-    limit = min(np.quantile(others, _OTHERS_LET_IN), _MOST) if len(others) else _MOST
+    limit = _MOST if strangers else _MOST_ALONE
+    if len(others):
+        limit = min(np.quantile(others, _OTHERS_LET_IN), limit)
     needed = np.quantile(own, _HELD) if own else _LEAST
     clear = min(np.quantile(strangers, _STRANGERS_LET_IN), limit) if strangers else limit
     return float(max(min(needed + _ROOM_TAKEN * max(clear - needed, 0), limit), _LEAST))

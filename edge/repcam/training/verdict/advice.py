@@ -7,8 +7,7 @@ from msgspec import Struct
 
 from repcam.bundle.clips import Clip
 from repcam.events import UNKNOWN
-from repcam.recognition.model import IGNORE, Model
-from repcam.training.examples import Example
+from repcam.recognition.model import IGNORE
 from repcam.training.validate import Outcome
 from repcam.training.verdict.scores import ENOUGH_CLIPS, ClassScore, is_right, starts_rightly
 from repcam.training.verdict.trial import Trial
@@ -30,7 +29,7 @@ class Advice(Struct, frozen=True):
 
 def advise(trial: Trial, scores: Sequence[ClassScore]) -> list[Advice]:
     return [
-        *_about_motion(trial.examples, trial.model),
+        *_about_motion(trial),
         *_about_run(trial),
         *map(_about_copies, trial.copies),
         *_about_mistakes(trial.outcomes, scores),
@@ -38,13 +37,16 @@ def advise(trial: Trial, scores: Sequence[ClassScore]) -> list[Advice]:
     ]
 
 
-def _about_motion(examples: Sequence[Example], model: Model) -> Iterator[Advice]:
+def _about_motion(trial: Trial) -> Iterator[Advice]:
+    examples, model = trial.examples, trial.model
+    silent = [e for e in examples if e.work.wholes and not e.has_rhythm and not trial.started[e.clip.name]]
     if still := [example.clip.name for example in examples if not example.work.wholes]:
         text = "Left out of training, as nothing moves in them. Film closer or in more light, or remove them."
         yield Advice("still", text, clips=still)
     activities = [activity for activity in model.activities if activity.name != IGNORE]
     on_the_spot = [activity for activity in activities if not activity.travels]
     rhythmic = {activity.name for activity in on_the_spot if activity.cadence_hz or activity.rest_s}
+    rhythmic |= {activity.name for activity in on_the_spot} & set().union(*trial.started.values())
     if names := [activity.name for activity in on_the_spot if activity.name not in rhythmic]:
         text = (
             f"No clip of {_listed(names)} has a rhythm. The daemon waits for one, so it can never start "
@@ -57,9 +59,7 @@ def _about_motion(examples: Sequence[Example], model: Model) -> Iterator[Advice]
             f"passer-by. It switches only a pin that names it. If it is not work, move its clips to {IGNORE}."
         )
         yield Advice("travels", text, names)
-    if ragged := [
-        e.clip.name for e in examples if e.clip.activity in rhythmic and e.work.wholes and not e.has_rhythm
-    ]:
+    if ragged := [example.clip.name for example in silent if example.clip.activity in rhythmic]:
         text = (
             "The repeating motion in these clips is too short, faint or uneven for the daemon to start on. "
             "They are still trained on. Check that each shows ten or more cycles in a row, from close by."

@@ -110,7 +110,9 @@ def _grade_take(trial: Trial, example: Example, is_tested: bool) -> tuple[Grade,
     activity = example.clip.activity
     if not example.work.wholes:
         return "poor", "Nothing moves in it. Work closer to the camera, or in more light."
-    if activity != IGNORE and not (example.has_rhythm or example.work.travels):
+    if activity != IGNORE and not (
+        example.has_rhythm or example.work.travels or trial.started[example.clip.name]
+    ):
         return "poor", "No rhythm was found in it. Work for ten cycles in a row."
     if others := [name for name in trial.started[example.clip.name] if name != activity]:
         return "poor", f"It is taken for {others[0]}."
