@@ -57,7 +57,7 @@ class Namer:
             self._work, self._label = before._work, before._label
 
     def judge(self, trace: Trace, window: Window, other: Window | None = None) -> Decision:
-        """`other` is a second guess at the mover, which stands in if `window` is no activity and it is one."""
+        """`other` is a second guess at the mover. It stands in if it is some activity and `window` none."""
         newest = self._seen(trace, window)
         if other and self._inside(newest) is None:
             second = self._seen(trace, other)
@@ -74,7 +74,7 @@ class Namer:
             if rival.windows >= _WINDOWS_TO_CHANGE and (
                 is_known or window.end_s > rival.first.end_s + _PASSING_S
             ):
-                if self._decision(work).name:  # or else there was no work before, only a spoilt window or two
+                if self._decision(work).name:  # or else only a spoilt window came before
                     self._since_s = rival.first.start_s
                 work, self._rival, self._label = rival, None, None
         self._work, self._is_new = work, False
