@@ -35,10 +35,14 @@ class Tried(NamedTuple):
         return f"{self.name}: {self.bouts}"
 
 
+def _rows(lab: Lab, name: str) -> list[dict[str, str]]:
+    with (lab.clips / f"{name}.csv").open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
 def labelled_shots(lab: Lab, name: str) -> list[Shot]:
     """The activity is the first word of a file's name, and the group is its source."""
-    with (lab.clips / f"{name}.csv").open(newline="", encoding="utf-8") as file:
-        shots = [filmed(lab.clips / row["file"], row["source"]) for row in csv.DictReader(file)]
+    shots = [filmed(lab.clips / row["file"], row["source"]) for row in _rows(lab, name)]
     return [shot._replace(activity=shot.name.partition("_")[0]) for shot in shots]
 
 
@@ -98,16 +102,15 @@ def one_activity(lab: Lab) -> Iterator[Figure]:
 
 
 def _one_place(lab: Lab) -> list[Tried]:
-    """A taught set is run from where its lesson ends, if enough is left to start on with no bundle."""
+    """A lesson is as long as three of a set's labelled cycles. The set is run from where its lesson ends, if
+    enough is left to start on with no bundle."""
     lessons, rests, wholes = {}, {}, {}
-    for shot in labelled_shots(lab, "sets"):
-        if shot.name.endswith("_yard"):
-            name, trace = shot.name, shot.trace(lab.cache)
-            cycles = [cycle for bout in watch(None, trace) for cycle in bout.cycles][:_FIRST_CYCLES]
-            end_t = cycles[-1].ended_t if cycles else trace.times[-1]
-            lesson = trace.between(cycles[0].began_t if cycles else 0, end_t)
-            lessons[name] = make_example(Clip(name, name, lesson), lab.recipe)
-            rests[name], wholes[name] = trace.between(end_t, np.inf), trace
+    for row in _rows(lab, "sets"):
+        if (shot := filmed(lab.clips / row["file"])).name.endswith("_yard"):
+            name, trace, start_s = shot.name, shot.trace(lab.cache), float(row["start_s"])
+            end_s = start_s + _FIRST_CYCLES * (float(row["end_s"]) - start_s) / int(row["count"])
+            lessons[name] = make_example(Clip(name, name, trace.between(start_s, end_s)), lab.recipe)
+            rests[name], wholes[name] = trace.between(end_s, np.inf), trace
     rests = {name: rest for name, rest in rests.items() if rest.duration_s and watch(None, rest)}
     tried = []
     for draw in range(_DRAWS):
