@@ -19,7 +19,7 @@ from repcam.motion.trace import Box, RecentTrace, Sample
 from repcam.recognition.model import Model
 
 _MOST, _WAIT_S, _LONGEST_WAIT_S = 0.7, 1.8, 12.0  # the share of the motion below which a rhythm waits
-_MOST_IF_NAMED = 0.25
+_MOST_IF_NAMED, _LONGEST_NAMED_WAIT_S = 0.25, 7.0
 _FORMING_S, _HANDOVER_S = 0.8, 4.0  # after it was last seen, and in all
 _RAGGED_S = 8.0  # the longest that named work goes on without its rhythm
 _LOOK_S, _LOOK_AHEAD_S = (
@@ -146,7 +146,7 @@ class Selector:
             is_running = self._t - max(running.matched_t, last.ended_t) < running.pause_s
             if is_running and (is_outranked or _size(rhythm) < _LARGER * _size(running)):
                 return False
-        wait_s = min(_WAIT_S / rhythm.share**2, _LONGEST_WAIT_S)
+        wait_s = min(_WAIT_S / rhythm.share**2, _LONGEST_NAMED_WAIT_S if is_named else _LONGEST_WAIT_S)
         # A name is enough, unless the rest of the motion is far larger and has not been refused.
         is_rest_refused = any(one.name(is_over=False) == UNKNOWN for one in self._watches.values())
         least = _MOST if not is_named else 0 if is_rest_refused else _MOST_IF_NAMED
