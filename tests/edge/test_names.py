@@ -97,3 +97,29 @@ def test_a_named_bout_outlasts_a_ragged_spell_but_not_the_work():
     )
     _, stop = events(scene, training.model(*KNOWN))
     assert stop.activity == "sawing" and stop.t - scene.bouts[-1].end_s < 2.5
+
+
+def test_a_fan_that_runs_through_the_lessons_is_not_what_is_learned():
+    lessons = [with_a_fan(script(Stand(2), Work("sawing", 10), seed=seed)) for seed in range(3)]
+    model = train([training.example("sawing", lesson) for lesson in lessons], DEFAULT).model
+    assert stops(with_a_fan(script(Stand(6), Work("sawing", 10))), model) == [("sawing", 10)]
+
+
+def test_an_activity_that_travels_starts_and_stops_with_no_cycles():
+    def walk(seed):
+        return scenes.scripted(
+            [scenes.WalkIn(4), Stand(2)], seed, scenes.Camera(width=320, height=120, fps=15)
+        )
+
+    model = train([training.example("walking", walk(seed)) for seed in range(3)], DEFAULT).model
+    assert stops(walk(50), model) == [("walking", 0)]
+
+
+def test_with_no_bundle_a_large_slow_mover_takes_over_from_a_small_quick_one():
+    pipeline = Pipeline(None)
+    for frame in scenes.machine(0.5, 10, 50, SMALL, rest_s=5):
+        luma, left = frame.luma.copy(), round(135 + 4 * np.sin(2 * np.pi * 2.3 * frame.t))
+        luma[8:16, left : left + 6] = 250
+        pipeline.feed(frame._replace(luma=luma))
+        if round(frame.t, 2) in (4.8, 24):
+            assert pipeline.status.cadence_hz == pytest.approx(2.3 if frame.t < 5 else 0.5, rel=0.1)

@@ -95,6 +95,7 @@ class Selector:
                     has_judged = watch.judge(self._recent, self._t, is_over)
                 name = self._name(rhythm, watch, is_over)
                 if name and (rhythm is self.rhythm or self._may_take_over(rhythm, watch, name, is_over)):
+                    self.rhythm = rhythm
                     spans += self._take(rhythm, watch, name, math.inf if is_last else self._t)
             if rested_s > max(rhythm.memory_s, 2 * watch.rest_s, 7 * self._least_pause_s):
                 self.finder.forget(rhythm)
@@ -128,23 +129,30 @@ class Selector:
         return name if name in self._names else None
 
     def _may_take_over(self, rhythm: Rhythm, watch: Watch, name: str, is_over: bool) -> bool:
-        running, last = self.rhythm, self._last
+        running, last, spans = self.rhythm, self._last, rhythm.spans
         is_named = name not in (UNKNOWN, REPEATING)
-        outranks = is_named and last is not None and last.activity == UNKNOWN
-        # A cycle that is mostly within counted time was counted, by this mover's shadow if by nothing else.
-        is_apart = outranks and last is not None and not _overlap(last.box, watch.box)
-        counted_until = self._named_until if is_apart else self._counted_until
-        while rhythm.spans and _middle(rhythm.spans[0]) < counted_until:
-            rhythm.spans.popleft()
-        if not rhythm.spans or (running and len(rhythm.spans) < 2):
-            return False
-        if outranks:
-            self._counted_until = counted_until
-            return True
-        if running and last and running in self.finder.rhythms and not running.is_lost:
-            is_outranked = name == UNKNOWN != last.activity
+        if running and last:
+            is_apart = not _overlap(last.box, watch.box)
+            rank = is_named - (last.activity not in (UNKNOWN, REPEATING))
+            is_larger = _size(rhythm) >= _LARGER * _size(running)
+            # A cycle that is mostly within counted time was counted, if only by this mover's shadow. But a
+            # quick mover leaves no time uncounted, so a larger one keeps the cycle that it is in.
+            counted_until = self._named_until if is_apart and rank > 0 else self._counted_until
+            cuts_in = is_apart and is_larger and rank == 0
+            while spans and (spans[0].ended_t if cuts_in else _middle(spans[0])) < counted_until:
+                spans.popleft()
+            if len(spans) < (1 if cuts_in else 2):
+                return False
+            if rank > 0:
+                self._counted_until = counted_until
+                return True
             is_running = self._t - max(running.matched_t, last.ended_t) < running.pause_s
-            if is_running and (is_outranked or _size(rhythm) < _LARGER * _size(running)):
+            if (
+                is_running
+                and running in self.finder.rhythms
+                and not running.is_lost
+                and (rank or not is_larger)
+            ):
                 return False
         wait_s = min(_WAIT_S / rhythm.share**2, _LONGEST_NAMED_WAIT_S if is_named else _LONGEST_WAIT_S)
         # A name is enough, unless the rest of the motion is far larger and has not been refused.
@@ -165,7 +173,7 @@ class Selector:
                 pause_s=max(span.pause_s, watch.rest_s, self._least_pause_s),
             )
             spans.append(self._last)
-            self.rhythm, self._counted_until, watch.reported = rhythm, span.ended_t, name
+            self._counted_until, watch.reported = span.ended_t, name
             self._named_until = self._named_until if name == UNKNOWN else span.ended_t
         return spans
 

@@ -25,6 +25,8 @@ _THRESHOLDS, _NEIGHBOURS = (12, 24, 48), (3, 6)
 _LEE_NOISES = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 0.5)
 _MOST_WINDOWS, _MOST_WHOLES, _MOST_IGNORED = 6, 24, 60  # of one clip
 _MOST_CELLS = 6000
+_IDLE_S, _LEAST_WORK = 1.0, 0.4  # work beside a fan leaves this long free, and takes this share of its clip
+_SAME_PACE = 1.15
 _LONGEST_REST_S = 15.0  # between the strokes of a training clip
 
 
@@ -95,9 +97,37 @@ def describe_clip(describe: Describer, clip: Clip, work: Work) -> Rows:
 
 
 def _bouts(trace: Trace) -> list[FoundBout]:
+    """Those of the work. A mover that never starts or stops, such as a fan, yields to one that does."""
+    bouts = _whole_bouts(trace)
+    if not _fills(bouts, trace):
+        return bouts
+    top, left, bottom, right = bouts[0].cycles[0].box
+    rows, columns = trace.cells[:, ROW], trace.cells[:, COLUMN]
+    outside = np.flatnonzero(
+        (rows < max(top, 0)) | (rows > bottom) | (columns < max(left, 0)) | (columns > right)
+    )
+    others = _whole_bouts(
+        trace._replace(cells=trace.cells[outside], offsets=outside.searchsorted(trace.offsets))
+    )
+    if not others or _fills(others, trace) or _length_s(others) < _LEAST_WORK * trace.duration_s:
+        return bouts
+    # A shadow or a mirror image keeps the same time.
+    ratio = (others[0].cadence_hz or 1) / (bouts[0].cadence_hz or 1)
+    return bouts if 1 / _SAME_PACE < ratio < _SAME_PACE else others
+
+
+def _whole_bouts(trace: Trace) -> list[FoundBout]:
     """Single strokes make one bout, however long their rests."""
     bouts = find_bouts(trace)
     return find_bouts(trace, _LONGEST_REST_S) if any(bout.rest_s for bout in bouts) else bouts
+
+
+def _fills(bouts: list[FoundBout], trace: Trace) -> bool:
+    return bool(bouts) and _length_s(bouts) > trace.duration_s - _IDLE_S
+
+
+def _length_s(bouts: list[FoundBout]) -> float:
+    return sum(bout.end_s - bout.start_s for bout in bouts)
 
 
 def _cut(trace: Trace, window: Window) -> Trace:
