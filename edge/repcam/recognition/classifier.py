@@ -16,6 +16,8 @@ SOFTNESS = 0.67
 """In the learned space, members count less by a factor of e for each this much of squared distance."""
 TEMPERATURE = 0.14
 """Of confidence, where a bundle's own clips say nothing else."""
+NONE_WEIGHT = 0.5
+"""Of "none of them", against a class as far away: two in three of the starts at the radius are right."""
 
 
 class Verdict(NamedTuple):
@@ -79,6 +81,7 @@ class Classifier:
         # "None of them" competes as if it lay on the radius.
         rivals = np.append(distances, self.radii[label]).astype(np.float64) + 1e-6
         odds = (rivals.min() / rivals) ** (1 / self.temperature)
+        odds[-1] *= NONE_WEIGHT
         return Verdict(label, relative_distance, float(odds[label] / odds.sum()))
 
     def relative_distance(self, distances: np.ndarray, label: int) -> float:

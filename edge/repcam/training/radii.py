@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from repcam.recognition.classifier import TEMPERATURE, radius_distances
+from repcam.recognition.classifier import NONE_WEIGHT, TEMPERATURE, radius_distances
 
 _OTHERS_LET_IN = 0.05
 _STRANGERS_LET_IN = 0.1  # of the clips of activities that were left out whole
@@ -72,7 +72,8 @@ def fit_temperature(trials: Sequence[Trial], radius: float) -> float:
     signs = np.array([1 if trial.distances.argmin() == trial.label else -1 for trial in named])
 
     def cost(temperature: float) -> float:
-        against = np.logaddexp.reduce((np.log(nearest)[:, None] - np.log(rivals)) / temperature, axis=1)
+        odds = (nearest[:, None] / rivals) ** (1 / temperature)
+        against = np.log(odds[:, :-1].sum(axis=1) + NONE_WEIGHT * odds[:, -1] + 1e-300)
         return np.logaddexp(0, signs * against).sum() + _PRIOR_TRIALS * np.log(temperature / TEMPERATURE) ** 2
 
     return float(min(_TEMPERATURES, key=cost))

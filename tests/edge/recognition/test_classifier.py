@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from repcam.recognition.classifier import SOFTNESS, TEMPERATURE, Classifier
+from repcam.recognition.classifier import NONE_WEIGHT, SOFTNESS, TEMPERATURE, Classifier
 from repcam.recognition.metric import Metric
 
 
@@ -48,6 +48,5 @@ def test_in_a_learned_space_confidence_falls_toward_the_radius_and_toward_a_riva
     sure, torn, strange = map(classifier.decide, classifier.distances(points))
     assert sure.relative_distance < 0.01 and sure.confidence > 0.99
     assert torn.relative_distance < 1 and 0.4 < torn.confidence < 0.55
-    assert strange.relative_distance > 1 and strange.confidence < strange.relative_distance ** (
-        -1 / TEMPERATURE
-    )
+    assert strange.relative_distance > 1
+    assert strange.confidence < strange.relative_distance ** (-1 / TEMPERATURE) / NONE_WEIGHT
