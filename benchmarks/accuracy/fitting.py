@@ -8,7 +8,7 @@ of anything else every one should score below it.
 import math
 import os
 import zlib
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -63,13 +63,12 @@ class Bag(NamedTuple):
 
 class _Recorder(Finder):
     def __init__(self, trace: Trace) -> None:
-        super().__init__(next(trace.samples()), least_score=math.inf)
+        super().__init__(next(trace.samples()))
         self.seen: list[Seen] = []
 
-    def hypothesis(self, level: int, is_trimmed: bool = False) -> Generator[None, None, Hypothesis | None]:
-        if found := (yield from super().hypothesis(level, is_trimmed)):
-            self.seen.append(Seen(self._t, found.period_s, found.share, found.evidence))
-        return None
+    def believes(self, found: Hypothesis, least_score: float) -> bool:
+        self.seen.append(Seen(self._t, found.period_s, found.share, found.evidence))
+        return False
 
 
 def record(trace: Trace) -> list[Seen]:

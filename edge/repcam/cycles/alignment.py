@@ -27,8 +27,12 @@ _FINER = 2  # levels below a proposal's, at which the recent past is read
 
 class Path(NamedTuple):
     first: int
-    phases: np.ndarray
+    phases: list[int]
     """At each sample from `first` on. They rise, and do not wrap."""
+
+    @property
+    def steps(self) -> int:
+        return self.phases[-1] - self.phases[0]
 
     @property
     def last(self) -> int:
@@ -98,7 +102,7 @@ class Alignment:
             phases.append(phase)
             if move < 0:
                 break
-        return Path(last + 1 - len(phases), np.array(phases[::-1]))
+        return Path(last + 1 - len(phases), phases[::-1])
 
     def along(self, path: Path) -> np.ndarray:
         """The notes of its samples."""
@@ -107,8 +111,18 @@ class Alignment:
     def fold(self, path: Path, template: Template) -> Folded:
         """The path must be longer than a cycle."""
         steps, previous = np.zeros((2, *template.steps.shape), np.float32)
-        sums, along = np.zeros((5, steps.shape[1]), np.float32), np.zeros((2, np.ptp(path.phases)))
-        _fold(self.totals, self.notes, *path, template.focus, steps, previous, sums, along)
+        sums, along = np.zeros((5, steps.shape[1]), np.float32), np.zeros((2, path.steps))
+        _fold(
+            self.totals,
+            self.notes,
+            path.first,
+            np.array(path.phases),
+            template.focus,
+            steps,
+            previous,
+            sums,
+            along,
+        )
         shared, energy, _, drift, square = sums.reshape(5, CHANNELS, -1) / (along.shape[1] - template.phases)
         # As if a cycle had 12 steps, like a proposal's.
         gains = np.square(template.gains * (template.phases / 12))

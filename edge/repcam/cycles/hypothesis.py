@@ -6,6 +6,7 @@ are against chance. It is all that stands between tidying up and a relay.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Generator
 from typing import NamedTuple
 
@@ -73,6 +74,10 @@ class Hypothesis(NamedTuple):
     evidence: Evidence
 
     @property
+    def seconds(self) -> float:
+        return self.cycles * self.period_s
+
+    @property
     def is_whole(self) -> bool:
         """Whether its loops, if it has several, are steps of one cycle and not cycles that repeat."""
         return _repeats_within(self.template) < _WHOLE
@@ -93,7 +98,8 @@ class Fitter:
         entries = frames / (1 << seed_level)
         steps = history.steps(seed_level, math.ceil(entries))
         steps[0] *= entries - math.ceil(entries) + 1
-        for least in least_cycles - 0.6, least_cycles:
+        for least in least_cycles - 0.5, least_cycles:
+            yield
             template = Template(
                 history.lattice, steps, find_focus(history.lattice, agreement) * attention, phases, frames
             )
@@ -106,12 +112,12 @@ class Fitter:
             if _repeats_within(template) > _MULTIPLE:
                 return None
             path = alignment.look_back(template, proposal, tuned.LOOK_BACK, tuned.MATCH, self._longest_s)
-            cycles = np.ptp(path.phases) / phases
+            cycles = path.steps / phases
             if cycles < max(least, 1.1) or len(path.phases) - 1 < (tuned.LEAST_SAMPLES - 0.5) * cycles:
                 return None
             folded = alignment.fold(path, template)
             steps, agreement = folded.steps, folded.agreement
-            yield
+        yield
 
         is_seen = len(path.phases) - 1 >= tuned.LEAST_SAMPLES * cycles
         if is_seen and _is_a_cycle(history.lattice, template, folded, path):
@@ -131,7 +137,7 @@ class Fitter:
         length_s, apart = median(lengths), min(span, len(sizes) - 1)
 
         halo = np.maximum(self._history.lattice.halo(template.area), template.focus)
-        lately = path.first + path.phases.searchsorted(path.phases[-1] - 3 * phases)
+        lately = path.first + bisect_left(path.phases, path.phases[-1] - 3 * phases)
         moved = (totals[path.last % KEPT] - totals[lately % KEPT])[-len(halo) :].astype(np.float32)
         own, steps = float(moved @ template.focus), folded.steps.reshape(phases, CHANNELS, -1)
         net = np.sqrt(np.square(steps[:, :AREA]).sum(axis=1)).sum(axis=0) @ template.focus / PIXEL

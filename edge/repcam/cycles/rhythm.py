@@ -7,6 +7,8 @@ from it, a new rhythm takes over at the same phase.
 """
 
 import math
+import statistics
+from bisect import bisect_left
 from collections import deque
 
 import numpy as np
@@ -14,7 +16,7 @@ import numpy as np
 from repcam.cycles import parameters as tuned
 from repcam.cycles.alignment import KEPT, TIME, Alignment, Path
 from repcam.cycles.history import RING, History
-from repcam.cycles.hypothesis import Hypothesis, median, moving_seconds
+from repcam.cycles.hypothesis import Hypothesis, moving_seconds
 from repcam.cycles.lattice import PIXEL
 from repcam.cycles.span import Span
 from repcam.events import REPEATING
@@ -37,6 +39,9 @@ class Rhythm:
         self.area, self.halo = template.area, history.lattice.halo(template.area)
         self.outside, self._box = np.maximum(1 - 3 * self.halo, 0), history.lattice.box(template.area)
         self._history, self._match, self._phases = history, match, template.phases
+        self.pause_s = max(tuned.PAUSE_CYCLES * self.period_s, tuned.PAUSE_S)
+        """The rest after which the work has stopped."""
+        self.memory_s = max(tuned.MEMORY * self.period_s, tuned.MEMORY_S)
         self._alignment = alignment = Alignment(history, self._phases)
         self._past = alignment.look_back(
             template, hypothesis.proposal, RING, match, min(self.memory_s, longest_s)
@@ -49,7 +54,7 @@ class Rhythm:
         self._counted_at, self._counted_t = -math.inf, -math.inf
         self._goal = self._past.phases[0] + tuned.COUNTED_AT * self._phases
         self._seconds = np.full(self._phases, self.period_s / self._phases)
-        if np.ptp(self._past.phases) > self._phases:
+        if self._past.steps > self._phases:
             seconds = moving_seconds(alignment.fold(self._past, template), self._phases)
             self._seconds = np.roll(seconds, self._past.phases[-1])
         self._pace = 1.0
@@ -81,15 +86,8 @@ class Rhythm:
         """Whether a new template might follow the work better."""
         return self.similarity < self._first_similarity - tuned.WORN or self.is_lost
 
-    @property
-    def pause_s(self) -> float:
-        """The rest after which the work has stopped."""
-        longest_s = max(self._lengths, default=0.0) - self._pace * (self._head_s + self._tail_s)
-        return max(tuned.PAUSE_CYCLES * max(self.period_s, longest_s), tuned.PAUSE_S)
-
-    @property
-    def memory_s(self) -> float:
-        return max(tuned.MEMORY * self.period_s, tuned.MEMORY_S)
+    def has_period(self, period_s: float) -> bool:
+        return 1 / tuned.SAME_PERIOD < period_s / self.period_s < tuned.SAME_PERIOD
 
     def step(self) -> None:
         """After each frame that the history takes."""
@@ -127,7 +125,9 @@ class Rhythm:
         return self._alignment.trace_back(self._firm, int(max(self._counted_at, 0)))
 
     def _counted_phase(self, path: Path) -> float:
-        return float(np.interp(self._counted_at - path.first, range(len(path.phases)), path.phases))
+        at = min(self._counted_at - path.first, len(path.phases) - 1)
+        before, after = path.phases[math.floor(at)], path.phases[math.ceil(at)]
+        return before + (after - before) * (at % 1)
 
     def _next_goal(self, path: Path) -> float:
         least = (
@@ -136,7 +136,9 @@ class Rhythm:
         return float(self._goal + self._phases * math.floor((least - self._goal) / self._phases + 1))
 
     def _count(self, path: Path) -> None:
-        for goal in np.arange(self._next_goal(path), path.phases[-1] + 1e-6, self._phases).tolist():
+        first = self._next_goal(path)
+        for turn in range(math.floor((path.phases[-1] - first) / self._phases) + 1):
+            goal = first + turn * self._phases
             at, t = self._crossing(path, goal)
             length_s = t - self._counted_t
             if self._counted_at < path.first and length_s < self.period_s / 2:
@@ -151,11 +153,18 @@ class Rhythm:
                 )
                 pace = (t - self._crossing(path, goal - round(_GAUGE * self._phases))[1]) / self._gauge_s
                 self._pace += _LEARNING * (min(pace, 1.5 * self._pace) - self._pace)
-            if length_s / cycles < tuned.MEMORY / 2 * self.period_s:
-                self._lengths.append(length_s / cycles)
-                self.period_s = sorted(recent := [*self._lengths, self.period_s][-6:])[len(recent) // 2]
+            self._learn(length_s / cycles)
             self._counted_at, self._counted_t = at, t
             self._give(t, max(held_s, 0))
+
+    def _learn(self, length_s: float) -> None:
+        """From a cycle's length, unless it holds a stoppage."""
+        if 0 < length_s < tuned.MEMORY / 2 * self.period_s:
+            self._lengths.append(length_s)
+            self.period_s = statistics.median_high([*self._lengths, self.period_s][-6:])
+        rest_s = max(self._lengths, default=0.0) - self._pace * (self._head_s + self._tail_s)
+        self.pause_s = max(tuned.PAUSE_CYCLES * max(self.period_s, rest_s), tuned.PAUSE_S)
+        self.memory_s = max(tuned.MEMORY * self.period_s, tuned.MEMORY_S)
 
     def _give(self, counted_t: float, held_s: float = 0.0) -> None:
         began_t = max(counted_t - self._pace * self._head_s - held_s, self._history.began_t)
@@ -164,9 +173,9 @@ class Rhythm:
 
     def _crossing(self, path: Path, phase: float) -> tuple[float, float]:
         """The sample, as a fraction, and the time at which the path reached a phase."""
-        i = min(max(int(path.phases.searchsorted(phase)), 1), len(path.phases) - 1)
-        steps, notes = max(path.phases.item(i) - path.phases.item(i - 1), 1), self._alignment.notes
-        left, sample = (path.phases.item(i) - phase) / steps, path.first + i
+        i = min(max(bisect_left(path.phases, phase), 1), len(path.phases) - 1)
+        steps, notes = max(path.phases[i] - path.phases[i - 1], 1), self._alignment.notes
+        left, sample = (path.phases[i] - phase) / steps, path.first + i
         before, t = notes.item((sample - 1) % KEPT, TIME), notes.item(sample % KEPT, TIME)
         # A sample that took far longer than usual began with a rest.
         usual_s = steps * self._pace * (self._head_s + self._tail_s) / self._phases
@@ -187,8 +196,11 @@ class Rhythm:
 
     def _cycles_since(self, at: float, length_s: float) -> int:
         """Since the last one counted. If steady work was hidden, each period meanwhile was busy."""
-        cycles, lengths = round(length_s / self.period_s), np.array(self._lengths)
-        if cycles < 2 or len(lengths) < 2 or median(abs(np.log(lengths / self.period_s))) > math.log(_STEADY):
+        cycles, errors = (
+            round(length_s / self.period_s),
+            (abs(math.log(one / self.period_s)) for one in self._lengths),
+        )
+        if cycles < 2 or len(self._lengths) < 2 or statistics.median_high(errors) > math.log(_STEADY):
             return 1
         times, areas = self._areas(int(self._counted_at), math.ceil(at))
         edges = self._counted_t + np.linspace(0, length_s, cycles + 1)

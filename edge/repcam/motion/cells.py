@@ -6,7 +6,7 @@ import numpy as np
 
 from repcam.jit.kernels import frame_kernel, helper
 from repcam.motion.blobs import BLOB_COLUMNS, BORDER, filter_blobs
-from repcam.motion.directions import confirm, gather, mark
+from repcam.motion.directions import confirm, gather, mark, settle
 from repcam.motion.lanes import copy, span
 from repcam.motion.shrink import shrink, shrink_factor, soften
 from repcam.motion.steady import find_shake, measure_change, relight, warp
@@ -50,6 +50,7 @@ class CellMeter:
         self._cells = np.zeros((rows * columns, CELL_COLUMNS), np.uint8)
         self._grids = np.zeros((2, rows + 2 * BORDER, columns + 2 * BORDER), np.int32)
         self._work = np.zeros((rows * columns + 1, BLOB_COLUMNS + 2), np.int32)
+        self._no_cells, self._is_still = self._cells[:0], True
         self._frame = 100
         self._fresh = True
         self._unsteady = 0.0
@@ -57,7 +58,7 @@ class CellMeter:
     def measure(self, luma: np.ndarray, full_range: bool) -> np.ndarray:
         """The cells that moved since the last picture, lent until the next call."""
         if self._blind:
-            return self._cells[:0]
+            return self._no_cells
         planes = self._planes
         shrink(luma, self._factor, self._sums[0], planes[_SMALL])
         noise, widespread = _prepare(
@@ -72,9 +73,9 @@ class CellMeter:
             noise = _follow(planes, _NO_SHAKE, noise, self._sums)[0]
         self._unsteady += (shaken - self._unsteady) / _SHAKE_MEMORY
         self._frame = self._frame + 1 & 0x7FFFFFFF
-        return self._cells[
-            : _count(planes, noise, shaken, lately, self._frame, self._cells, self._grids, self._work)
-        ]
+        count = _count(planes, noise, shaken, lately, self._frame, self._cells, self._grids, self._work)
+        self._is_still = count < 0
+        return self._no_cells if self._is_still else self._cells[:count]
 
     def forget(self) -> None:
         """The next picture is not to be compared with the last."""
@@ -82,7 +83,7 @@ class CellMeter:
 
     @property
     def mask(self) -> np.ndarray:
-        return self._planes[_MASK] > 0 if not self._blind else np.zeros((1, 1), bool)
+        return self._planes[_MASK] > 255 * self._is_still if not self._blind else np.zeros((1, 1), bool)
 
 
 @frame_kernel
@@ -118,8 +119,11 @@ def _count(
     grids: np.ndarray,
     work: np.ndarray,
 ) -> int:
+    """How many cells moved, or -1 if the picture is so still that no mask was made."""
     now, reference = planes[_NOW], planes[_REFERENCE]
     threshold = min(max(THRESHOLD, int(_NOISE_FACTOR * (noise + 1))), 60)
+    if not shaken and settle(now, reference, threshold):
+        return -1
     # A shaky camera that seems to stand still may well have moved a little.
     mark(now, reference, threshold, shaky and not shaken, planes[_WATCHED], planes[_CODES])
     confirm(planes[_CODES], now, reference, planes[_MASK])

@@ -68,6 +68,19 @@ def confirm(codes: np.ndarray, now: np.ndarray, reference: np.ndarray, mask: np.
         old[i] = new[i] if moved[i] else crept
 
 
+@frame_kernel
+def settle(now: np.ndarray, reference: np.ndarray, threshold: int) -> bool:
+    """Whether no pixel has changed by more than `threshold`. If so, all that is left to do is to creep."""
+    new, old, most = span(now, 0, 0, now.size), span(reference, 0, 0, now.size), u8(0)
+    for i in range(len(new)):
+        most = u8(max(most, u8(distance(new[i], old[i]))))
+    if most > threshold:
+        return False
+    for i in range(len(new)):
+        old[i] = u8(old[i] + u8(new[i] > old[i]) - u8(new[i] < old[i]))
+    return True
+
+
 def _direction_bytes() -> np.ndarray:
     """For each code, a word with a 1 in the byte of its direction, so that one addition counts all eight."""
     table = np.zeros((64, 8), np.uint8)
