@@ -81,8 +81,7 @@ class Finder:
             if best := max(believed, key=lambda found: found.evidence.score, default=None):
                 self.rhythms = [Rhythm(self._history, best, tuned.TRIMMED_MATCH, self._search.longest_s)]
                 self.rhythms[0].begin(None)
-        for rhythm in self.rhythms:
-            rhythm.flush(self._t)
+        
 
     def believes(self, found: Hypothesis, least_score: float) -> bool:
         return found.evidence.score > least_score
@@ -130,14 +129,13 @@ class Finder:
             if any(found.ended_t > old.matched_t + found.period_s for old in self.rhythms):
                 self.forming_t = self._t
         is_long = found.cycles >= tuned.LEAST_CYCLES and found.seconds >= tuned.LEAST_S
-        if is_long and self.believes(found, self._least_score):
-            yield from self._adopt(found)
-
-    def _adopt(self, found: Hypothesis) -> Iterator[None]:
         area = found.template.area
         old = next((rhythm for rhythm in self.rhythms if 2 * area @ rhythm.halo > area.sum()), None)
-        if old and not _replaces(found, old):
-            return
+        is_known = bool(old and old.has_period(found.period_s) and old.score > 0)
+        if is_long and self.believes(found, self._least_score - tuned.KNOWN * is_known) and (not old or _replaces(found, old)):
+            yield from self._adopt(found, old)
+
+    def _adopt(self, found: Hypothesis, old: Rhythm | None) -> Iterator[None]:
         yield
         new = Rhythm(
             self._history, found, tuned.STRICTNESS * found.evidence.similarity, self._search.longest_s

@@ -19,7 +19,7 @@ UNFOCUSED, FOCUSED = 0.25, 0.75  # a node's agreement between cycles, as a share
 STEP = 1.4  # phases of the template that the mover travels from one sample to the next
 GLITCH = 3.0  # times the usual sample: no single one counts for more
 MATCH = 0.5  # the similarity that earns nothing, for a hypothesis
-STRICTNESS = 0.7  # the same for a rhythm that is followed, as a share of its own similarity
+STRICTNESS = 0.73  # the same for a rhythm that is followed, as a share of its own similarity
 TRIMMED_MATCH = 0.3  # the same for one that fills a clip
 FIRM = 0.25  # the score that confirms a stretch of work, and whose loss ends it
 LOOK_BACK = 13  # cycles by which a hypothesis is judged
@@ -35,9 +35,9 @@ ONE_WAY = 0.65  # the share of its flow that goes one way, above which it may be
 
 # Counting
 COUNTED_AT = 0.75  # of a cycle
-COUNTED_IF_CUT = 0.5  # the same where the stream ends
 LOST = 0.7  # cycles' worth of motion that does not match, after which another rhythm may take its place
-WORN, BETTER = 0.1, 0.05  # similarity lost before a new template is looked for, and that it must gain
+WORN, BETTER = 0.08, 0.05  # similarity lost before a new template is looked for, and that it must gain
+RENEWED_FROM, KNOWN = 4.5, 2.0  # cycles for a new template of known work, and the score that it is given
 SAME_PERIOD = 1.4  # the ratio within which two periods are of the same work
 STEPS = 3  # the ratio beyond which the shorter is only a step of the longer
 PAUSE_CYCLES, PAUSE_S = 1.6, 1.7  # by default, a pause beyond both ends a bout

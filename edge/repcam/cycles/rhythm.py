@@ -63,6 +63,7 @@ class Rhythm:
         """Counts its past. It carries on the count of `before`, which followed the same work."""
         path = self._past
         if before:
+            self.score = max(self.score, min(before.score, self.score + tuned.KNOWN))
             self._counted_t, self._lengths, self.spans = before._counted_t, before._lengths, before.spans
             times = self._areas(0, path.last)[0]
             self._counted_at = path.last + float(np.interp(self._counted_t, times, range(1 - len(times), 1)))
@@ -109,17 +110,6 @@ class Rhythm:
         self.matched_t, self.busy_until, self.matched_frame = t, t, self._history.frame
         if may_have_crossed:
             self._count(self._since_counted())
-
-    def flush(self, t: float) -> None:
-        """Counts the cycle that the end of the stream cuts short, if enough of it was seen."""
-        if t - self.matched_t > self.period_s / 2 or self._firm <= self._alignment.samples - KEPT:
-            return
-        path = self._since_counted()
-        if (
-            self._next_goal(path) - path.phases[-1]
-            <= (tuned.COUNTED_AT - tuned.COUNTED_IF_CUT) * self._phases
-        ):
-            self._give(self.matched_t)
 
     def _since_counted(self) -> Path:
         return self._alignment.trace_back(self._firm, int(max(self._counted_at, 0)))
