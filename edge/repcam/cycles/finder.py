@@ -81,7 +81,6 @@ class Finder:
             if best := max(believed, key=lambda found: found.evidence.score, default=None):
                 self.rhythms = [Rhythm(self._history, best, tuned.TRIMMED_MATCH, self._search.longest_s)]
                 self.rhythms[0].begin(None)
-        
 
     def believes(self, found: Hypothesis, least_score: float) -> bool:
         return found.evidence.score > least_score
@@ -132,7 +131,11 @@ class Finder:
         area = found.template.area
         old = next((rhythm for rhythm in self.rhythms if 2 * area @ rhythm.halo > area.sum()), None)
         is_known = bool(old and old.has_period(found.period_s) and old.score > 0)
-        if is_long and self.believes(found, self._least_score - tuned.KNOWN * is_known) and (not old or _replaces(found, old)):
+        if (
+            is_long
+            and self.believes(found, self._least_score - tuned.KNOWN * is_known)
+            and (not old or _replaces(found, old))
+        ):
             yield from self._adopt(found, old)
 
     def _adopt(self, found: Hypothesis, old: Rhythm | None) -> Iterator[None]:

@@ -39,7 +39,9 @@ class Search:
         frame = self.history.frame
         for old in (rhythm for rhythm in rhythms if not rhythm.outside[proposal.node]):
             if old.has_period(proposal.period_s):  # a renewal, for which the work as it is now counts
-                proposal = proposal._replace(since=max(frame - round(tuned.RENEWED_FROM * proposal.frames), 0))
+                proposal = proposal._replace(
+                    since=max(frame - round(tuned.RENEWED_FROM * proposal.frames), 0)
+                )
             elif proposal.period_s < tuned.STEPS * old.period_s:
                 proposal = proposal._replace(since=max(proposal.since, old.matched_frame))
         if self.history.frame - proposal.since < (_FORMING - 0.5) * proposal.frames:
