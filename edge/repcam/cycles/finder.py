@@ -129,7 +129,8 @@ class Finder:
                 self.forming_t = self._t
         is_long = found.cycles >= tuned.LEAST_CYCLES and found.seconds >= tuned.LEAST_S
         area = found.template.area
-        old = next((rhythm for rhythm in self.rhythms if 2 * area @ rhythm.halo > area.sum()), None)
+        here = [rhythm for rhythm in self.rhythms if 2 * area @ rhythm.halo > area.sum()]
+        old = max(here, key=lambda rhythm: rhythm.matched_t, default=None)
         is_known = bool(old and old.has_period(found.period_s) and old.score > 0)
         if (
             is_long
@@ -145,7 +146,11 @@ class Finder:
         )
         yield
         new.begin(old if old and old.has_period(found.period_s) else None)
-        others = sorted((one for one in self.rhythms if one is not old), key=lambda one: one.matched_t)
+        if old and new.period_s > tuned.STEPS * old.period_s and old in self.rhythms:
+            self.forget(old)
+        # One that was lost is kept, in case the work goes back to what it was.
+        kept = (one for one in self.rhythms if one is not old or one.spans is not new.spans)
+        others = sorted(kept, key=lambda one: one.matched_t)
         self.rhythms = [*others[1 - _MOST_RHYTHMS :], new]
         self._attend()
 

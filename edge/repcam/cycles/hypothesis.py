@@ -20,7 +20,7 @@ from repcam.cycles.lattice import AREA, CHANNELS, LIGHT, PIXEL, Lattice
 from repcam.cycles.template import MOMENTS, Template, find_focus
 
 _WHOLE, _MULTIPLE = 0.6, 0.85  # how like itself a loop may be, part of the way round
-_SMALL_PIXELS = 1500
+_SMALL_PIXELS, _LARGE_PIXELS = 1500, 30_000
 _TIMED_FRAMES = 14
 _LEAPING_FRAMES = 7  # to a cycle
 
@@ -107,7 +107,9 @@ class Fitter:
             # What leaps from frame to frame is most like itself where it beats with the frames.
             turns = _main_harmonic(template) if 2 < frames <= 2 * LONGEST_LAG else 1
             if turns > 1 and frames / turns < _LEAPING_FRAMES:
-                quicker = proposal._replace(level=0, frames=max(frames / turns, 2))
+                quicker = proposal._replace(
+                    level=0, frames=max(frames / turns, 2), period_s=proposal.period_s / turns
+                )
                 return (yield from self.fit(quicker, attention, least_cycles))
             if _repeats_within(template) > _MULTIPLE:
                 return None
@@ -158,7 +160,7 @@ class Fitter:
             loops=max(math.log(_winding(template)) - 0.3, 0),
             slip=template.turning**2 * slip / (slip + 2 * spread + 1e-6),
             agreement=float(folded.agreement[0] @ halo / (folded.agreement[1] @ halo + 1e-6)),
-            bulk=math.log(template.area.sum() + _SMALL_PIXELS),
+            bulk=math.log(min(template.area.sum() + _SMALL_PIXELS, _LARGE_PIXELS)),
             alone=own / (moved @ halo + 1e-6),
         )
         share = own / (moved.sum() + 1e-6)
@@ -198,8 +200,10 @@ def _main_harmonic(template: Template) -> int:
 
 
 def moving_seconds(folded: Folded, phases: int) -> np.ndarray:
-    """What each of the last cycle's steps took, without its holds and rests."""
-    return np.minimum(folded.seconds[-phases:], 3 * median(folded.seconds))
+    """What each of the last cycle's steps took, without holds and rests. Slow motion lasts for many steps."""
+    seconds, reach = folded.seconds[-phases:], phases // 6
+    around = seconds[(np.arange(phases)[:, None] + np.arange(-reach, reach + 1)) % phases]
+    return np.minimum(seconds, 3 * np.sort(around, axis=1)[:, reach])
 
 
 def _is_a_cycle(lattice: Lattice, template: Template, folded: Folded, path: Path) -> bool:

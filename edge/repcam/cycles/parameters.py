@@ -19,9 +19,9 @@ UNFOCUSED, FOCUSED = 0.25, 0.75  # a node's agreement between cycles, as a share
 STEP = 1.4  # phases of the template that the mover travels from one sample to the next
 GLITCH = 3.0  # times the usual sample: no single one counts for more
 MATCH = 0.5  # the similarity that earns nothing, for a hypothesis
-STRICTNESS = 0.73  # the same for a rhythm that is followed, as a share of its own similarity
+STRICTNESS = 0.7  # the same for a rhythm that is followed, as a share of its own similarity
 TRIMMED_MATCH = 0.3  # the same for one that fills a clip
-FIRM = 0.25  # the score that confirms a stretch of work, and whose loss ends it
+FIRM = 0.18  # the score that confirms a stretch of work, and whose loss ends it
 LOOK_BACK = 13  # cycles by which a hypothesis is judged
 
 # What a cycle is
@@ -37,7 +37,7 @@ ONE_WAY = 0.65  # the share of its flow that goes one way, above which it may be
 COUNTED_AT = 0.75  # of a cycle
 LOST = 0.7  # cycles' worth of motion that does not match, after which another rhythm may take its place
 WORN, BETTER = 0.08, 0.05  # similarity lost before a new template is looked for, and that it must gain
-RENEWED_FROM, KNOWN = 4.5, 2.0  # cycles for a new template of known work, and the score that it is given
+RENEWED_FROM, KNOWN = 4.5, 3.0  # cycles for a new template of known work, and the score that it is given
 SAME_PERIOD = 1.4  # the ratio within which two periods are of the same work
 STEPS = 3  # the ratio beyond which the shorter is only a step of the longer
 PAUSE_CYCLES, PAUSE_S = 1.6, 1.7  # by default, a pause beyond both ends a bout
@@ -47,19 +47,19 @@ HIDDEN_S, BUSY = 4.0, 0.9  # the longest that cycles are made up for, and the le
 
 # The log-odds that a hypothesis is work. `python -m benchmarks.accuracy.fitting` prints these.
 WEIGHTS = {
-    "constant": -15.95,
-    "similarity": 22.90,
-    "fewness": -5.98,
-    "blur": -7.04,
-    "unevenness": -2.52,
-    "variation": -5.82,
-    "richness": 4.40,
-    "loops": -11.53,
-    "slip": -12.35,
-    "coarseness": 18.87,
-    "alone": 5.76,
-    "agreement": 6.59,
-    "bulk": -1.45,
-    "trimmed": 5.55,
+    "constant": -15.54,
+    "similarity": 27.43,
+    "fewness": -5.25,
+    "blur": -5.39,
+    "unevenness": -2.10,
+    "variation": -5.96,
+    "richness": 4.25,
+    "loops": -7.01,
+    "slip": -11.87,
+    "coarseness": 12.23,
+    "alone": 8.37,
+    "agreement": 4.50,
+    "bulk": -2.02,
+    "trimmed": 4.74,
     "meant": 4.0,
 }

@@ -64,7 +64,8 @@ class Rhythm:
         path = self._past
         if before:
             self.score = max(self.score, min(before.score, self.score + tuned.KNOWN))
-            self._counted_t, self._lengths, self.spans = before._counted_t, before._lengths, before.spans
+            self._counted_t, self._lengths = before._counted_t, before._lengths.copy()
+            self.spans = self.spans if before.is_lost else before.spans
             times = self._areas(0, path.last)[0]
             self._counted_at = path.last + float(np.interp(self._counted_t, times, range(1 - len(times), 1)))
             if self._counted_at > path.first:
@@ -131,7 +132,7 @@ class Rhythm:
             goal = first + turn * self._phases
             at, t = self._crossing(path, goal)
             length_s = t - self._counted_t
-            if self._counted_at < path.first and length_s < self.period_s / 2:
+            if self._counted_at < path.first and length_s < 0.6 * self._pace * (self._head_s + self._tail_s):
                 continue  # a path that begins afresh within the cycle that was just counted
             cycles = self._cycles_since(at, length_s) if length_s < tuned.HIDDEN_S + 3 * self.period_s else 1
             for hidden in range(cycles - 1, 0, -1):
@@ -168,7 +169,7 @@ class Rhythm:
         left, sample = (path.phases[i] - phase) / steps, path.first + i
         before, t = notes.item((sample - 1) % KEPT, TIME), notes.item(sample % KEPT, TIME)
         # A sample that took far longer than usual began with a rest.
-        usual_s = steps * self._pace * (self._head_s + self._tail_s) / self._phases
+        usual_s = steps * self._pace * self._seconds.item(math.floor(phase) % self._phases)
         return sample - left, t - left * min(t - before, 3 * usual_s)
 
     def _areas(self, first: int, last: int) -> tuple[np.ndarray, np.ndarray]:

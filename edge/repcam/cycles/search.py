@@ -13,6 +13,7 @@ from repcam.cycles.lattice import Lattice
 from repcam.cycles.rhythm import Rhythm
 
 _FRAME_HZ = 31  # the most that a trace has
+_PART = 2.0
 _FORMING = 2.2  # cycles from which a hypothesis is worth watching
 
 Work = Generator[None, None, Hypothesis | None]
@@ -61,6 +62,8 @@ class Search:
         found = yield from self._fitter.fit(proposal, attention, least_cycles)
         shortest_s, longest_s = self._lengths_s
         if not (found and found.share >= tuned.LEAST_SHARE and shortest_s < found.period_s < longest_s):
+            return None
+        if found.period_s > _PART * found.proposal.period_s:  # its template is only a part of the cycle
             return None
         if self._is_meant:
             loops = 0 if found.is_whole else found.evidence.loops

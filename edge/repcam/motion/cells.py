@@ -22,6 +22,7 @@ _SHAKY, _SHAKE_MEMORY = 0.06, 32  # a camera is shaky if it moved in this share 
 _RELIGHT_ABOVE = 2.0  # mean change beyond which the light may have changed
 _UNRELIT = 0.3  # of a change of light, that may be left where highlights clip or its colour differs
 _EAGER_EVERY = 7  # frames: a worker is tall too, and looking for a shake costs as much as the whole mask
+_UPHEAVAL, _TORN_FRAMES = 3.0, 2  # mean change out of calm, and the frames for which it is passed over
 _NO_SHAKE = np.zeros(4)
 _SMALLEST = 2 * CELL
 
@@ -51,7 +52,7 @@ class CellMeter:
         self._grids = np.zeros((2, rows + 2 * BORDER, columns + 2 * BORDER), np.int32)
         self._work = np.zeros((rows * columns + 1, BLOB_COLUMNS + 2), np.int32)
         self._no_cells, self._is_still = self._cells[:0], True
-        self._frame = 100
+        self._frame, self._patience = 100, 0
         self._fresh = True
         self._unsteady = 0.0
 
@@ -64,6 +65,11 @@ class CellMeter:
         noise, widespread = _prepare(
             planes, full_range, self._fresh, self._frame % _EAGER_EVERY == 0, self._sums
         )
+        # A torn frame would leave its mark on the reference for many more, so a sudden upheaval must last.
+        if noise > _UPHEAVAL and self._patience:
+            self._patience, self._is_still = self._patience - 1, True
+            return self._no_cells
+        self._patience = _TORN_FRAMES if noise < _UPHEAVAL / 3 else 0
         self._fresh, shaken = False, False
         lately = self._unsteady > _SHAKY
         if widespread or lately:
