@@ -132,7 +132,7 @@ def bags(footage: Footage, seen: Sequence[Seen]) -> Iterator[Bag]:
             False, [one for one in whole if one.period_s < 0.55 * periods_s[0]], footage.weight / 2
         )
         yield from bag(
-            False, [one for one in whole if one.period_s > 2.5 * periods_s[-1]], footage.weight / 4
+            False, [one for one in whole if one.period_s > 1.7 * periods_s[-1]], footage.weight / 4
         )
     else:
         for minute in {one.t // 60 for one in seen}:

@@ -5,6 +5,7 @@ moving nearby, however large, does not hide a rhythm. Smooth motion is like its 
 earns only what it has over half that lag.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,11 @@ class Proposal(NamedTuple):
     period_s: float
     since: int = 0
     """The first frame that may count toward it."""
+
+    def divided(self, parts: int) -> "Proposal":
+        frames = max(self.frames / parts, 2)
+        level = max(math.ceil(math.log2(frames / LONGEST_LAG)), 0)
+        return self._replace(level=level, frames=frames, period_s=self.period_s / parts)
 
 
 class Autocorrelation:

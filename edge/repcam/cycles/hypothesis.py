@@ -105,11 +105,9 @@ class Fitter:
             )
             yield
             # What leaps from frame to frame is most like itself where it beats with the frames.
-            turns = _main_harmonic(template) if 2 < frames <= 2 * LONGEST_LAG else 1
+            turns = main_harmonic(template) if 2 < frames <= 2 * LONGEST_LAG else 1
             if turns > 1 and frames / turns < _LEAPING_FRAMES:
-                quicker = proposal._replace(
-                    level=0, frames=max(frames / turns, 2), period_s=proposal.period_s / turns
-                )
+                quicker = proposal.divided(turns)
                 return (yield from self.fit(quicker, attention, least_cycles))
             if _repeats_within(template) > _MULTIPLE:
                 return None
@@ -193,7 +191,7 @@ def _repeats_within(template: Template) -> float:
     return float((best - steady) / (template.products.trace() - steady + 1e-12))
 
 
-def _main_harmonic(template: Template) -> int:
+def main_harmonic(template: Template) -> int:
     """Of the moments' way round the loop."""
     power = np.square(abs(np.fft.rfft(template.loop[:, -AREA * MOMENTS :], axis=0))).sum(axis=1)[1:]
     return int((power / np.arange(1, len(power) + 1)).argmax()) + 1

@@ -99,7 +99,8 @@ class Rhythm:
         last = alignment.samples - 1
         t, score, phase, distance = alignment.notes[last % KEPT].tolist()
         gain, self._score = score - self._score, min(score, tuned.FIRM)
-        self.similarity += (gain + (self._match - self.similarity) * distance) / 2
+        if gain > 0:  # or a hand that reaches in would pass for a change of the work
+            self.similarity += (gain + (self._match - self.similarity) * distance) / 2
         if score < tuned.FIRM:
             if last == self._firm + 2 and self._was_approached():
                 self.busy_until = self.matched_t + max(tuned.HIDDEN_S - self.pause_s, 0)
@@ -181,8 +182,8 @@ class Rhythm:
 
     def _was_approached(self) -> bool:
         """Whether something came from outside just before the work was lost. Who leaves gets there later."""
-        times, areas = self._areas(self._firm - 12, self._firm + 2)
-        lately = areas[-1] - areas[min(times.searchsorted(times[-1] - 0.7), len(times) - 2)]
+        times, areas = self._areas(self._firm - 14, self._firm)
+        lately = areas[-1] - areas[min(times.searchsorted(times[-1] - 0.7), max(len(times) - 2, 0))]
         return bool(lately @ (1 - self.halo) > tuned.APPROACH * (lately @ self.halo))
 
     def _cycles_since(self, at: float, length_s: float) -> int:

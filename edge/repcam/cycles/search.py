@@ -8,11 +8,12 @@ import numpy as np
 from repcam.cycles import parameters as tuned
 from repcam.cycles.autocorrelation import LONGEST_LAG, Autocorrelation, Proposal
 from repcam.cycles.history import History
-from repcam.cycles.hypothesis import Fitter, Hypothesis
+from repcam.cycles.hypothesis import Fitter, Hypothesis, main_harmonic
 from repcam.cycles.lattice import Lattice
 from repcam.cycles.rhythm import Rhythm
 
 _FRAME_HZ = 31  # the most that a trace has
+_BEATS, _PLAUSIBLE = 0.15, -3.0  # the `loops` of what may be several beats, and a score that nearly does
 _PART = 2.0
 _FORMING = 2.2  # cycles from which a hypothesis is worth watching
 
@@ -65,6 +66,11 @@ class Search:
             return None
         if found.period_s > _PART * found.proposal.period_s:  # its template is only a part of the cycle
             return None
+        if not self._is_meant and found.evidence.loops > _BEATS and found.evidence.score > _PLAUSIBLE:
+            # Beats are counted singly wherever they can be, whichever was proposed first.
+            beat = found.proposal.divided(max(main_harmonic(found.template), 2))
+            single = yield from self._fitter.fit(beat, attention, least_cycles)
+            return single if single and single.evidence.score > _PLAUSIBLE / 2 else found
         if self._is_meant:
             loops = 0 if found.is_whole else found.evidence.loops
             return found._replace(evidence=found.evidence._replace(meant=1, loops=loops))
