@@ -34,7 +34,7 @@ from repcam.recognition.recipe import DEFAULT
 from repcam_tools import scenes
 
 _SMALL = scenes.Camera(width=160, height=120)
-_RIDGE, _SHARPNESS = 0.1, 2.0
+_RIDGE, _SHARPNESS = 0.13, 2.0
 _FOLDS = 5
 
 
@@ -96,7 +96,7 @@ def footage(lab: Lab) -> Iterator[Footage]:
             )
     for shot, row in trimmed_ucf(lab):
         frames = int(row["last_frame"]) - int(row["first_frame"])
-        yield Footage(shot, 0.4, (frames / 25 / int(row["count"]),))
+        yield Footage(shot, 0.5, (frames / 25 / int(row["count"]),))
     yield from (Footage(shot, 0.7, None) for shot in lab.filmed("kth", KTH_ON_THE_SPOT))
     yield from (Footage(shot, 4) for shot in lab.filmed("background") + lab.filmed("kth", ["walking"]))
     yield from (Footage(shot, 1.5) for seed in range(2) for shot in kinds.idle(seed))
@@ -127,7 +127,8 @@ def bags(footage: Footage, seen: Sequence[Seen]) -> Iterator[Bag]:
     elif periods_s:
         right = [one for one in seen if any(0.7 < one.period_s / period_s < 1.35 for period_s in periods_s)]
         yield from bag(True, [one for one in right if one.t <= footage.by_s])
-        whole = [one for one in seen if one.share > 0.7]  # a small mover's rhythm is not a wrong one
+        # A small mover's rhythm is not a wrong one, and of a trimmed clip's hypotheses only the best counts.
+        whole = [one for one in seen if one.share > 0.7 and not one.evidence.trimmed]
         yield from bag(
             False, [one for one in whole if one.period_s < 0.55 * periods_s[0]], footage.weight / 2
         )

@@ -49,14 +49,17 @@ class Autocorrelation:
         self._scores = np.zeros(len(_LAGS))
 
     def propose(
-        self, level: int, attention: np.ndarray, lengths_s: tuple[float, float], least: float
+        self, level: int, attention: np.ndarray, lengths_s: tuple[float, float], is_trimmed: bool = False
     ) -> Proposal | None:
-        """Among the nodes that have `attention`, and if its autocorrelation is at least `least`."""
+        """Among the nodes that have `attention`, over the last two cycles or else over all that it can reach."""
         history, scores, last = self._history, self._scores, self._history.last(level)
         shortest = _SHORTEST_LAG if level else 2
         if last < 1.5 * _SHORTEST_LAG:
             return None
-        gains, window = (_GAINS * attention).ravel(), tuned.LEAST_FRAMES >> level
+        gains, window = (
+            (_GAINS * attention).ravel(),
+            min(last, _STEPS) if is_trimmed else tuned.LEAST_FRAMES >> level,
+        )
         _correlate(history.totals[level], last, window, shortest // 2, gains, self._work, self._table, scores)
         times, found = history.times[level], scores.tolist()
         peaks = [
@@ -72,7 +75,7 @@ class Autocorrelation:
         shared, energy, earned = self._table[lag]
         lattice, node = history.lattice, int(earned.argmax())
         near = lattice.blur @ lattice.blur[node] > 0
-        if shared @ near < least * (energy @ near + near.sum()):
+        if not is_trimmed and shared @ near < tuned.WORTH_FITTING * (energy @ near + near.sum()):
             return None
         before, here, after = found[lag - 1 : lag + 2]
         lags = lag + (after - before) / (2 * (2 * here - before - after))

@@ -35,7 +35,7 @@ class Search:
 
     def beside(self, rhythms: Sequence[Rhythm], level: int, attention: np.ndarray) -> Work:
         """What else goes on. Motion that a rhythm has counted says nothing for one at another pace."""
-        proposal = self._autocorrelation.propose(level, attention, self._lengths_s, tuned.WORTH_FITTING)
+        proposal = self._autocorrelation.propose(level, attention, self._lengths_s)
         if not proposal:
             return None
         frame = self.history.frame
@@ -54,7 +54,7 @@ class Search:
         """What fills the whole of a stream that has lasted so long."""
         attention = np.ones(self.history.lattice.nodes, np.float32)
         for level in range(self.levels):
-            proposal = self._autocorrelation.propose(level, attention, self._lengths_s, -1)
+            proposal = self._autocorrelation.propose(level, attention, self._lengths_s, is_trimmed=True)
             found = proposal and _finished(self._fit(proposal, attention, tuned.LEAST_TRIMMED))
             if found and found.seconds > tuned.TRIMMED_SHARE * seconds:
                 yield found._replace(evidence=found.evidence._replace(trimmed=1))
