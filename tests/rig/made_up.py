@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from repcam.cycles.history import History
+from repcam.cycles.lattice import Lattice
 from repcam.motion.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, DIRECTIONS, MOMENT_COLUMNS, ROW, Trace
-from repcam.sources.frame import Frame
+from repcam.sources.frame import WHOLE_FRAME, Frame
 
 
 def padded(pixels, rng):
@@ -84,3 +86,19 @@ def blocks(hertz, cycles, fps, *, reach=24, mirrored=False):
         for left in (82 + out, 66 - out) if mirrored else (50 + out,):
             luma[50:70, left : left + 12] = 200
         yield Frame(i / fps, luma)
+
+
+def history(trace, levels=3, start=0):
+    filled = History(Lattice(trace.grid, WHOLE_FRAME), levels, trace.times[0])
+    for totals in filled.totals:
+        totals[:] = start
+    for sample in trace.samples():
+        filled.add(sample)
+    return filled
+
+
+def embedded(rows, template):
+    """Rows of motion in a template's space."""
+    motion = np.reshape(rows, (len(rows), 4, -1))[:, :3].astype(float)
+    moments = np.einsum("rcn,cmn->rcm", motion, template.basis.reshape(3, -1, motion.shape[2]))
+    return np.hstack([motion.reshape(len(rows), -1) * template.weights, moments.reshape(len(rows), -1)])

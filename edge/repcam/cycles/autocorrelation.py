@@ -51,7 +51,7 @@ class Autocorrelation:
     def propose(
         self, level: int, attention: np.ndarray, lengths_s: tuple[float, float], is_trimmed: bool = False
     ) -> Proposal | None:
-        """Among the nodes that have `attention`, over the last two cycles or else over all that it can reach."""
+        """Among the nodes that have `attention`. A trimmed clip is judged over all that is in reach."""
         history, scores, last = self._history, self._scores, self._history.last(level)
         shortest = _SHORTEST_LAG if level else 2
         if last < 1.5 * _SHORTEST_LAG:
@@ -77,10 +77,11 @@ class Autocorrelation:
         near = lattice.blur @ lattice.blur[node] > 0
         if not is_trimmed and shared @ near < tuned.WORTH_FITTING * (energy @ near + near.sum()):
             return None
-        before, here, after = found[lag - 1 : lag + 2]
-        lags = lag + (after - before) / (2 * (2 * here - before - after))
+        around = self._table[lag - 1 : lag + 2]
+        before, here, after = (around[:, 0] / (around[:, 1] + 1) @ earned).tolist()
+        lags = lag + min(max((after - before) / max(2 * (2 * here - before - after), 1e-9), -0.5), 0.5)
         period_s = float(times[last % RING] - times[(last - lag) % RING])
-        return Proposal(level, lags * (1 << level), self._table[lag, :2].copy(), node, period_s)
+        return Proposal(level, max(lags, 2) * (1 << level), self._table[lag, :2].copy(), node, period_s)
 
 
 @frame_kernel

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from repcam.motion.directions import NEIGHBOURS, confirm, flow, gather, mark
+from repcam.motion.directions import NEIGHBOURS, confirm, flow, gather, mark, settle
 from repcam.motion.trace import CELL, CELL_COLUMNS, HEADINGS
 from tests.rig.made_up import cells, flows, pair, shifts, texture
 
@@ -39,6 +39,16 @@ def test_mask_directions_and_cells_equal_their_twin(seed):
     setting = int(rng.integers(8, 61)), bool(seed % 2)
     for ours, theirs in zip(kernels(now, reference, *setting), twin(now, reference, *setting), strict=True):
         np.testing.assert_array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize("most", [3, 8, 9])
+def test_settling_a_still_picture_is_what_the_mask_would_do(most):
+    rng = np.random.default_rng(most)
+    now = texture(rng, 24, 40)
+    reference = (now + rng.integers(-most, most + 1, now.shape)).astype(np.uint8)
+    settled = reference.copy()
+    assert settle(now, settled, 8) == (most <= 8)
+    np.testing.assert_array_equal(settled, twin(now, reference, 8, False)[1] if most <= 8 else reference)
 
 
 def test_flow_equals_its_twin():
