@@ -6,6 +6,7 @@ times the distance. As in Smith and Waterman's local alignment a path may begin 
 best one leaves out coming and going. Over a whole cycle the score is its similarity less `match`.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -103,6 +104,23 @@ class Alignment:
             if move < 0:
                 break
         return Path(last + 1 - len(phases), phases[::-1])
+
+    def before(self, path: Path, match: float, least: float) -> Iterator[Path]:
+        """Earlier stretches of the look back, the latest first, while their similarity is at least `least`."""
+        while len(samples := np.arange(max(self.samples - KEPT + 1, 1), path.first)):
+            ends = samples[self.notes[samples % KEPT, SCORE] > tuned.FIRM]
+            if not len(ends):
+                return
+            stretch = np.arange(self.trace_back(int(ends[-1]), 0).first + 1, ends[-1] + 1)
+            path = self.trace_back(int(stretch[self.notes[stretch % KEPT, SCORE].argmax()]), 0)
+            if self.similarity(path, match) < least:
+                return
+            yield path
+
+    def similarity(self, path: Path, match: float) -> float:
+        """With the template, for a path of a look back."""
+        notes, cycles = self.along(path), path.steps / len(self._scores)
+        return match + float(2 * notes[-1, SCORE] / (notes[1:, DISTANCE].sum() + cycles + 1e-9))
 
     def along(self, path: Path) -> np.ndarray:
         """The notes of its samples."""

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from repcam.cycles import parameters as tuned
-from repcam.cycles.alignment import DISTANCE, KEPT, SCORE, TIME, Alignment, Folded, Path
+from repcam.cycles.alignment import KEPT, TIME, Alignment, Folded, Path
 from repcam.cycles.autocorrelation import LONGEST_LAG, Proposal
 from repcam.cycles.history import History
 from repcam.cycles.lattice import AREA, CHANNELS, LIGHT, PIXEL, Lattice
@@ -127,7 +127,7 @@ class Fitter:
     def _weigh(self, proposal: Proposal, template: Template, folded: Folded, path: Path) -> Hypothesis:
         phases, notes, totals = self._phases, self._alignment.along(path), self._alignment.totals
         cycles, first = len(folded.seconds) / phases, path.phases[1] - path.phases[0]
-        similarity = tuned.MATCH + float(2 * notes[-1, SCORE] / (notes[1:, DISTANCE].sum() + cycles))
+        similarity = self._alignment.similarity(path, tuned.MATCH)
 
         # The length and size of the cycle that ends at each step; of several, where one has few frames.
         folded.seconds[:first] = folded.seconds[first]  # the first sample may hold a long rest

@@ -15,6 +15,7 @@ STEADY = 0.85  # how much of its weight a channel loses if it only ever goes one
 EVENING = 0.25  # the power by which strong nodes are weakened, lest one rule
 UNFOCUSED, FOCUSED = 0.25, 0.75  # a node's agreement between cycles, as a share of the best nodes'
 
+
 # Aligning
 STEP = 1.4  # phases of the template that the mover travels from one sample to the next
 GLITCH = 3.0  # times the usual sample: no single one counts for more
@@ -35,6 +36,9 @@ ONE_WAY = 0.65  # the share of its flow that goes one way, above which it may be
 
 # Counting
 COUNTED_AT = 0.75  # of a cycle
+NEAR_REST = 0.12  # of a cycle, by which its beginning is moved to where the mover lingers
+ALIKE = 0.08  # how much less similar than the rest a cycle from before an interruption may be
+STROKE = 2.2  # times quicker than the rest, at which a part of the cycle is where it is counted
 LOST = 0.7  # cycles' worth of motion that does not match, after which another rhythm may take its place
 WORN, BETTER = 0.08, 0.05  # similarity lost before a new template is looked for, and that it must gain
 RENEWED_FROM, KNOWN = 4.5, 3.0  # cycles for a new template of known work, and the score that it is given
@@ -61,5 +65,5 @@ WEIGHTS = {
     "agreement": 5.00,
     "bulk": -2.23,
     "trimmed": 7.00,
-    "meant": 4.0,
+    "meant": 2.5,
 }

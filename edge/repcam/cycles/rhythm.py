@@ -16,12 +16,13 @@ import numpy as np
 from repcam.cycles import parameters as tuned
 from repcam.cycles.alignment import KEPT, TIME, Alignment, Path
 from repcam.cycles.history import RING, History
-from repcam.cycles.hypothesis import Hypothesis, moving_seconds
+from repcam.cycles.hypothesis import Hypothesis, median, moving_seconds
 from repcam.cycles.lattice import PIXEL
 from repcam.cycles.span import Span
 from repcam.events import REPEATING
 
 _STEADY = 1.15  # the ratio within which most cycles keep to the period, if hidden ones are to be made up
+_LINGERING = 1.5  # times the usual step's time
 _LEARNING = 0.2  # a cycle's share in the pace
 _GAUGE = 0.2  # of a cycle: the time over this much before the counting phase is the pace
 
@@ -53,10 +54,14 @@ class Rhythm:
         self._lengths: deque[float] = deque(maxlen=8)
         self._counted_at, self._counted_t = -math.inf, -math.inf
         self._goal = self._past.phases[0] + tuned.COUNTED_AT * self._phases
-        self._seconds = np.full(self._phases, self.period_s / self._phases)
+        self._seconds = self._dwell = np.full(self._phases, self.period_s / self._phases)
         if self._past.steps > self._phases:
-            seconds = moving_seconds(alignment.fold(self._past, template), self._phases)
-            self._seconds = np.roll(seconds, self._past.phases[-1])
+            folded = alignment.fold(self._past, template)
+            turns = folded.seconds[len(folded.seconds) % self._phases :].reshape(-1, self._phases)
+            self._seconds, self._dwell = (
+                np.roll(seconds, self._past.phases[-1])
+                for seconds in (moving_seconds(folded, self._phases), turns.mean(axis=0))
+            )
         self._pace = 1.0
 
     def begin(self, before: "Rhythm | None") -> None:
@@ -70,13 +75,19 @@ class Rhythm:
             self._counted_at = path.last + float(np.interp(self._counted_t, times, range(1 - len(times), 1)))
             if self._counted_at > path.first:
                 self._goal = self._counted_phase(path)
+        self._goal += self._to_rest(self._goal - tuned.COUNTED_AT * self._phases)
+        if not before:
+            self._goal += self._to_stroke()
         seconds, tail = (
             np.roll(self._seconds, -round(self._goal)),
             round((1 - tuned.COUNTED_AT) * self._phases),
         )
         self._head_s, self._tail_s = float(seconds[tail:].sum()), float(seconds[:tail].sum())
         self._gauge_s = float(seconds[-round(_GAUGE * self._phases) :].sum()) + 1e-6
-        self._count(path)
+        # Cycles from before an interruption count too, if they are much like the rest.
+        earlier = self._alignment.before(path, self._match, self.similarity - tuned.ALIKE)
+        for stretch in reversed([path, *earlier]):
+            self._count(stretch)
 
     @property
     def is_lost(self) -> bool:
@@ -112,6 +123,27 @@ class Rhythm:
         self.matched_t, self.busy_until, self.matched_frame = t, t, self._history.frame
         if may_have_crossed:
             self._count(self._since_counted())
+
+    def _to_stroke(self) -> int:
+        """The steps from the counting phase to a far quicker part of the cycle, if there is one.
+
+        A press's stroke is surer, and better timed, than the hand that feeds it.
+        """
+        third, seconds = self._phases // 3, np.roll(self._seconds, -round(self._goal))
+        spells = np.convolve(np.tile(seconds, 2), np.ones(third), "valid")[: self._phases]
+        first = int(spells.argmin())
+        return first + third * 3 // 4 if spells[-third * 3 // 4] > tuned.STROKE * spells[first] else 0
+
+    def _to_rest(self, origin: float) -> float:
+        """The steps from there to a phase near by at which the mover lingers, if there is one."""
+        reach = round(tuned.NEAR_REST * self._phases)
+        near = round(origin) + np.arange(-reach, reach + 1)
+        dwell = sum(self._dwell[(near + side) % self._phases] for side in (-1, 0)) / 2
+        return (
+            float(near[np.argmax(dwell)] - origin)
+            if np.max(dwell) > _LINGERING * median(self._dwell)
+            else 0.0
+        )
 
     def _since_counted(self) -> Path:
         return self._alignment.trace_back(self._firm, int(max(self._counted_at, 0)))
