@@ -34,7 +34,7 @@ from repcam.recognition.recipe import DEFAULT
 from repcam_tools import scenes
 
 _SMALL = scenes.Camera(width=160, height=120)
-_RIDGE, _SHARPNESS = 0.13, 2.0
+_RIDGE, _SHARPNESS = 0.1, 2.0
 _FOLDS = 5
 
 
@@ -105,6 +105,9 @@ def footage(lab: Lab) -> Iterator[Footage]:
         for kind in kinds.kinds(0)
         if not kind.cycle_s
     )
+    for seed, (hertz, fps) in enumerate(((4, 10), (5.6, 15), (6.6, 15), (9.3, 25), (9.7, 25), (11.4, 30))):
+        camera = scenes.Camera(width=160, height=120, fps=fps)
+        yield Footage(Shot(f"too quick {seed}", partial(scenes.machine, hertz, 100, seed, camera)), 2)
     for seed in range(8):
         yield Footage(Shot(f"non-work {seed}", partial(non_work, 600, seed, _SMALL)), 3)
     for seed, name in enumerate(scenes.ACTIVITIES):
@@ -130,7 +133,7 @@ def bags(footage: Footage, seen: Sequence[Seen]) -> Iterator[Bag]:
         # A small mover's rhythm is not a wrong one, and of a trimmed clip's hypotheses only the best counts.
         whole = [one for one in seen if one.share > 0.7 and not one.evidence.trimmed]
         yield from bag(
-            False, [one for one in whole if one.period_s < 0.55 * periods_s[0]], footage.weight / 2
+            False, [one for one in whole if one.period_s < 0.55 * periods_s[0]], footage.weight * 2 / 3
         )
         yield from bag(
             False, [one for one in whole if one.period_s > 1.7 * periods_s[-1]], footage.weight / 4

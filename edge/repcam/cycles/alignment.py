@@ -106,7 +106,7 @@ class Alignment:
         return Path(last + 1 - len(phases), phases[::-1])
 
     def before(self, path: Path, match: float, least: float) -> Iterator[Path]:
-        """Earlier stretches of the look back, the latest first, while their similarity is at least `least`."""
+        """Earlier stretches of the look back, the latest first, while they have `least` similarity."""
         while len(samples := np.arange(max(self.samples - KEPT + 1, 1), path.first)):
             ends = samples[self.notes[samples % KEPT, SCORE] > tuned.FIRM]
             if not len(ends):
