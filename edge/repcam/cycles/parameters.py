@@ -20,7 +20,7 @@ UNFOCUSED, FOCUSED = 0.25, 0.75  # a node's agreement between cycles, as a share
 STEP = 1.4  # phases of the template that the mover travels from one sample to the next
 GLITCH = 3.0  # times the usual sample: no single one counts for more
 MATCH = 0.5  # the similarity that earns nothing, for a hypothesis
-STRICTNESS = 0.7  # the same for a rhythm that is followed, as a share of its own similarity
+STRICTNESS = 0.73  # the same for a rhythm that is followed, as a share of its own similarity
 TRIMMED_MATCH = 0.3  # the same for one that fills a clip
 FIRM = 0.18  # the score that confirms a stretch of work, and whose loss ends it
 LOOK_BACK = 13  # cycles by which a hypothesis is judged
@@ -36,7 +36,7 @@ ONE_WAY = 0.65  # the share of its flow that goes one way, above which it may be
 
 # Counting
 COUNTED_AT = 0.75  # of a cycle
-NEAR_REST = 0.12  # of a cycle, by which its beginning is moved to where the mover lingers
+NEAR_REST = 0.1  # of a cycle, by which its beginning is moved to where the mover lingers
 ALIKE = 0.08  # how much less similar than the rest a cycle from before an interruption may be
 STROKE = 2.2  # times quicker than the rest, at which a part of the cycle is where it is counted
 LOST = 0.7  # cycles' worth of motion that does not match, after which another rhythm may take its place

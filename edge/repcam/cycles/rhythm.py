@@ -21,7 +21,8 @@ from repcam.cycles.lattice import PIXEL
 from repcam.cycles.span import Span
 from repcam.events import REPEATING
 
-_STEADY = 1.15  # the ratio within which most cycles keep to the period, if hidden ones are to be made up
+_STEADY = 0.14  # of the period, within which most cycles keep to it if hidden ones are to be made up
+_SURE, _LENGTHS = 1.5, 8
 _LINGERING = 1.5  # times the usual step's time
 _LEARNING = 0.2  # a cycle's share in the pace
 _GAUGE = 0.2  # of a cycle: the time over this much before the counting phase is the pace
@@ -51,7 +52,8 @@ class Rhythm:
         self.matched_t = self.busy_until = alignment.notes.item(self._firm % KEPT, TIME)
         """When it last saw its work, and until when that may have gone on unseen."""
         self.matched_frame = history.frame
-        self._lengths: deque[float] = deque(maxlen=8)
+        self._unevenness = math.exp(hypothesis.evidence.unevenness)
+        self._lengths: deque[float] = deque(maxlen=_LENGTHS)
         self._counted_at, self._counted_t = -math.inf, -math.inf
         self._goal = self._past.phases[0] + tuned.COUNTED_AT * self._phases
         self._seconds = self._dwell = np.full(self._phases, self.period_s / self._phases)
@@ -97,7 +99,8 @@ class Rhythm:
     @property
     def is_worn(self) -> bool:
         """Whether a new template might follow the work better."""
-        return self.similarity < self._first_similarity - tuned.WORN or self.is_lost
+        is_rough = self.score < _SURE and len(self._lengths) < _LENGTHS  # made from few or spoilt cycles
+        return is_rough or self.is_lost or self.similarity < self._first_similarity - tuned.WORN
 
     def has_period(self, period_s: float) -> bool:
         return 1 / tuned.SAME_PERIOD < period_s / self.period_s < tuned.SAME_PERIOD
@@ -219,15 +222,17 @@ class Rhythm:
         return bool(lately @ (1 - self.halo) > tuned.APPROACH * (lately @ self.halo))
 
     def _cycles_since(self, at: float, length_s: float) -> int:
-        """Since the last one counted. If steady work was hidden, each period meanwhile was busy."""
-        cycles, errors = (
-            round(length_s / self.period_s),
-            (abs(math.log(one / self.period_s)) for one in self._lengths),
-        )
-        if cycles < 2 or len(self._lengths) < 2 or statistics.median_high(errors) > math.log(_STEADY):
+        """Since the last one counted. Steady work was hidden, and did not pause, if it was busy meanwhile.
+
+        Less motion will do if the work comes back on the beat.
+        """
+        periods = length_s / self.period_s
+        errors = [self._unevenness, *(abs(math.log(one / self.period_s)) for one in self._lengths)]
+        if (cycles := round(periods)) < 2 or statistics.median_high(errors) > _STEADY:
             return 1
         times, areas = self._areas(int(self._counted_at), math.ceil(at))
         edges = self._counted_t + np.linspace(0, length_s, cycles + 1)
-        busy = np.diff(np.interp(edges, times, areas @ self._template.focus))
-        busy /= self.area.sum()
+        busy = np.diff(np.interp(edges, times, areas @ self._template.focus)) / self.area.sum()
+        if abs(periods - cycles) < _STEADY and busy.min() > tuned.BUSY / 3:
+            return cycles
         return cycles if busy.mean() > tuned.BUSY and busy.min() > tuned.BUSY / 10 else 1
