@@ -142,6 +142,8 @@ class Alignment:
             along,
         )
         shared, energy, _, drift, square = sums.reshape(5, CHANNELS, -1) / (along.shape[1] - template.phases)
+        steady = 2 * np.square(steps.mean(axis=0)).reshape(CHANNELS, -1)  # a fan's flow agrees at any period
+        shared, energy = shared - steady, np.maximum(energy - steady, 0)
         # As if a cycle had 12 steps, like a proposal's.
         gains = np.square(template.gains * (template.phases / 12))
         agreement = np.array([(shared[:AREA] * gains).sum(axis=0), (energy[:AREA] * gains).sum(axis=0)])

@@ -76,7 +76,7 @@ class Finder:
             self._work()
         seconds = self._t - self._history.began_t
         is_short_and_busy = seconds < min(tuned.TRIMMED_S, self._moving_s / tuned.TRIMMED_SHARE)
-        if is_short_and_busy and not any(rhythm.score > 0 for rhythm in self.rhythms):
+        if is_short_and_busy and not self.rhythms:
             believed = [found for found in self._search.trimmed(seconds) if self.believes(found, 0)]
             if best := max(believed, key=lambda found: found.evidence.score, default=None):
                 self.rhythms = [Rhythm(self._history, best, tuned.TRIMMED_MATCH, self._search.longest_s)]

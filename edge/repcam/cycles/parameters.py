@@ -15,6 +15,7 @@ STEADY = 0.85  # how much of its weight a channel loses if it only ever goes one
 EVENING = 0.25  # the power by which strong nodes are weakened, lest one rule
 UNFOCUSED, FOCUSED = 0.25, 0.75  # a node's agreement between cycles, as a share of the best nodes'
 
+AROUND = 0.03  # of the busiest node's motion: where there is less, the focus fades
 
 # Aligning
 STEP = 1.4  # phases of the template that the mover travels from one sample to the next

@@ -14,7 +14,7 @@ from collections import deque
 import numpy as np
 
 from repcam.cycles import parameters as tuned
-from repcam.cycles.alignment import KEPT, TIME, Alignment, Path
+from repcam.cycles.alignment import KEPT, SCORE, TIME, Alignment, Path
 from repcam.cycles.history import RING, History
 from repcam.cycles.hypothesis import Hypothesis, median, moving_seconds
 from repcam.cycles.lattice import PIXEL
@@ -48,7 +48,8 @@ class Rhythm:
         self._past = alignment.look_back(
             template, hypothesis.proposal, RING, match, min(self.memory_s, longest_s)
         )
-        self._firm, self._stray, self._passed, self._score = self._past.last, 0.0, 0.0, tuned.FIRM
+        self._firm, self._stray, self._passed = self._past.last, 0.0, 0.0
+        self._score = alignment.notes.item((alignment.samples - 1) % KEPT, SCORE)
         self.matched_t = self.busy_until = alignment.notes.item(self._firm % KEPT, TIME)
         """When it last saw its work, and until when that may have gone on unseen."""
         self.matched_frame = history.frame

@@ -46,6 +46,9 @@ class Search:
                 )
             elif proposal.period_s < tuned.STEPS * old.period_s:
                 proposal = proposal._replace(since=max(proposal.since, old.matched_frame))
+        for other in rhythms:
+            if other.outside[proposal.node] and not other.is_lost:
+                attention = attention * other.outside
         if self.history.frame - proposal.since < (_FORMING - 0.5) * proposal.frames:
             return None
         return (yield from self._fit(proposal, attention, _FORMING))

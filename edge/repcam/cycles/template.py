@@ -41,6 +41,9 @@ class Template:
         net[:LIGHT] = np.hypot(net[RIGHT], net[DOWN])
         one_way = abs(net[:AREA]) @ lattice.blur / (gross @ lattice.blur + 1e-3)
         returning = 1 - tuned.STEADY * one_way * one_way
+        focus = focus * np.minimum(
+            lattice.blur @ (net[AREA] * focus) / (tuned.AROUND * (net[AREA] * focus).max() + 1e-6), 1
+        )
         strength = (gross[RIGHT] + tuned.LIGHT * gross[LIGHT]) * focus
         evened = focus * (strength / (strength.max() + 1e-6) + 0.1) ** -tuned.EVENING
 

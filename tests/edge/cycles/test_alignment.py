@@ -69,7 +69,9 @@ def test_folding_equals_its_twin(seed):
     )
     steps = steps.reshape(len(steps), 4, -1)
     new, old = (part[:, :3] * template.gains * 2 for part in (steps[PHASES:], steps[:-PHASES]))
-    agreement = [part.sum(axis=1).mean(axis=0) for part in (2 * new * old, new**2 + old**2)]
+    steady = 2 * (folded.steps.mean(axis=0).reshape(4, -1)[:3] * template.gains * 2) ** 2
+    shared, energy = (part.mean(axis=0) - steady for part in (2 * new * old, new**2 + old**2))
+    agreement = shared.sum(axis=0), energy.clip(0).sum(axis=0)
     np.testing.assert_allclose(folded.agreement, agreement, rtol=1e-3, atol=1e-3)
     light = steps[:, 2].cumsum(axis=0)
     np.testing.assert_allclose(folded.slip, (light[PHASES:] - light[:-PHASES]).var(axis=0), rtol=1e-2)

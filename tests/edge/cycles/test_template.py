@@ -14,7 +14,7 @@ def random_template(rng, count):
     steps = rng.normal(0, 900, (count, 4, lattice.nodes)) * rng.uniform(0, 1, (count, 1, 1))
     steps[:, 3] = abs(steps[:, 3])
     steps = steps.reshape(count, -1).astype(np.float32)
-    return steps, Template(lattice, steps, rng.random(lattice.nodes, np.float32), PHASES, 30)
+    return steps, Template(lattice, steps, np.ones(lattice.nodes, np.float32), PHASES, 30)
 
 
 @pytest.mark.parametrize("count", [3, 24, 70])
@@ -36,5 +36,5 @@ def test_it_equals_its_twin(count):
 def test_a_hold_is_no_part_of_it():
     steps, template = random_template(np.random.default_rng(0), 20)
     held = np.insert(steps, [7] * 30, 0, axis=0)
-    again = Template(Lattice((12, 16), WHOLE_FRAME), held, template.focus, PHASES, 30)
+    again = Template(Lattice((12, 16), WHOLE_FRAME), held, np.ones_like(template.focus), PHASES, 30)
     np.testing.assert_allclose(again.loop, template.loop, atol=1e-5)
