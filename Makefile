@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 READY := $(VENV)/.installed
 
-.PHONY: demo test lint install
+.PHONY: demo demo-web test lint install
 
 demo: $(READY)
 	$(VENV)/bin/repcam demo
+
+demo-web: $(READY)
+	$(VENV)/bin/repcam demo --web
 
 # The kernels are compiled once first, rather than by each worker.
 test: $(READY)
