@@ -59,6 +59,15 @@ install_program() {
     ln -sfn "$venv/bin/repcam" /usr/local/bin/repcam
 }
 
+# Once, for all: each user's cache, and the service's, begins as a copy of this one.
+compile_kernels() {
+    local python=(env "NUMBA_CACHE_DIR=$venv/share/repcam" nice "$venv/bin/python" -I) current
+    echo "Compiling repcam's kernels. For a new release that takes minutes on a Pi."
+    "${python[@]}" -m repcam.jit
+    current=$("${python[@]}" -c 'from repcam.jit.kernels import CACHE; print(CACHE.name)')
+    find "$venv/share/repcam" -mindepth 1 -maxdepth 1 ! -name "$current" -exec rm -r {} +
+}
+
 install_user() {
     groupadd --system --force gpio
     id repcam >/dev/null 2>&1 ||
@@ -113,7 +122,6 @@ start_service() {
     install -m 644 "$checkout/systemd/repcam.service" /etc/systemd/system/repcam.service
     systemctl daemon-reload
     systemctl enable --quiet repcam
-    echo "Starting repcam. The first start compiles its kernels, which takes minutes on a Pi."
     systemctl restart repcam || fail "repcam did not start; \`sudo repcam check\` says why"
     echo "repcam runs. Its settings are in $settings/config.yaml; try them with \`sudo repcam check\`."
     [ ! -e "$page_unit" ] || "$venv/bin/repcam" password --if-none
@@ -123,6 +131,7 @@ check_machine
 choose_page "$@"
 install_packages
 install_program
+compile_kernels
 install_user
 install_config
 install_boot_lines

@@ -32,7 +32,7 @@ class Page(Sink):
         self._folder = folders.state_folder(host.arguments.config) / folders.PAGE
         self._live, self._picture, self._recorder = Live(), Picture(), Recorder(lambda: host.setup)
         config = ConfigFile(host.arguments, self._folder, host.reload)
-        self._teacher = Teacher(self._recorder, Shelf(config), fixed_bundle=bool(host.arguments.bundle))
+        self._teacher = Teacher(host, self._recorder, Shelf(config))
         self._api = Api(host, self._live, self._picture, self._recorder, config, self._teacher)
         self._password = Password(self._folder)
         self._listener: Listener | None = None

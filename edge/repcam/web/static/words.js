@@ -38,7 +38,7 @@ export function zoneStatus(zone, health) {
 
 // [tone, a word or two, what to do about it]
 export function healthWords({ health, camera }) {
-  if (!health) return ["warn", "Starting", ["repcam is getting ready. The first start takes some minutes on a Pi."]];
+  if (!health) return ["warn", "Starting", ["repcam is getting ready."]];
   const faults = health.faults.map(sentence);
   if (health.camera === "starting") return ["warn", "Starting", [sentence(camera), ...faults]];
   if (health.camera !== "ok") return ["bad", "Not counting", [`Nothing is counted: ${camera}.`, ...faults]];

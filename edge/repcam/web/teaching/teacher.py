@@ -12,9 +12,10 @@ from msgspec.structs import replace
 
 from repcam.errors import RepcamError
 from repcam.events import IDLE, REPEATING, UNKNOWN
-from repcam.recognition.model import IGNORE
+from repcam.recognition.model import IGNORE, Model
 from repcam.system.files import replacing
 from repcam.web.child import Child
+from repcam.web.host import Host
 from repcam.web.refusal import RefusalError
 from repcam.web.teaching.jobs import Group, Lesson, Load, Train, Verdict
 from repcam.web.teaching.shelf import Shelf
@@ -42,9 +43,9 @@ class Progress(msgspec.Struct, frozen=True):
 
 
 class Teacher:
-    def __init__(self, recorder: Recorder, shelf: Shelf, *, fixed_bundle: bool) -> None:
+    def __init__(self, host: Host, recorder: Recorder, shelf: Shelf) -> None:
         self.progress = Progress()
-        self._recorder, self._shelf, self._fixed_bundle = recorder, shelf, fixed_bundle
+        self._host, self._recorder, self._shelf = host, recorder, shelf
         self._child, self._busy = Child("repcam.web.teaching.worker"), threading.Lock()
         self._enough, self._cancelled = threading.Event(), False
 
@@ -76,7 +77,7 @@ class Teacher:
             name = IGNORE if activity is None else self._name(zone, activity)
             taught += [(name, one) for one in episodes[:: -(-len(episodes) // _TAKES_OF_A_GROUP)]]
         names = [name for name in dict.fromkeys(name for name, _ in taught) if name != IGNORE]
-        if not names and not recorder.model:
+        if not names and not self._model(zone):
             raise RefusalError("Teach an activity first. Until then every rhythm in this zone counts.")
 
         def work() -> None:
@@ -87,7 +88,7 @@ class Teacher:
         self._begin(work, "training", zone, f"Teach {', '.join(names)}" if names else "Turn motion away")
 
     def forget(self, zone: str, activity: str) -> None:
-        model = self._zone(zone).model
+        model = self._model(zone)
         if not model or activity not in (*model.classes, IGNORE):
             raise RefusalError(f"This zone knows no {activity!r}.", 404)
 
@@ -140,13 +141,16 @@ class Teacher:
         self._cancelled = False  # too late now
 
     def _zone(self, name: str) -> ZoneRecorder:
-        if self._fixed_bundle:
+        if self._host.arguments.bundle:
             raise RefusalError("repcam was started with --bundle, so the page cannot change the bundle.", 409)
         if not (recorder := self._recorder.catch_up().get(name)):
             raise RefusalError(f"Zone {name!r} is not being watched. Look at the Live screen.", 409)
         if recorder.zone.only_counts:
             raise RefusalError("A zone with a line or a cycle time only counts, and needs no teaching.")
         return recorder
+
+    def _model(self, zone: str) -> Model | None:
+        return self._host.setup.models.get(self._zone(zone).zone.name)
 
     def _name(self, zone: str, typed: str) -> str:
         """Spelt as the bundle spells it, so that a phone's capital or space makes no second activity."""
@@ -155,7 +159,7 @@ class Teacher:
             raise RefusalError("Give the activity a name of 1 to 64 characters.", field="activity")
         if name.casefold() in (IDLE, UNKNOWN, REPEATING, IGNORE):
             raise RefusalError(f"repcam uses the name {name!r} itself; choose another.", field="activity")
-        model = self._zone(zone).model
+        model = self._model(zone)
         known = {
             unicodedata.normalize("NFC", one).casefold(): one for one in (model.classes if model else ())
         }

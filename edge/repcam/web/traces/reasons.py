@@ -1,10 +1,13 @@
 """Why motion started a bout or did not, in the user's words."""
 
-from repcam.clip.answer import classify_trace
+from collections.abc import Sequence
+
+from repcam.bouts.watch import Explanation
 from repcam.config.schema import ZoneConfig
 from repcam.events import REPEATING, UNKNOWN, Start
-from repcam.motion.trace import Trace
-from repcam.recognition.model import Model
+from repcam.recognition.model import IGNORE
+from repcam.recognition.naming import FAR
+from repcam.training.rhythms import Rhythm
 
 
 def why_started(start: Start, zone: ZoneConfig) -> str:
@@ -18,25 +21,33 @@ def why_started(start: Start, zone: ZoneConfig) -> str:
     return f"{after}: it was like the takes of {start.activity}, with confidence {start.confidence:.2f}."
 
 
-def why_missed(trace: Trace, zone: ZoneConfig, model: Model | None) -> str:
-    """For a trace with a rhythm in it."""
+def why_missed(rhythm: Rhythm, zone: ZoneConfig, explanations: Sequence[Explanation]) -> str:
+    """By what the live path made of it at the time."""
     if zone.line:
         return "It repeated, but this zone counts only what crosses its line."
-    if zone.cycle_s:
-        return f"It repeated, but not for long enough at about {zone.cycle_s:g} s a cycle, as this zone asks."
-    name = classify_trace(model, trace).activity if model else REPEATING
-    if model and name not in model.classes:
-        nearest = classify_trace(model, trace, closed_set=True).activity
-        return f"It repeated, but was unlike all that was taught. The nearest is {nearest}."
-    if zone.activities and name not in zone.activities:
-        return f"It was like {name}, which is not among this zone's activities."
-    if zone.min_cycles:
+    if zone.min_cycles and rhythm.cycles < zone.min_cycles:
         return f"It repeated, but this zone waits for {zone.min_cycles} cycles in a row."
-    like = f"As a whole it is like {name}, but it" if model else "It repeated, but"
-    return f"{like} ended before repcam was sure."
+    seen = max(explanations, key=lambda one: _shared_s(one, rhythm), default=None)
+    if seen is None or _shared_s(seen, rhythm) <= 0:
+        pace = f" at about {zone.cycle_s:g} s a cycle" if zone.cycle_s else ""
+        return f"It repeated, but not clearly enough{pace} to be believed."
+    if seen.nearest == IGNORE:
+        return "It was like motion that was taught to be turned away."
+    if seen.nearest and seen.radii and seen.radii >= 1:
+        how = "unlike all that was taught" if seen.radii > FAR else "not quite like what was taught"
+        return f"It was {how}. The nearest is {seen.nearest}: distance {seen.radii:.2f}, limit 1."
+    if seen.nearest and zone.activities and seen.nearest not in zone.activities:
+        return f"It was like {seen.nearest}, which is not among this zone's activities."
+    return (
+        f"It {f'was like {seen.nearest}' if seen.nearest else 'repeated'}, but ended before repcam was sure."
+    )
 
 
 def why_no_rhythm(zone: ZoneConfig) -> str:
     if zone.line:
         return "Something moved, but too little of it crossed the line."
     return "Something moved, but did not repeat three times alike."
+
+
+def _shared_s(seen: Explanation, rhythm: Rhythm) -> float:
+    return min(seen.ended_t, rhythm.end_s) - max(seen.began_t, rhythm.start_s)

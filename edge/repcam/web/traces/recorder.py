@@ -61,16 +61,15 @@ class Recorder:
         setup, zones = self._setup(), dict(self._zones)
         for config in setup.config.zones:
             own = (sample for sample in samples if sample[0].name == config.name)
-            for (view, grid), group in groupby(own, lambda sample: (sample[0].pipeline.view, sample[1])):
-                if config.name not in zones or zones[config.name].view != view:
+            for (pipeline, grid), group in groupby(own, lambda sample: (sample[0].pipeline, sample[1])):
+                if config.name not in zones or zones[config.name].view != pipeline.view:
                     self._tell(zones.get(config.name), events)
-                    zones[config.name] = ZoneRecorder(config, view, None, self.episodes)
+                    zones[config.name] = ZoneRecorder(config, pipeline, self.episodes)
+                zones[config.name].zone, zones[config.name].pipeline = config, pipeline
                 _, _, since, times, cells = zip(*group, strict=True)
                 sizes = [len(data) // CELL_COLUMNS for data in cells]
                 joined = np.frombuffer(bytearray().join(cells), np.uint8)
                 zones[config.name].add(trace_of(grid, [since[0], *times], sizes, joined))
-            if recorder := zones.get(config.name):
-                recorder.zone, recorder.model = config, setup.models.get(config.name)
         for recorder in zones.values():
             self._tell(recorder, events)
             recorder.settle()

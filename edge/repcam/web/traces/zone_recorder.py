@@ -9,8 +9,7 @@ import time
 from repcam.config.schema import ZoneConfig
 from repcam.events import Cycle, Event, Start
 from repcam.motion.trace import Trace
-from repcam.recognition.model import Model
-from repcam.sources.frame import Rect
+from repcam.pipeline import Pipeline
 from repcam.training.rhythms import MARGIN_S, find_rhythms
 from repcam.web.traces import reasons
 from repcam.web.traces.episodes import Episode, Episodes, Kind
@@ -22,8 +21,8 @@ _MOVING_CELLS = 2  # in the mean sample
 
 
 class ZoneRecorder:
-    def __init__(self, zone: ZoneConfig, view: Rect, model: Model | None, episodes: Episodes) -> None:
-        self.zone, self.view, self.model = zone, view, model
+    def __init__(self, zone: ZoneConfig, pipeline: Pipeline, episodes: Episodes) -> None:
+        self.zone, self.pipeline, self.view = zone, pipeline, pipeline.view
         self.tape = Tape()
         self._episodes = episodes
         self._bout: Episode | None = None
@@ -75,7 +74,7 @@ class ZoneRecorder:
         rhythms = find_rhythms(trace)
         for rhythm in rhythms:
             part = trace.between(rhythm.start_s - MARGIN_S, rhythm.end_s + MARGIN_S)
-            why = reasons.why_missed(part, self.zone, self.model)
+            why = reasons.why_missed(rhythm, self.zone, self.pipeline.explanations())
             episode = self._episode("miss", rhythm.start_s, rhythm.end_s, why)
             episode.cycles = rhythm.cycles
             episode.keep(part)
