@@ -56,7 +56,7 @@ class Child:
 
 def _main(name: str) -> None:
     """It gives way to the daemon, in time and in memory, before it loads anything large."""
-    os.nice(19)
+    os.nice(10)
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
     sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]  # Numba would load it for nothing
