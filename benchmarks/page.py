@@ -27,6 +27,7 @@ from repcam_tools import scenes
 from tests.rig.page import Bench, Client, Device, bench_scene
 
 CAMERA = scenes.Camera(fps=30)
+HEAPS = {"MALLOC_ARENA_MAX": "2"}  # as in systemd/page.conf
 ROUNDS, BOUTS, TAKES = 15, 4, 5
 
 
@@ -61,7 +62,7 @@ def path():
 
 def viewers():
     with tempfile.TemporaryDirectory() as folder, Bench(CAMERA) as bench:  # noqa: SIM117
-        with Device(Path(folder), bench.url, "gpio: [{pin: 17}]", echo=False) as device:
+        with Device(Path(folder), bench.url, "gpio: [{pin: 17}]", env=HEAPS, echo=False) as device:
             client = device.logged_in()
             report(device, bench, client, "no viewer")
             done, pictures = threading.Event(), []

@@ -13,7 +13,7 @@ from repcam.web.refusal import RefusalError
 from repcam.web.traces.replay import thumbnail
 from repcam.web.traces.tape import pack
 
-MOST_BYTES, MOST = 10 << 20, 300
+MOST_BYTES, MOST = 6 << 20, 300
 _MOST_STIRS = 12
 
 Kind = Literal["bout", "miss", "stir"]

@@ -16,7 +16,7 @@ from repcam.web.traces.episodes import Episodes
 from repcam.web.traces.tape import trace_of
 from repcam.web.traces.zone_recorder import ZoneRecorder
 
-TAPE_BYTES = 6 << 20
+TAPE_BYTES = 4 << 20
 _TURN_S = 1.0
 _MOST_WAITING = 4096
 
