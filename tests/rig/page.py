@@ -28,8 +28,8 @@ web: {{host: 127.0.0.1, port: {port}{web}}}
 """
 
 
-def bench_scene(activity, cycles, camera=CAMERA):
-    return scenes.scripted([scenes.Stand(1), scenes.Work(activity, cycles), scenes.Stand(1)], SEED, camera)
+def bench_scene(activity, cycles, camera=CAMERA, before_s=1):
+    return scenes.scripted([scenes.Stand(before_s), scenes.Work(activity, cycles), scenes.Stand(1)], SEED, camera)
 
 
 class Bench(RenderedCamera):
@@ -38,7 +38,8 @@ class Bench(RenderedCamera):
         super().__init__(self._pictures(), camera.fps)
 
     def work(self, activity, cycles):
-        self._waiting.append(bench_scene(activity, cycles, self._camera))
+        """After a wait, since the cut from the last job is a jump that no real worker makes."""
+        self._waiting.append(bench_scene(activity, cycles, self._camera, 2.5))
 
     def _pictures(self):
         """Between jobs the last picture stands, with fresh noise."""
