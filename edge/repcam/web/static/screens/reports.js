@@ -4,7 +4,7 @@ import { fieldsOf } from "../parts/fields.js";
 import { cycleTime, number, zoneName, zoneStatus } from "../words.js";
 
 const EVERY_MS = 60_000;
-const PERIODS = [["today", "Today"], ["yesterday", "Yesterday"], ["7d", "The last 7 days"], ["30d", "The last 30 days"], ["365d", "The last year"]];
+const PERIODS = [["1h", "The last hour"], ["today", "Today"], ["yesterday", "Yesterday"], ["7d", "The last 7 days"], ["30d", "The last 30 days"], ["365d", "The last year"]];
 const UNITS = [["hour", "Hour"], ["shift", "Shift"], ["day", "Day"]];
 
 export function reports({ root, signal }) {
