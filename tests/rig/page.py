@@ -29,7 +29,9 @@ web: {{host: 127.0.0.1, port: {port}{web}}}
 
 
 def bench_scene(activity, cycles, camera=CAMERA, before_s=1):
-    return scenes.scripted([scenes.Stand(before_s), scenes.Work(activity, cycles), scenes.Stand(1)], SEED, camera)
+    return scenes.scripted(
+        [scenes.Stand(before_s), scenes.Work(activity, cycles), scenes.Stand(1)], SEED, camera
+    )
 
 
 class Bench(RenderedCamera):

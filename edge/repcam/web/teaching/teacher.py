@@ -70,11 +70,13 @@ class Teacher:
     def label(self, groups: Sequence[tuple[str | None, Sequence[Episode]]]) -> None:
         """Each group of episodes is of the activity given, or with None is to be turned away."""
         zone = groups[0][1][0].zone
-        recorder, taught = self._zone(zone), []
+        recorder = self._zone(zone)
+        taught: list[tuple[str, Episode]] = []
         for activity, episodes in groups:
             if any((one.zone, one.view) != (zone, recorder.view) or one.kind == "stir" for one in episodes):
                 raise RefusalError("Only a rhythm that was seen in the zone as it now is can be taught.")
             name = IGNORE if activity is None else self._name(zone, activity)
+            name = next((other for other, _ in taught if other.casefold() == name.casefold()), name)
             taught += [(name, one) for one in episodes[:: -(-len(episodes) // _TAKES_OF_A_GROUP)]]
         names = [name for name in dict.fromkeys(name for name, _ in taught) if name != IGNORE]
         if not names and not self._model(zone):

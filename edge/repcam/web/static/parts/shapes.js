@@ -71,6 +71,7 @@ export function editable(layer, body, shape) {
   const node = h("div.shape", { tabindex: 0, role: "application", "aria-label": `${shape.label}. Arrows move it, and with Shift change its size.` }, body, handles);
   function place(points) {
     shape.points = points;
+    node.classList.toggle("whole", String(points) === "0,0,1,1"); // it cannot move, so a drag draws on it
     if (shape.kind === "box") placeBox(body, edgesOf(points));
     else placeLine(body, points);
     CORNERS[shape.kind].forEach(([xAt, yAt], index) => placePoint(handles[index], points[xAt], points[yAt]));
