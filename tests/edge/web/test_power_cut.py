@@ -6,22 +6,32 @@ from pathlib import Path
 
 import pytest
 
+from repcam.bundle.clips import Clip
 from repcam.errors import RepcamError
+from repcam.motion.tracer import trace_frames
 from repcam.service.setup import Arguments, load_setup
 from repcam.system.files import replacing
+from repcam.training.teach import teach
 from repcam.web.refusal import RefusalError
 from repcam.web.settings.config_file import ConfigFile
 from repcam.web.teaching.shelf import SPARE, Shelf
+from tests.rig.page import bench_scene
 
-BUNDLE = Path(__file__).parents[2] / "bundles" / "format-1.bundle"
 CONFIG = "bundle: mine.bundle  # from the PC\nweb: {}\n"
 
 
+@pytest.fixture(scope="module")
+def bundle(tmp_path_factory):
+    path = tmp_path_factory.mktemp("bundle") / "mine.bundle"
+    teach([Clip("take", "sawing", trace_frames(bench_scene("sawing", 6)))]).write(path)
+    return path
+
+
 @pytest.fixture
-def folder(tmp_path):
+def folder(tmp_path, bundle):
     (folder := tmp_path / "etc").mkdir()
     (folder / "config.yaml").write_text(CONFIG)
-    shutil.copy(BUNDLE, folder / "mine.bundle")
+    shutil.copy(bundle, folder / "mine.bundle")
     return folder
 
 
@@ -29,7 +39,7 @@ def shelve(folder, reload=lambda: None):
     shelf = Shelf(ConfigFile(Arguments(folder / "config.yaml"), folder.parent / "state", reload))
     with shelf.new_bundle() as new:
         with replacing(new) as draft:
-            shutil.copy(BUNDLE, draft)
+            shutil.copy(folder / "mine.bundle", draft)
         shelf.adopt("Teach", "all", shelf.bundle_of("all"), new)
     return new
 
@@ -60,7 +70,7 @@ def test_a_change_that_the_daemon_refuses_is_taken_back(folder):
     assert (folder / "config.yaml").read_text() == CONFIG and not list((folder / "taught").iterdir())
 
 
-def test_old_bundles_of_the_page_go_and_the_users_own_stays(folder):
+def test_old_bundles_of_the_page_go_and_the_users_own_stays(folder, bundle):
     made = [shelve(folder) for _ in range(SPARE + 4)]
     assert set((folder / "taught").iterdir()) == set(made[2:])
-    assert (folder / "mine.bundle").read_bytes() == BUNDLE.read_bytes()
+    assert (folder / "mine.bundle").read_bytes() == bundle.read_bytes()
