@@ -1,7 +1,7 @@
 """Chooses which of a zone's rhythms is reported, and under what name.
 
 A zone has one bout at a time, and no mover's cycle is counted twice. Each rhythm is named apart, and one with
-a name comes before one without. Among equals the largest wins, and an unnamed one that is a small part of the
+a name comes before one without. Among equals the largest wins, and one that is a small part of the
 motion waits, in case the rest turns out to be work too. A rhythm's cycles are held meanwhile, and while its
 name is in doubt, so waiting loses none.
 """
@@ -22,10 +22,7 @@ _MOST, _WAIT_S, _LONGEST_WAIT_S = 0.7, 1.8, 12.0  # the share of the motion belo
 _MOST_IF_NAMED, _LONGEST_NAMED_WAIT_S = 0.25, 7.0
 _FORMING_S, _HANDOVER_S = 0.8, 4.0  # after it was last seen, and in all
 _RAGGED_S = 8.0  # the longest that named work goes on without its rhythm
-_LOOK_S, _LOOK_AHEAD_S = (
-    1.0,
-    0.2,
-)  # from one look at it to the next, and from a look to the stop that it prevents
+_LOOK_S, _LOOK_AHEAD_S = 1.0, 0.2  # between looks at it, and from a look to the stop that it may prevent
 _LARGER = 2.0  # times the size of the one that runs, to take over
 
 

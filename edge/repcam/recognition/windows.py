@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from repcam.cycles.span import Span
@@ -15,6 +16,7 @@ SHORT_WINDOW_S = 1.6
 _MOST_S = 15.0  # of several cycles
 _LONGEST_S = 60.0  # of one: the live trace remembers little more
 _SHORT_REST = 2.0  # times the motion that follows it
+_STEADY = 1.2  # the ratio of two periods in a row
 _MARGIN = 0.25  # of a lone cycle on each side, since a spectrum gives little weight to a window's ends
 
 
@@ -27,7 +29,7 @@ class Window(NamedTuple):
 
 
 def last_window(cycles: Sequence[Span], recipe: Recipe, t: float = math.inf) -> Window:
-    """Over the last few cycles, as far as they are known at `t`. It spans short rests, but no long one."""
+    """Over the last few cycles, as far as they are known at `t`. It spans no long, uneven rest."""
     last, first = cycles[-1], len(cycles) - 1
     # The published method takes a number of frames, and cuts the window to that itself.
     least_s, most_s = (math.inf, _LONGEST_S) if recipe.reads_moments else (WINDOW_S, _MOST_S)
@@ -47,15 +49,18 @@ def last_window(cycles: Sequence[Span], recipe: Recipe, t: float = math.inf) -> 
 
 
 def _follows(cycles: Sequence[Span], place: int) -> bool:
-    """Whether this cycle comes after another, with no long rest between."""
+    """Whether this cycle comes after another, with a short rest between or at a steady pace."""
     if not 0 < place < len(cycles):
         return False
     cycle = cycles[place]
-    return cycle.began_t - cycles[place - 1].ended_t <= _SHORT_REST * (cycle.ended_t - cycle.began_t)
+    if cycle.began_t - cycles[place - 1].ended_t <= _SHORT_REST * (cycle.ended_t - cycle.began_t):
+        return True
+    paces_s = [then.ended_t - one.ended_t for one, then in pairwise(cycles[max(place - 2, 0) :][:3])]
+    return len(paces_s) == 2 and max(paces_s) < _STEADY * min(paces_s)
 
 
 def _began(cycles: Sequence[Span], place: int) -> float:
-    """A short rest belongs to the cycle after it, so that a window holds whole periods."""
+    """Such a rest belongs to the cycle after it, so that a window holds whole periods."""
     return cycles[place - 1].ended_t if _follows(cycles, place) else cycles[place].began_t
 
 
