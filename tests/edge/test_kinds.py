@@ -84,3 +84,9 @@ def test_a_torn_frame_is_no_motion():
 @pytest.mark.parametrize("direction_deg", [0, 90])
 def test_without_a_line_passing_things_start_nothing(direction_deg):
     assert events(Belt(items=12, seed=50, camera=SMALL, direction_deg=direction_deg).scene()) == []
+
+
+def test_a_camera_that_slows_to_a_fifth_loses_no_cycle():
+    scene = scenes.scripted([scenes.Work("planing", 14, 0.5)], 50, SMALL)
+    frames = (frame for i, frame in enumerate(scene) if i % 5 == 0 or not 9 < frame.t < 17)
+    assert [stop.count for stop in events(frames)[1::2]] == [14]

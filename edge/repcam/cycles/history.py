@@ -25,9 +25,12 @@ class History:
         self._times = np.full(levels * RING, began_t)
         self.totals, self.times = np.split(self._totals, levels), np.split(self._times, levels)
         self.frame = 0
+        self.frame_s = 0.0
+        """How long the last few have lasted."""
 
     def add(self, sample: Sample) -> None:
         self.frame += 1
+        self.frame_s += (min(sample.t - sample.since, 1) - self.frame_s) / min(self.frame, 3)
         _deposit(sample.cells, sample.t, self.frame, self.lattice.columns, self._totals, self._times)
 
     def last(self, level: int) -> int:

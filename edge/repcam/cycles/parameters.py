@@ -22,7 +22,8 @@ STEP = 1.4  # phases of the template that the mover travels from one sample to t
 GLITCH = 3.0  # times the usual sample: no single one counts for more
 MATCH = 0.5  # the similarity that earns nothing, for a hypothesis
 STRICTNESS = 0.73  # the same for a rhythm that is followed, as a share of its own similarity
-TRIMMED_MATCH = 0.3  # the same for one that fills a clip
+RATE_LENIENCE, RATE_GAIN = 0.3, 0.9  # powers of a change of frame rate: on that, and on the motion
+TRIMMED_MATCH = 0.3  # the similarity that earns nothing, for one that fills a clip
 FIRM = 0.18  # the score that confirms a stretch of work, and whose loss ends it
 LOOK_BACK = 13  # cycles by which a hypothesis is judged
 
@@ -66,5 +67,5 @@ WEIGHTS = {
     "agreement": 2.40,
     "bulk": -1.79,
     "trimmed": 5.59,
-    "meant": 2.5,
+    "meant": 3.4,
 }

@@ -23,6 +23,7 @@ from repcam.events import REPEATING
 
 _STEADY = 0.14  # of the period, within which most cycles keep to it if hidden ones are to be made up
 _SURE, _LENGTHS = 1.5, 8
+_SAME_RATE = 1.5
 _LINGERING = 1.5  # times the usual step's time
 _LEARNING = 0.2  # a cycle's share in the pace
 _GAUGE = 0.2  # of a cycle: the time over this much before the counting phase is the pace
@@ -65,7 +66,7 @@ class Rhythm:
                 np.roll(seconds, self._past.phases[-1])
                 for seconds in (moving_seconds(folded, self._phases), turns.mean(axis=0))
             )
-        self._pace = 1.0
+        self._pace, self._frame_s = 1.0, history.frame_s
 
     def begin(self, before: "Rhythm | None") -> None:
         """Counts its past. It carries on the count of `before`, which followed the same work."""
@@ -108,14 +109,17 @@ class Rhythm:
 
     def step(self) -> None:
         """After each frame that the history takes."""
-        alignment = self._alignment
-        if not alignment.follow(self._template):
+        alignment, rate = self._alignment, (self._history.frame_s + 1e-3) / (self._frame_s + 1e-3)
+        # The same motion measures less, and differently, when a camera slows in the dark.
+        change = max(rate / _SAME_RATE, 1) * min(rate * _SAME_RATE, 1)
+        match = self._match * min(change, 1 / change) ** tuned.RATE_LENIENCE
+        if not alignment.follow(self._template, match, change**tuned.RATE_GAIN):
             return
         last = alignment.samples - 1
         t, score, phase, distance = alignment.notes[last % KEPT].tolist()
         gain, self._score = score - self._score, min(score, tuned.FIRM)
         if gain > 0:  # or a hand that reaches in would pass for a change of the work
-            self.similarity += (gain + (self._match - self.similarity) * distance) / 2
+            self.similarity += (gain + (match - self.similarity) * distance) / 2
         if score < tuned.FIRM:
             if last == self._firm + 2 and self._was_approached():
                 self.busy_until = self.matched_t + max(tuned.HIDDEN_S - self.pause_s, 0)

@@ -5,6 +5,8 @@ Distance is measured in a space of the mover's own: its nodes, each weighted by 
 its image moments up to the second. In that space the loop has a length of 1.
 """
 
+import copy
+
 import numpy as np
 
 from repcam.cycles import parameters as tuned
@@ -71,6 +73,14 @@ class Template:
         self.chords = np.zeros((phases // 2 + 3, phases), np.float32)
         """(steps, phase): the straight distance over so many steps up to that phase."""
         _measure_chords(self.products, self.chords)
+
+    def amplified(self, gain: float) -> "Template":
+        """The same loop, for motion that measures so many times too small."""
+        if gain == 1:
+            return self
+        other = copy.copy(self)
+        other.weights, other.basis = self.weights * gain, self.basis * gain
+        return other
 
 
 def _monomials(lattice: Lattice, shares: np.ndarray) -> np.ndarray:
