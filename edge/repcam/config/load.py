@@ -52,6 +52,9 @@ def load_config(path: Path | None, data: bytes | None = None) -> Config:
     names = [zone.name for zone in config.zones]
     _refuse_repeats(f"{path}: zones has the name", names)
     _refuse_repeats(
+        f"{path}: zones has `renamed_from`", (zone.renamed_from for zone in config.zones if zone.renamed_from)
+    )
+    _refuse_repeats(
         f"{path}: gpio has the pin", (pin.pin if pin.bcm is None else pin.bcm for pin in config.gpio)
     )
     for zone in config.zones:

@@ -1,6 +1,10 @@
 import pytest
 
+from repcam.config.load import load_config
+from repcam.errors import InputError
+from repcam.service.setup import Arguments
 from repcam.web.refusal import RefusalError
+from repcam.web.settings.config_file import ConfigFile
 from repcam.web.settings.forms import shown, submitted
 
 MQTT = {"host": "broker", "username": "me", "tls": True}
@@ -55,3 +59,34 @@ def test_a_name_cannot_pass_to_another_zone_in_one_step():
     """Its pins and totals go by that name, and would silently follow the wrong machine."""
     with pytest.raises(RefusalError, match="another zone"):
         submit(zones=[{"name": "press", "was": "bench"}, {"name": "bench", "was": "press"}])
+
+
+def test_a_new_zone_cannot_take_a_name_in_the_step_that_frees_it():
+    with pytest.raises(RefusalError, match="another zone"):
+        submit(zones=[{"name": "saw", "was": "bench"}, {"name": "bench"}])
+
+
+@pytest.mark.parametrize("others", [[], [{"name": "lathe", "was": "zone 1"}]])
+def test_a_zone_has_no_claim_on_a_later_bearer_of_its_old_name(others):
+    before = {
+        "zones": [{"name": "press", "renamed_from": "zone 1"}, {"name": "zone 1"}],
+        "gpio": [{"pin": 17, "zones": ["zone 1"]}],
+    }
+    after = submitted(before, shown(before), {"zones": [{"name": "press", "was": "press"}, *others]})
+    assert after["zones"][0] == {"name": "press"}
+    assert after["gpio"][0]["zones"] == ["lathe" if others else "zone 1"]
+
+
+def test_undoing_a_new_zone_gives_its_totals_to_no_other(tmp_path):
+    (path := tmp_path / "config.yaml").write_text("zones:\n  - {name: press, renamed_from: zone 1}\n")
+    file = ConfigFile(Arguments(path), tmp_path / "state", lambda: None)
+    now = {"zones": [{"name": "press", "was": "press"}, {"name": "zone 1"}]}
+    file.change("Zones", lambda settings: submitted(settings, shown(settings), now))
+    assert file.read()["zones"] == [{"name": "press"}, {"name": "zone 1"}]
+    file.undo()
+    assert file.read()["zones"] == [{"name": "press"}]
+
+
+def test_two_zones_cannot_have_had_one_name(tmp_path):
+    with pytest.raises(InputError, match="`renamed_from` 'c' more than once"):
+        load_config(tmp_path / "c.yaml", b"zones: [{name: a, renamed_from: c}, {name: b, renamed_from: c}]")

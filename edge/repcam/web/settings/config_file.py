@@ -22,7 +22,7 @@ from repcam.service.setup import Arguments, load_setup
 from repcam.system.files import replacing, write_private
 from repcam.web.refusal import RefusalError
 from repcam.web.settings.config_text import Settings, in_a_form, read_settings, with_settings
-from repcam.web.settings.forms import renames
+from repcam.web.settings.forms import renames, without_claims_on
 
 log = logging.getLogger(__name__)
 
@@ -75,14 +75,16 @@ class ConfigFile:
             self._commit(Change(last.label, not last.undone, last.after, self._way_back(last)))
 
     def _way_back(self, change: Change) -> bytes:
-        """A zone's totals must follow it back to its old name."""
-        settings = read_settings(change.before, self._name)
-        if not (renamed := renames(settings, read_settings(change.after, self._name))):
-            return change.before
-        for zone in settings["zones"]:
+        """A zone's totals must follow it back to its old name, and no other zone's may."""
+        settings, now = (read_settings(data, self._name) for data in (change.before, change.after))
+        renamed, old = renames(settings, now), settings.get("zones", [])
+        zones = without_claims_on([zone["name"] for zone in now.get("zones", ())], old)
+        for zone in zones:
             if zone["name"] in renamed:
                 zone["renamed_from"] = renamed[zone["name"]]
-        return with_settings(change.before, settings, self._name)
+        if zones == old:
+            return change.before
+        return with_settings(change.before, settings | {"zones": zones}, self._name)
 
     def _commit(self, change: Change) -> None:
         self.check_writable()

@@ -51,7 +51,7 @@ def submitted(settings: Settings, was: Settings, now: Settings) -> Settings:
         elif not isinstance(form, list):
             raise RefusalError(f"`{section}` must be a list.")
         elif section == "zones":
-            form = [_zone(zone, settings.get("zones", ())) for zone in form]
+            form = _zones(form, settings.get("zones", []))
         else:
             form = [_allowed(section, item) for item in form]
         changed[section] = form
@@ -73,6 +73,14 @@ def renames(before: Settings, after: Settings) -> dict[str, str]:
     return {zone["renamed_from"]: zone.get("name") for zone in zones if zone.get("renamed_from") in gone}
 
 
+def without_claims_on(names: list[Any], zones: list[Settings]) -> list[Settings]:
+    """A name that is in use again is another machine's, whose totals `renamed_from` must not take."""
+    return [
+        {key: value for key, value in zone.items() if key != "renamed_from" or value not in names}
+        for zone in zones
+    ]
+
+
 def _one(section: str, form: Any, settings: Settings) -> Settings:
     old = settings.get(section, {})
     new = _hidden(section, old) | _allowed(section, form, *(["password"] if section == "mqtt" else []))
@@ -86,15 +94,25 @@ def _one(section: str, form: Any, settings: Settings) -> Settings:
     return new
 
 
-def _zone(form: Any, zones: list[Settings]) -> Settings:
+def _zones(forms: list[Any], saved: list[Settings]) -> list[Settings]:
+    forms = [_allowed("zones", form, "was") for form in forms]
+    names = [zone.get("name") for zone in (*saved, *forms)]
+    given_up = [form["was"] for form in forms if "was" in form and form["was"] != form.get("name")]
+    for form in forms:
+        name = form.get("name")
+        is_renamed = form.get("was", name) != name
+        if name in given_up or (is_renamed and any(old["name"] == name for old in saved)):
+            # Totals and pins go by the name, and would pass to the wrong machine.
+            raise RefusalError(
+                f"{name!r} is the saved name of another zone; rename or remove that, and save, first."
+            )
+    saved = without_claims_on(names, saved)
+    return [_zone(form, saved) for form in forms]
+
+
+def _zone(zone: Settings, zones: list[Settings]) -> Settings:
     """`was` is its name in the file, by which it keeps its bundle and its totals."""
-    zone = _allowed("zones", form, "was")
     name = zone.pop("was", zone.get("name"))
-    if name != zone.get("name") and any(old["name"] == zone.get("name") for old in zones):
-        # Totals and pins go by the name, and would pass to the wrong machine.
-        raise RefusalError(
-            f"{zone['name']!r} is the saved name of another zone; rename or remove that first."
-        )
     old = next((old for old in zones if old["name"] == name), None)
     if old is None:
         return zone

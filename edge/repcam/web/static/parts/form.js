@@ -29,7 +29,7 @@ export async function settingsForm(screen, draw) {
   function begin(answer) {
     [loaded, was] = [answer, answer.settings];
     blank = { ...was, camera: was.camera ?? {}, zones: was.zones.map((zone) => ({ ...zone, was: zone.name })) };
-    Object.assign(form, { draft: structuredClone(blank), hasMqttPassword: answer.has_mqtt_password });
+    Object.assign(form, { draft: structuredClone(blank), saved: was, hasMqttPassword: answer.has_mqtt_password });
     fill(problem);
     fill(content, draw(form));
     fill(footer, undoLine(answer.last_change, load));

@@ -35,7 +35,7 @@ export function zones(screen) {
 
   function newZone(stem, points) {
     let number = 1;
-    while (form.draft.zones.some(({ name }) => name === `${stem} ${number}`)) number++;
+    while ([...form.saved.zones, ...form.draft.zones].some(({ name }) => name === `${stem} ${number}`)) number++;
     form.draft.zones.push({ name: `${stem} ${number}`, ...edgesOf(points) });
     return form.draft.zones.at(-1);
   }
