@@ -57,9 +57,12 @@ class ZoneMonitor:
             standstill.cycle_s or 0
         ):
             yield from self.clear(["slow"], t, "idle")
-            for pace in self._paces.values():
-                pace.forget_latest()
+            self.forget_latest()
         self._latest, self._has_worked = None, False
+
+    def forget_latest(self) -> None:
+        for pace in self._paces.values():
+            pace.forget_latest()
 
     def clear(self, alarms: Sequence[AlarmName], t: float, reason: ClearedBy) -> list[Alarm]:
         cleared = [
@@ -110,6 +113,8 @@ class Monitors(dict[str, ZoneMonitor]):
             monitor.standstill.restart(t)
 
     def silence(self, t: float) -> list[Alarm]:
-        """Outside shifts and in breaks."""
+        """Outside shifts and in breaks. The pace of the work before them says nothing of the work after."""
         self.restart(t)
+        for monitor in self.values():
+            monitor.forget_latest()
         return [alarm for monitor in self.values() for alarm in monitor.clear(monitor.raised, t, "off_shift")]

@@ -112,3 +112,11 @@ def test_alarms_and_the_usual_pace_outlast_a_restart():
     assert after.story == [("stopped", "recovered")]
     assert Machine(before.monitors.note).story == [("stopped", "changed")]
     assert Machine("not JSON").story == []
+
+
+def test_slow_work_before_a_break_raises_nothing_after_it():
+    machine = Machine(ideal_cycle_s=4)
+    machine.work([5.5] * 20)
+    machine.alarms += machine.monitors.silence(machine.t)
+    machine.work([4] * 14)
+    assert machine.story == [("slow", "raised"), ("slow", "off_shift")]
