@@ -1,10 +1,12 @@
 """The bundles that the page makes, in a folder beside the config. It never writes over any other."""
 
 import secrets
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from repcam.bundle.read import load_model
 from repcam.config.load import read_config
 from repcam.config.schema import WHOLE_PICTURE
 from repcam.web.refusal import RefusalError
@@ -41,19 +43,34 @@ class Shelf:
                 draft.unlink()
 
     def adopt(
-        self, label: str, zone: str, old: Path | None, new: Path | None, taught: Sequence[str] = ()
+        self,
+        label: str,
+        zone: str,
+        old: Path | None,
+        new: Path | None,
+        taught: Sequence[str] = (),
+        forgotten: str | None = None,
     ) -> None:
-        """A zone that lists its activities gains those that were `taught`."""
+        """A zone that lists its activities gains those that were `taught`, and loses the one `forgotten`."""
 
         def edit(settings: Settings) -> Settings:
             if self.bundle_of(zone) != old:
                 raise RefusalError(
                     "The zone was given another bundle meanwhile, so nothing has changed.", 409
                 )
-            _holder(settings, zone)["bundle"] = f"{_FOLDER}/{new.name}" if new else None
-            for own in settings.get("zones", ()):
-                if own["name"] == zone and "activities" in own:
-                    own["activities"] = list(dict.fromkeys([*own["activities"], *taught]))
+            holder = _holder(settings, zone)
+            holder["bundle"] = f"{_FOLDER}/{new.name}" if new else None
+            if "modbus" in settings and old and new:
+                settings["zones"] = settings.get("zones") or [{"name": WHOLE_PICTURE.name}]
+                _keep_order(_users(settings, holder), load_model(old).classes, load_model(new).classes)
+            for user in (user for user in _users(settings, holder) if "activities" in user):
+                kept = _without(user["activities"], [forgotten] if forgotten else [])
+                if user["name"] == zone:
+                    user["activities"] = kept + _without(list(dict.fromkeys(taught)), kept)
+                elif kept:  # with no list it would begin to report everything, so its refusal stands
+                    user["activities"] = kept
+                if not user["activities"]:
+                    del user["activities"]
             return settings
 
         self._config.change(label, edit)
@@ -68,6 +85,26 @@ class Shelf:
         unused = [path for path in ours if not _is_named(path, last.before + last.after)]
         for path in sorted(unused, key=lambda path: path.stat().st_mtime)[:-SPARE]:
             path.unlink()
+
+
+def _users(settings: Settings, holder: Settings) -> list[Settings]:
+    """The zones that go by the holder's bundle."""
+    if holder is not settings:
+        return [holder]
+    return [one for one in settings.get("zones", ()) if not any(map(one.get, ("bundle", "line", "cycle_s")))]
+
+
+def _keep_order(zones: list[Settings], old: Sequence[str], new: Sequence[str]) -> None:
+    """Modbus numbers a zone's activities by their order, and a bundle sorts its names."""
+    for zone in zones:
+        listed = zone.get("activities", old)
+        if not _without(old, listed):  # a zone that reports only some has its order already
+            zone["activities"] = _without(listed, _without(old, new)) + _without(new, listed)
+
+
+def _without(names: Sequence[str], others: Sequence[str]) -> list[str]:
+    unwanted = {unicodedata.normalize("NFC", name) for name in others}
+    return [name for name in names if unicodedata.normalize("NFC", name) not in unwanted]
 
 
 def _is_named(bundle: Path, config: bytes) -> bool:

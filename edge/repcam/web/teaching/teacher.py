@@ -96,7 +96,7 @@ class Teacher:
 
         def work() -> None:
             if model.classes == (activity,):
-                self._adopt(zone, self._shelf.bundle_of(zone), None)
+                self._adopt(zone, self._shelf.bundle_of(zone), None, forgotten=activity)
             else:
                 self._train(zone, [], activity)
 
@@ -134,12 +134,19 @@ class Teacher:
         old = self._shelf.bundle_of(zone)
         with self._shelf.new_bundle() as new:
             verdict = self._child.run(Train(str(old) if old else None, str(new), lessons, forget), Verdict)
-            self._adopt(zone, old, new, [one.activity for one in lessons if one.activity != IGNORE])
+            self._adopt(zone, old, new, [one.activity for one in lessons if one.activity != IGNORE], forget)
         self._tell(verdict=verdict)
 
-    def _adopt(self, zone: str, old: Path | None, new: Path | None, taught: Sequence[str] = ()) -> None:
+    def _adopt(
+        self,
+        zone: str,
+        old: Path | None,
+        new: Path | None,
+        taught: Sequence[str] = (),
+        forgotten: str | None = None,
+    ) -> None:
         self._tell()  # the last moment to cancel
-        self._shelf.adopt(self.progress.label, zone, old, new, taught)
+        self._shelf.adopt(self.progress.label, zone, old, new, taught, forgotten)
         self._cancelled = False  # too late now
 
     def _zone(self, name: str) -> ZoneRecorder:

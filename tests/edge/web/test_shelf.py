@@ -1,0 +1,47 @@
+"""What a new bundle does to the zones' lists of activities. A bundle here is a file of names."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from repcam.service.setup import Arguments
+from repcam.web.settings.config_file import ConfigFile
+from repcam.web.teaching import shelf
+
+
+@pytest.fixture
+def adopt(tmp_path, monkeypatch):
+    monkeypatch.setattr(ConfigFile, "_try", lambda *_: None)
+    monkeypatch.setattr(shelf, "load_model", lambda path: SimpleNamespace(classes=path.read_text().split()))
+
+    def adopt(config, names, **change):
+        (path := tmp_path / "config.yaml").write_text(f"bundle: old\n{config}\n")
+        (old := tmp_path / "old").write_text("file saw")
+        (new := tmp_path / "new").write_text(names)
+        file = ConfigFile(Arguments(path), tmp_path / "state", lambda: None)
+        shelf.Shelf(file).adopt("Teach", "all", old, new, **change)
+        return [zone.get("activities") for zone in file.read().get("zones", ())]
+
+    return adopt
+
+
+@pytest.mark.parametrize(("listed", "left"), [("file, saw", ["file"]), ("saw", None)])
+def test_a_forgotten_activity_leaves_the_lists(adopt, listed, left):
+    zones = f"zones: [{{name: all, activities: [{listed}]}}, {{name: b, activities: [saw, file]}}]"
+    assert adopt(zones, "file", forgotten="saw") == [left, ["file"]]
+
+
+@pytest.mark.parametrize(
+    ("config", "lists"),
+    [
+        ("", []),
+        ("modbus: {}", [["file", "saw", "drill"]]),
+        ("modbus: {}\nzones: [{name: all, activities: [saw, file]}]", [["saw", "file", "drill"]]),
+        (
+            "modbus: {}\nzones: [{name: all}, {name: b, activities: [saw]}, {name: c, cycle_s: 9}]",
+            [["file", "saw", "drill"], ["saw"], None],
+        ),
+    ],
+)
+def test_a_new_activity_moves_no_register(adopt, config, lists):
+    assert adopt(config, "drill file saw", taught=["drill"]) == lists
