@@ -94,6 +94,7 @@ class Daemon:
             if not self._live or setup.source.kind == "file":
                 raise InputError("a file as source needs a restart")
             setup.models.warm_up()
+            self._outputs.import_sinks(setup.config)
             self._requests.put(request := Reloaded(setup, Future()))
             request.adopted.result()
 

@@ -42,6 +42,10 @@ class Outputs:
         self._sinks: dict[str, Sink] = {}
         self._state: State | None = None
 
+    def import_sinks(self, config: Config) -> None:
+        """That is slow, and `configure` runs while the frames wait."""
+        self._wanted(config)
+
     def configure(self, setup: Setup) -> None:
         """Changes nothing if a pin cannot be had."""
         wanted = self._wanted(setup.config)
@@ -103,14 +107,14 @@ class Outputs:
 
             wanted["modbus"] = ModbusSink
         if config.web and self._device.live:  # a replay must leave the port to the service
-            wanted["page"] = self._new_page
+            from repcam.web.page import Page
+
+            wanted["page"] = lambda: self._keep_page(Page(self._daemon))
         return wanted
 
-    def _new_page(self) -> Sink:
-        from repcam.web.page import Page
-
-        self.page = Page(self._daemon)
-        return self.page
+    def _keep_page(self, page: "Page") -> Sink:
+        self.page = page
+        return page
 
     def _show(self, state: State) -> None:
         self._state = state
