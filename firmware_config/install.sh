@@ -79,7 +79,9 @@ install_user() {
 
 install_config() {
     # The folder guards the passwords, whatever mode an editor gives the file.
-    install -d -m 2750 -g repcam "$settings"
+    local mode=2750
+    [ ! -e "$page_unit" ] || mode=2770 # the page must go on saving if a later step fails
+    install -d -m "$mode" -g repcam "$settings"
     [ -e "$settings/config.yaml" ] || install -m 640 -g repcam "$here/config.yaml" "$settings/config.yaml"
 }
 
@@ -115,6 +117,7 @@ install_page() {
         chmod g+w "$settings"
     else
         rm -f "$page_unit"
+        chmod g-w "$settings"
     fi
 }
 
