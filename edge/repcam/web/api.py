@@ -199,7 +199,7 @@ class Api:
             "csv": csv,
         }
         with self._reporting:
-            return Child("repcam.web.reports").run(job, bytes)
+            return Child("repcam.web.reports").run(job, bytes, wait=False)
 
 
 def _shown(episode: Episode, recorder: ZoneRecorder | None) -> Json:

@@ -7,6 +7,7 @@ import logging
 import os
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -21,6 +22,7 @@ T = TypeVar("T")
 
 _LONGEST_S = 1800  # a first compile on a Zero 2 W
 _REFUSED = 3
+_turn = threading.Lock()  # a small Pi has the memory for one child
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +32,21 @@ class Child:
         # -P keeps the working folder out of the places that modules come from.
         self._command = [sys.executable, "-P", "-m", __name__, module]
         self.process: subprocess.Popen[bytes] | None = None
+        self._killed = False
 
-    def run(self, job: object, result: type[T]) -> T:
+    def run(self, job: object, result: type[T], *, wait: bool = True) -> T:
+        """A request must not `wait` for its turn, since training can take minutes."""
+        self._killed = False
+        if not _turn.acquire(blocking=wait):
+            raise RefusalError("Teaching is under way. Try again when it has ended.", 409)
+        try:
+            if self._killed:
+                raise RefusalError("Cancelled.")
+            return self._run(job, result)
+        finally:
+            _turn.release()
+
+    def _run(self, job: object, result: type[T]) -> T:
         pipe = subprocess.PIPE
         with subprocess.Popen(self._command, stdin=pipe, stdout=pipe, stderr=pipe) as process:
             self.process = process
@@ -50,6 +65,7 @@ class Child:
         return msgspec.msgpack.decode(answer, type=result)
 
     def kill(self) -> None:
+        self._killed = True
         if self.process:
             self.process.kill()
 
