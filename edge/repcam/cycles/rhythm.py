@@ -14,7 +14,7 @@ from collections import deque
 import numpy as np
 
 from repcam.cycles import parameters as tuned
-from repcam.cycles.alignment import KEPT, SCORE, TIME, Alignment, Path
+from repcam.cycles.alignment import DISTANCE, KEPT, SCORE, TIME, Alignment, Path
 from repcam.cycles.history import RING, History
 from repcam.cycles.hypothesis import Hypothesis, median, moving_seconds
 from repcam.cycles.lattice import PIXEL
@@ -23,6 +23,7 @@ from repcam.events import REPEATING
 
 _STEADY = 0.14  # of the period, within which most cycles keep to it if hidden ones are to be made up
 _SURE, _LENGTHS = 1.5, 8
+_ONE_CYCLE = 1.4  # the most distance that it may measure
 _SAME_RATE = 1.5
 _LINGERING = 1.5  # times the usual step's time
 _LEARNING = 0.2  # a cycle's share in the pace
@@ -227,17 +228,14 @@ class Rhythm:
         return bool(lately @ (1 - self.halo) > tuned.APPROACH * (lately @ self.halo))
 
     def _cycles_since(self, at: float, length_s: float) -> int:
-        """Since the last one counted. Steady work was hidden, and did not pause, if it was busy meanwhile.
-
-        Less motion will do if the work comes back on the beat.
-        """
-        periods = length_s / self.period_s
+        """Since the last one counted. Steady work was hidden, and did not pause, if it was busy meanwhile."""
         errors = [self._unevenness, *(abs(math.log(one / self.period_s)) for one in self._lengths)]
-        if (cycles := round(periods)) < 2 or statistics.median_high(errors) > _STEADY:
+        if (cycles := round(length_s / self.period_s)) < 2 or statistics.median_high(errors) > _STEADY:
             return 1
+        samples = np.arange(max(math.ceil(self._counted_at), self._alignment.samples - KEPT), math.ceil(at))
+        if self._alignment.notes[samples % KEPT, DISTANCE].sum() < _ONE_CYCLE:
+            return 1  # the work has only slowed
         times, areas = self._areas(int(self._counted_at), math.ceil(at))
         edges = self._counted_t + np.linspace(0, length_s, cycles + 1)
         busy = np.diff(np.interp(edges, times, areas @ self._template.focus)) / self.area.sum()
-        if abs(periods - cycles) < _STEADY and busy.min() > tuned.BUSY / 3:
-            return cycles
         return cycles if busy.mean() > tuned.BUSY and busy.min() > tuned.BUSY / 10 else 1
