@@ -13,6 +13,7 @@ from repcam.pipeline import Pipeline
 from repcam_tools import scenes
 from tests.rig.training import SMALL, events
 
+SWING = (0, 0), (0.5, 30), (1, 0)
 KINDS = {kind.shot.name: kind for kind in kinds(50)}
 
 
@@ -90,3 +91,29 @@ def test_a_camera_that_slows_to_a_fifth_loses_no_cycle():
     scene = scenes.scripted([scenes.Work("planing", 14, 0.5)], 50, SMALL)
     frames = (frame for i, frame in enumerate(scene) if i % 5 == 0 or not 9 < frame.t < 17)
     assert [stop.count for stop in events(frames)[1::2]] == [14]
+
+
+@pytest.mark.parametrize("slower", [1.9, 2, 3])
+def test_work_that_slows_is_not_counted_at_its_old_pace(slower):
+    way = [(n + s, x) for n in range(10) for s, x in SWING]
+    way += [(10 + slower * (n + s), x) for n in range(10) for s, x in SWING]
+    assert sum(stop.count for stop in events(sliding([Slider(way, [1])], 25))[1::2]) == 20
+
+
+def test_a_stroke_long_before_the_work_is_no_bout():
+    assert [stop.count for stop in events(sliding([Slider(STROKE, [1, 60, 61, 62, 63])], 15))[1::2]] == [4]
+
+
+def test_a_cycle_that_a_lost_camera_cuts_short_is_told_then_and_not_later():
+    pipeline, frames = Pipeline(None), list(sliding([Slider(SWING, range(1, 9))], 25))
+    told = [event for frame in frames if frame.t < 8.95 for event in pipeline.feed(frame)]
+    told += pipeline.finish("camera_lost")
+    assert told[-1].count == 8 and not pipeline.feed(frames[-1]._replace(t=600))
+
+
+def test_a_large_mover_takes_over_from_a_small_quick_one():
+    small = Slider([(s / 3, x / 3) for s, x in SWING], np.arange(90) / 3, (130, 10), (8, 12))
+    large = Slider([(2 * s, x) for s, x in SWING], range(6, 26, 2), (10, 40), (40, 70))
+    assert any(
+        stop.count >= 7 and stop.cadence_hz < 0.6 for stop in events(sliding([small, large], 25))[1::2]
+    )

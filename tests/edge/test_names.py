@@ -7,6 +7,7 @@ import pytest
 from repcam.clip.answer import classify_trace
 from repcam.motion.tracer import trace_frames
 from repcam.pipeline import Pipeline
+from repcam.recognition.naming import Namer
 from repcam.recognition.recipe import DEFAULT
 from repcam.training.train import train
 from repcam_tools import scenes
@@ -123,3 +124,15 @@ def test_with_no_bundle_a_large_slow_mover_takes_over_from_a_small_quick_one():
         pipeline.feed(frame._replace(luma=luma))
         if round(frame.t, 2) in (4.8, 24):
             assert pipeline.status.cadence_hz == pytest.approx(2.3 if frame.t < 5 else 0.5, rel=0.1)
+
+
+def test_a_bout_stops_when_its_rhythm_turns_into_work_that_is_not_reported(monkeypatch):
+    judge = Namer.judge
+
+    def refusing_later(namer, trace, *windows):
+        decision = judge(namer, trace, *windows)
+        return decision._replace(name="unknown") if trace.times[-1] > 8 else decision
+
+    monkeypatch.setattr(Namer, "judge", refusing_later)
+    _, stop = training.events(script(Work("sawing", 30, 1.3)), training.model(*KNOWN))
+    assert stop.t < 14

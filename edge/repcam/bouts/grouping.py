@@ -34,7 +34,10 @@ class Grouper:
 
     def interrupt(self) -> Sequence[Event]:
         """Ends the bout but keeps the counter, which would need cycles to learn the work again."""
-        return self._stop("camera_lost")
+        return [
+            *(event for span in self._counter.drain() for event in self._add(span)),
+            *self._stop("camera_lost"),
+        ]
 
     def finish(self, reason: Reason) -> Sequence[Event]:
         return [*(event for span in self._counter.flush() for event in self._add(span)), *self._stop(reason)]
@@ -55,7 +58,7 @@ class Grouper:
             self._pause_s, self._max_pause_s or span.pause_s
         ):
             yield from self._stop("ended")
-        elif self._last and self._last.activity != span.activity:
+        elif self._first and (self._first.activity, self._first.mover) != (span.activity, span.mover):
             yield from self._stop("changed")
         self._first, self._pause_s = self._first or span, self._max_pause_s or span.pause_s
         # Each begins where the last one ended, so a rest belongs to the cycle that follows it.

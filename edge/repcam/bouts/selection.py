@@ -44,13 +44,14 @@ class Selector:
         self.rhythm: Rhythm | None = None
         """The last that was reported."""
         self._last: Span | None = None
+        self._mover = 0
         self._ragged_until = self._looked_for = -math.inf
         self._t, self._counted_until, self._named_until = first.t, -math.inf, -math.inf
 
     @property
     def busy_until(self) -> float:
         """A bout waits a little for work that is taking over, so that a pin that follows both stays on."""
-        if not (rhythm := self.rhythm):
+        if not (rhythm := self.rhythm) or self._is_refused(rhythm):
             return -math.inf
         handover_t = min(self.finder.forming_t + _FORMING_S, rhythm.matched_t + _HANDOVER_S)
         return max(rhythm.busy_until, max(handover_t, self._ragged_until) - rhythm.pause_s)
@@ -66,7 +67,16 @@ class Selector:
 
     def flush(self) -> Sequence[Span]:
         self.finder.flush()
+        return self.drain()
+
+    def drain(self) -> Sequence[Span]:
         return [span._replace(ended_t=min(span.ended_t, self._t)) for span in self._select(is_last=True)]
+
+    def _is_refused(self, rhythm: Rhythm) -> bool:
+        """Whether it has become work that this zone does not report, however well it still repeats."""
+        watch = self._watches.get(rhythm)
+        name = watch.decision.name if watch and watch.decision else None
+        return name is not None and name not in self._names and UNKNOWN not in self._names
 
     def _outlast(self, rhythm: Rhythm, recent: RecentTrace) -> None:
         """Just before a named bout would stop, looks whether its work has only lost its rhythm."""
@@ -92,6 +102,7 @@ class Selector:
                     has_judged = watch.judge(self._recent, self._t, is_over)
                 name = self._name(rhythm, watch, is_over)
                 if name and (rhythm is self.rhythm or self._may_take_over(rhythm, watch, name, is_over)):
+                    self._mover += bool(self.rhythm and _are_apart(self.rhythm, rhythm))
                     self.rhythm = rhythm
                     spans += self._take(rhythm, watch, name, math.inf if is_last else self._t)
             if rested_s > max(rhythm.memory_s, 2 * watch.rest_s, 7 * self._least_pause_s):
@@ -129,7 +140,7 @@ class Selector:
         running, last, spans = self.rhythm, self._last, rhythm.spans
         is_named = name not in (UNKNOWN, REPEATING)
         if running and last:
-            is_apart = not _overlap(last.box, watch.box)
+            is_apart = _are_apart(running, rhythm)
             rank = is_named - (last.activity not in (UNKNOWN, REPEATING))
             is_larger = _size(rhythm) >= _LARGER * _size(running)
             # A cycle that is mostly within counted time was counted, if only by this mover's shadow. But a
@@ -165,6 +176,7 @@ class Selector:
                 span = span._replace(began_t=min(span.began_t, self._last.ended_t))  # so the bout has no gap
             self._last = span._replace(
                 activity=name,
+                mover=self._mover,
                 began_t=max(span.began_t, self._counted_until),
                 confidence=watch.decision.confidence if watch.decision else span.confidence,
                 pause_s=max(span.pause_s, watch.rest_s, self._least_pause_s),
@@ -173,6 +185,12 @@ class Selector:
             self._counted_until, watch.reported = span.ended_t, name
             self._named_until = self._named_until if name == UNKNOWN else span.ended_t
         return spans
+
+
+def _are_apart(one: Rhythm, other: Rhythm) -> bool:
+    return one is not other and all(
+        2 * a.area @ b.halo < a.area.sum() for a, b in ((one, other), (other, one))
+    )
 
 
 def _middle(span: Span) -> float:

@@ -113,8 +113,10 @@ class Alignment:
             if not len(ends):
                 return
             stretch = np.arange(self.trace_back(int(ends[-1]), 0).first + 1, ends[-1] + 1)
-            path = self.trace_back(int(stretch[self.notes[stretch % KEPT, SCORE].argmax()]), 0)
-            if self.similarity(path, match) < least:
+            last = int(stretch[self.notes[stretch % KEPT, SCORE].argmax()])
+            rest_s = self.notes[min(path.first + 1, path.last) % KEPT, TIME] - self.notes[last % KEPT, TIME]
+            path = self.trace_back(last, 0)
+            if rest_s > self._settings[2] or self.similarity(path, match) < least:
                 return
             yield path
 

@@ -14,7 +14,7 @@ from collections import deque
 import numpy as np
 
 from repcam.cycles import parameters as tuned
-from repcam.cycles.alignment import DISTANCE, KEPT, SCORE, TIME, Alignment, Path
+from repcam.cycles.alignment import KEPT, SCORE, TIME, Alignment, Path
 from repcam.cycles.history import RING, History
 from repcam.cycles.hypothesis import Hypothesis, median, moving_seconds
 from repcam.cycles.lattice import PIXEL
@@ -23,7 +23,6 @@ from repcam.events import REPEATING
 
 _STEADY = 0.14  # of the period, within which most cycles keep to it if hidden ones are to be made up
 _SURE, _LENGTHS = 1.5, 8
-_ONE_CYCLE = 1.4  # the most distance that it may measure
 _SAME_RATE = 1.5
 _LINGERING = 1.5  # times the usual step's time
 _LEARNING = 0.2  # a cycle's share in the pace
@@ -233,8 +232,9 @@ class Rhythm:
         if (cycles := round(length_s / self.period_s)) < 2 or statistics.median_high(errors) > _STEADY:
             return 1
         samples = np.arange(max(math.ceil(self._counted_at), self._alignment.samples - KEPT), math.ceil(at))
-        if self._alignment.notes[samples % KEPT, DISTANCE].sum() < _ONE_CYCLE:
-            return 1  # the work has only slowed
+        scores = self._alignment.notes[samples % KEPT, SCORE]
+        if (np.maximum.accumulate(scores) - scores).max(initial=0) < tuned.FIRM / 2:
+            return 1  # it never stopped matching, so the work has only slowed
         times, areas = self._areas(int(self._counted_at), math.ceil(at))
         edges = self._counted_t + np.linspace(0, length_s, cycles + 1)
         busy = np.diff(np.interp(edges, times, areas @ self._template.focus)) / self.area.sum()

@@ -41,9 +41,8 @@ class Search:
         frame = self.history.frame
         for old in (rhythm for rhythm in rhythms if not rhythm.outside[proposal.node]):
             if old.has_period(proposal.period_s):  # a renewal, for which the work as it is now counts
-                proposal = proposal._replace(
-                    since=max(frame - round(tuned.RENEWED_FROM * proposal.frames), 0)
-                )
+                cycles = max(tuned.RENEWED_FROM, 1.5 * tuned.LEAST_S / proposal.period_s)
+                proposal = proposal._replace(since=max(frame - round(cycles * proposal.frames), 0))
             elif proposal.period_s < tuned.STEPS * old.period_s:
                 proposal = proposal._replace(since=max(proposal.since, old.matched_frame))
         for other in rhythms:

@@ -16,6 +16,8 @@ class Span(NamedTuple):
     pause_s: float
     """The rest after it that ends its bout."""
     box: Box = EVERYWHERE
+    mover: int = 0
+    """It changes when another mover takes over, which begins another bout."""
 
 
 class CycleCounter(Protocol):
@@ -26,6 +28,9 @@ class CycleCounter(Protocol):
         """The last time at which a cycle that is yet to be given out may have been under way."""
 
     def feed(self, sample: Sample) -> Sequence[Span]: ...
+
+    def drain(self) -> Sequence[Span]:
+        """When the stream breaks off: the cycles that are counted but have not yet ended."""
 
     def flush(self) -> Sequence[Span]:
         """At the end of the stream."""

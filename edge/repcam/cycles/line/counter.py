@@ -30,6 +30,9 @@ class LineCounter:
     def feed(self, sample: Sample) -> list[Span]:
         return self._spans(self._detector.feed(sample.strip) if sample.strip else ())
 
+    def drain(self) -> list[Span]:
+        return []
+
     def flush(self) -> list[Span]:
         return self._spans(self._detector.flush())
 
