@@ -187,6 +187,8 @@ def factory(lab: Lab) -> Iterator[Figure]:
         ]
         runs = dict(zip(_FACTORY, lab.each(jobs), strict=True))
         for name, bouts in runs.items():
+            if name == "pack" and not setting:  # without `cycle_s`, either the arm or the box may be meant
+                continue
             case = Counted(name, _total(bouts), len(truth[name]))
             yield Figure(f"factory's {name}{setting}: cycles off", "1", f"{case.error:g}", [repr(case)])
         mistimed = 1 - _timed_rightly(runs["press"], truth["press"]) / len(truth["press"])

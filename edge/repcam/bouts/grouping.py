@@ -28,7 +28,8 @@ class Grouper:
         events: list[Event] = []
         if spans := self._counter.feed(sample):
             events += [*(event for span in spans for event in self._add(span)), *self._release()]
-        if self._last and sample.t - max(self._counter.busy_until, self._last.ended_t) > self._pause_s:
+        over_t = sample.t - self._pause_s
+        if self._last and self._last.ended_t < over_t and self._counter.busy_until < over_t:
             events += self._stop("ended")
         return events
 

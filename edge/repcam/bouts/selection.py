@@ -61,9 +61,16 @@ class Selector:
         if self._recent:
             self._recent.add(sample)
         self.finder.feed(sample)
-        if self._recent and self.rhythm:
+        if (
+            self._recent
+            and self.rhythm
+            and sample.t + _LOOK_AHEAD_S > self.rhythm.matched_t + self.rhythm.pause_s
+        ):
             self._outlast(self.rhythm, self._recent)
-        return self._select(is_last=False) if self.finder.rhythms else ()
+        for rhythm in self.finder.rhythms:  # most frames have nothing to decide
+            if rhythm.spans or rhythm not in self._watches or sample.t - rhythm.matched_t > rhythm.memory_s:
+                return self._select(is_last=False)
+        return ()
 
     def flush(self) -> Sequence[Span]:
         self.finder.flush()

@@ -87,11 +87,11 @@ class Alignment:
         recent = np.arange(max(self.samples - int(1 / step), 0), self.samples)
         return self.trace_back(int(recent[self.notes[recent % KEPT, SCORE].argmax()]), 0)
 
-    def follow(self, template: Template, match: float, gain: float) -> bool:
+    def follow(self, template: Template, match: float) -> bool:
         """Reads the newest frame, and tells whether it gave a sample. No score is carried on above FIRM."""
         before, frame = self.samples, self._history.frame
         self._settings = self._settings[0], match, self._settings[2]
-        self._read(template.amplified(gain), 0, frame, frame, tuned.FIRM)
+        self._read(template, 0, frame, frame, tuned.FIRM)
         return self.samples > before
 
     def trace_back(self, last: int, oldest: int) -> Path:

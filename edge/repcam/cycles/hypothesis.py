@@ -60,7 +60,7 @@ class Evidence(NamedTuple):
 
     @property
     def score(self) -> float:
-        return sum(tuned.WEIGHTS[name] * value for name, value in zip(self._fields, self, strict=True))
+        return float(sum(tuned.WEIGHTS[name] * value for name, value in zip(self._fields, self, strict=True)))
 
 
 class Hypothesis(NamedTuple):

@@ -109,11 +109,14 @@ class Rhythm:
 
     def step(self) -> None:
         """After each frame that the history takes."""
-        alignment, rate = self._alignment, (self._history.frame_s + 1e-3) / (self._frame_s + 1e-3)
-        # The same motion measures less, and differently, when a camera slows in the dark.
-        change = max(rate / _SAME_RATE, 1) * min(rate * _SAME_RATE, 1)
-        match = self._match * min(change, 1 / change) ** tuned.RATE_LENIENCE
-        if not alignment.follow(self._template, match, change**tuned.RATE_GAIN):
+        alignment, template, match = self._alignment, self._template, self._match
+        rate = (self._history.frame_s + 1e-3) / (self._frame_s + 1e-3)
+        if not 1 / _SAME_RATE < rate < _SAME_RATE:
+            # The same motion measures less, and differently, when a camera slows in the dark.
+            change = rate / _SAME_RATE if rate > 1 else rate * _SAME_RATE
+            template = template.amplified(change**tuned.RATE_GAIN)
+            match *= min(change, 1 / change) ** tuned.RATE_LENIENCE
+        if not alignment.follow(template, match):
             return
         last = alignment.samples - 1
         t, score, phase, distance = alignment.notes[last % KEPT].tolist()

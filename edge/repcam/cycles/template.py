@@ -76,8 +76,6 @@ class Template:
 
     def amplified(self, gain: float) -> "Template":
         """The same loop, for motion that measures so many times too small."""
-        if gain == 1:
-            return self
         other = copy.copy(self)
         other.weights, other.basis = self.weights * gain, self.basis * gain
         return other
