@@ -21,8 +21,6 @@ from repcam.sources.frame import WHOLE_FRAME, Rect
 _MOST_RHYTHMS = 3
 _STOPPED_S = 0.3
 _ATTEND_EVERY = 8  # frames
-_LEVEL, _BEYOND = 0.15, 1.3  # cycles that a hypothesis has matched since a rhythm last did
-_PROMISING, _YOUNG = -6, 3.2  # the score, and the cycles or seconds, at which it is fitted again at once
 
 
 class Finder:
@@ -122,8 +120,8 @@ class Finder:
         frame = self._history.frame
         if not (found := (yield from self._search.beside(self.rhythms, level, self._attention))):
             return
-        if found.evidence.score > _PROMISING:
-            if min(found.cycles, found.seconds) < _YOUNG and self._history.frame > frame:
+        if found.evidence.score > tuned.PROMISING:
+            if min(found.cycles, found.seconds) < tuned.YOUNG and self._history.frame > frame:
                 self._ask([level])
             if any(found.ended_t > old.matched_t + found.period_s for old in self.rhythms):
                 self.forming_t = self._t
@@ -164,6 +162,6 @@ def _replaces(found: Hypothesis, old: Rhythm) -> bool:
     if found.period_s > tuned.STEPS * old.period_s and found.is_whole:
         return True
     unmatched = (found.ended_t - old.matched_t) / found.period_s
-    if unmatched < _LEVEL:
+    if unmatched < tuned.LEVEL:
         return old.has_period(found.period_s) and found.evidence.similarity > old.similarity + tuned.BETTER
-    return unmatched > _BEYOND
+    return unmatched > tuned.BEYOND

@@ -19,11 +19,6 @@ from repcam.cycles.history import History
 from repcam.cycles.lattice import AREA, CHANNELS, LIGHT, PIXEL, Lattice
 from repcam.cycles.template import MOMENTS, Template, find_focus
 
-_WHOLE, _MULTIPLE = 0.6, 0.85  # how like itself a loop may be, part of the way round
-_SMALL_PIXELS, _LARGE_PIXELS = 1500, 30_000
-_TIMED_FRAMES = 14
-_LEAPING_FRAMES = 7  # to a cycle
-
 
 class Evidence(NamedTuple):
     """The terms of the score. Their weights are in `parameters.WEIGHTS`."""
@@ -80,7 +75,7 @@ class Hypothesis(NamedTuple):
     @property
     def is_whole(self) -> bool:
         """Whether its loops, if it has several, are steps of one cycle and not cycles that repeat."""
-        return _repeats_within(self.template) < _WHOLE
+        return _repeats_within(self.template) < tuned.WHOLE
 
 
 class Fitter:
@@ -106,10 +101,10 @@ class Fitter:
             yield
             # What leaps from frame to frame is most like itself where it beats with the frames.
             turns = main_harmonic(template) if 2 < frames <= 2 * LONGEST_LAG else 1
-            if turns > 1 and frames / turns < _LEAPING_FRAMES:
+            if turns > 1 and frames / turns < tuned.LEAPING_FRAMES:
                 quicker = proposal.divided(turns)
                 return (yield from self.fit(quicker, attention, least_cycles))
-            if _repeats_within(template) > _MULTIPLE:
+            if _repeats_within(template) > tuned.MULTIPLE:
                 return None
             path = alignment.look_back(template, proposal, tuned.LOOK_BACK, tuned.MATCH, self._longest_s)
             cycles = path.steps / phases
@@ -131,7 +126,7 @@ class Fitter:
 
         # The length and size of the cycle that ends at each step; of several, where one has few frames.
         folded.seconds[:first] = folded.seconds[first]  # the first sample may hold a long rest
-        several = max(min(round(_TIMED_FRAMES / proposal.frames), int(cycles / 2.5)), 1)
+        several = max(min(round(tuned.TIMED_FRAMES / proposal.frames), int(cycles / 2.5)), 1)
         times, pixels, span = folded.seconds.cumsum(), folded.pixels.cumsum(), several * phases
         lengths, sizes = times[span:] - times[:-span] + 1e-6, np.log(pixels[span:] - pixels[:-span] + 1)
         length_s, apart = median(lengths), min(span, len(sizes) - 1)
@@ -158,7 +153,7 @@ class Fitter:
             loops=max(math.log(_winding(template)) - 0.3, 0),
             slip=template.turning**2 * slip / (slip + 2 * spread + 1e-6),
             agreement=float(folded.agreement[0] @ halo / (folded.agreement[1] @ halo + 1e-6)),
-            bulk=math.log(min(template.area.sum() + _SMALL_PIXELS, _LARGE_PIXELS)),
+            bulk=math.log(min(template.area.sum() + tuned.SMALL_PIXELS, tuned.LARGE_PIXELS)),
             alone=own / (moved @ halo + 1e-6),
         )
         share = own / (moved.sum() + 1e-6)

@@ -1,4 +1,4 @@
-"""Every tuned number of the cycle counter. docs/counting.md says how they were chosen."""
+"""The tuned numbers of the cycle counter. docs/counting.md says how they were chosen."""
 
 # Proposing a period
 CHANCE = 0.35  # what a node's autocorrelation may reach without any rhythm
@@ -27,6 +27,19 @@ TRIMMED_MATCH = 0.3  # the similarity that earns nothing, for one that fills a c
 FIRM = 0.18  # the score that confirms a stretch of work, and whose loss ends it
 LOOK_BACK = 13  # cycles by which a hypothesis is judged
 
+# Fitting a hypothesis
+FORMING = 2.2  # cycles from which it is worth watching
+PROMISING, YOUNG = -6, 3.2  # the score, and the cycles or seconds, at which it is fitted again at once
+WHOLE, MULTIPLE = (
+    0.6,
+    0.85,
+)  # a loop's similarity with itself part of the way round, for one cycle and several
+BEATS, PLAUSIBLE = 0.15, -3.0  # the `loops` of what may be several beats, and a score that nearly does
+PART = 2.0  # times its proposal's period, beyond which its template is only a part of the cycle
+LEAPING_FRAMES = 7  # to a cycle; with fewer, a multiple of the period is never taken
+TIMED_FRAMES = 14  # the fewest over which evenness is measured
+SMALL_PIXELS, LARGE_PIXELS = 1500, 30_000  # in a cycle: the range over which bulk counts
+
 # What a cycle is
 LEAST_CYCLES, LEAST_S, LEAST_SAMPLES = 2.55, 1.8, 2.7
 LEAST_TRIMMED, TRIMMED_S, TRIMMED_SHARE = 1.6, 16.0, 0.7
@@ -39,6 +52,7 @@ ONE_WAY = 0.65  # the share of its flow that goes one way, above which it may be
 # Counting
 COUNTED_AT = 0.75  # of a cycle
 NEAR_REST = 0.1  # of a cycle, by which its beginning is moved to where the mover lingers
+LINGERING = 1.5  # times the usual step's time, at which it does
 ALIKE = 0.08  # how much less similar than the rest a cycle from before an interruption may be
 STROKE = 2.2  # times quicker than the rest, at which a part of the cycle is where it is counted
 LOST = 0.7  # cycles' worth of motion that does not match, after which another rhythm may take its place
@@ -50,6 +64,11 @@ PAUSE_CYCLES, PAUSE_S = 1.6, 1.7  # by default, a pause beyond both ends a bout
 MEMORY, MEMORY_S = 7, 8.0  # cycles and seconds for which a template outlasts its work
 APPROACH = 0.25  # motion around the mover, against its own, that says someone is passing in front
 HIDDEN_S, BUSY = 4.0, 0.9  # the longest that cycles are made up for, and the least motion meanwhile
+STEADY_WITHIN = 0.14  # of the period, to which most cycles keep if hidden ones are to be made up
+SURE = 1.5  # the score below which a first template is rough, and a better one is looked for
+LEVEL, BEYOND = 0.15, 1.3  # cycles matched since a rhythm last did: by its renewal, and by its successor
+SAME_RATE = 1.5  # the ratio within which a change of frame rate is ignored
+GAUGE, PACE_LEARNING = 0.2, 0.2  # of a cycle, over which the pace is measured; a cycle's share in the pace
 
 # The log-odds that a hypothesis is work. `python -m benchmarks.accuracy.fitting` prints these.
 WEIGHTS = {

@@ -16,17 +16,13 @@ import numpy as np
 from repcam.cycles import parameters as tuned
 from repcam.cycles.alignment import KEPT, SCORE, TIME, Alignment, Path
 from repcam.cycles.history import RING, History
-from repcam.cycles.hypothesis import Hypothesis, median, moving_seconds
+from repcam.cycles.hypothesis import Hypothesis
 from repcam.cycles.lattice import PIXEL
 from repcam.cycles.span import Span
+from repcam.cycles.timing import Timing
 from repcam.events import REPEATING
 
-_STEADY = 0.14  # of the period, within which most cycles keep to it if hidden ones are to be made up
-_SURE, _LENGTHS = 1.5, 8
-_SAME_RATE = 1.5
-_LINGERING = 1.5  # times the usual step's time
-_LEARNING = 0.2  # a cycle's share in the pace
-_GAUGE = 0.2  # of a cycle: the time over this much before the counting phase is the pace
+_LENGTHS = 8  # of the last cycles, that are kept
 
 
 class Rhythm:
@@ -58,15 +54,9 @@ class Rhythm:
         self._lengths: deque[float] = deque(maxlen=_LENGTHS)
         self._counted_at, self._counted_t = -math.inf, -math.inf
         self._goal = self._past.phases[0] + tuned.COUNTED_AT * self._phases
-        self._seconds = self._dwell = np.full(self._phases, self.period_s / self._phases)
-        if self._past.steps > self._phases:
-            folded = alignment.fold(self._past, template)
-            turns = folded.seconds[len(folded.seconds) % self._phases :].reshape(-1, self._phases)
-            self._seconds, self._dwell = (
-                np.roll(seconds, self._past.phases[-1])
-                for seconds in (moving_seconds(folded, self._phases), turns.mean(axis=0))
-            )
-        self._pace, self._frame_s = 1.0, history.frame_s
+        folded = alignment.fold(self._past, template) if self._past.steps > self._phases else None
+        self._timing = Timing(self._phases, self.period_s, self._past, folded)
+        self._frame_s = history.frame_s
 
     def begin(self, before: "Rhythm | None") -> None:
         """Counts its past. It carries on the count of `before`, which followed the same work."""
@@ -79,15 +69,9 @@ class Rhythm:
             self._counted_at = path.last + float(np.interp(self._counted_t, times, range(1 - len(times), 1)))
             if self._counted_at > path.first:
                 self._goal = self._counted_phase(path)
-        self._goal += self._to_rest(self._goal - tuned.COUNTED_AT * self._phases)
-        if not before:
-            self._goal += self._to_stroke()
-        seconds, tail = (
-            np.roll(self._seconds, -round(self._goal)),
-            round((1 - tuned.COUNTED_AT) * self._phases),
-        )
-        self._head_s, self._tail_s = float(seconds[tail:].sum()), float(seconds[:tail].sum())
-        self._gauge_s = float(seconds[-round(_GAUGE * self._phases) :].sum()) + 1e-6
+        self._goal = self._timing.after_rest(self._goal)
+        self._goal = self._goal if before else self._timing.at_stroke(self._goal)
+        self._timing.count_at(self._goal)
         # Cycles from before an interruption count too, if they are much like the rest.
         earlier = self._alignment.before(path, self._match, self.similarity - tuned.ALIKE)
         for stretch in reversed([path, *earlier]):
@@ -101,7 +85,7 @@ class Rhythm:
     @property
     def is_worn(self) -> bool:
         """Whether a new template might follow the work better."""
-        is_rough = self.score < _SURE and len(self._lengths) < _LENGTHS  # made from few or spoilt cycles
+        is_rough = self.score < tuned.SURE and len(self._lengths) < _LENGTHS  # made from few or spoilt cycles
         return is_rough or self.is_lost or self.similarity < self._first_similarity - tuned.WORN
 
     def has_period(self, period_s: float) -> bool:
@@ -111,9 +95,9 @@ class Rhythm:
         """After each frame that the history takes."""
         alignment, template, match = self._alignment, self._template, self._match
         rate = (self._history.frame_s + 1e-3) / (self._frame_s + 1e-3)
-        if not 1 / _SAME_RATE < rate < _SAME_RATE:
+        if not 1 / tuned.SAME_RATE < rate < tuned.SAME_RATE:
             # The same motion measures less, and differently, when a camera slows in the dark.
-            change = rate / _SAME_RATE if rate > 1 else rate * _SAME_RATE
+            change = rate / tuned.SAME_RATE if rate > 1 else rate * tuned.SAME_RATE
             template = template.amplified(change**tuned.RATE_GAIN)
             match *= min(change, 1 / change) ** tuned.RATE_LENIENCE
         if not alignment.follow(template, match):
@@ -135,27 +119,6 @@ class Rhythm:
         if may_have_crossed:
             self._count(self._since_counted())
 
-    def _to_stroke(self) -> int:
-        """The steps from the counting phase to a far quicker part of the cycle, if there is one.
-
-        A press's stroke is surer, and better timed, than the hand that feeds it.
-        """
-        third, seconds = self._phases // 3, np.roll(self._seconds, -round(self._goal))
-        spells = np.convolve(np.tile(seconds, 2), np.ones(third), "valid")[: self._phases]
-        first = int(spells.argmin())
-        return first + third * 3 // 4 if spells[-third * 3 // 4] > tuned.STROKE * spells[first] else 0
-
-    def _to_rest(self, origin: float) -> float:
-        """The steps from there to a phase near by at which the mover lingers, if there is one."""
-        reach = round(tuned.NEAR_REST * self._phases)
-        near = round(origin) + np.arange(-reach, reach + 1)
-        dwell = sum(self._dwell[(near + side) % self._phases] for side in (-1, 0)) / 2
-        return (
-            float(near[np.argmax(dwell)] - origin)
-            if np.max(dwell) > _LINGERING * median(self._dwell)
-            else 0.0
-        )
-
     def _since_counted(self) -> Path:
         return self._alignment.trace_back(self._firm, int(max(self._counted_at, 0)))
 
@@ -171,23 +134,20 @@ class Rhythm:
         return float(self._goal + self._phases * math.floor((least - self._goal) / self._phases + 1))
 
     def _count(self, path: Path) -> None:
-        first = self._next_goal(path)
+        first, timing = self._next_goal(path), self._timing
         for turn in range(math.floor((path.phases[-1] - first) / self._phases) + 1):
             goal = first + turn * self._phases
             at, t = self._crossing(path, goal)
             length_s = t - self._counted_t
-            if self._counted_at < path.first and length_s < 0.6 * self._pace * (self._head_s + self._tail_s):
+            if self._counted_at < path.first and length_s < 0.6 * (timing.head_s + timing.tail_s):
                 continue  # a path that begins afresh within the cycle that was just counted
             cycles = self._cycles_since(at, length_s) if length_s < tuned.HIDDEN_S + 3 * self.period_s else 1
             for hidden in range(cycles - 1, 0, -1):
                 self._give(t - hidden * length_s / cycles)
             held_s = 0.0
             if goal - self._phases / 2 >= path.phases[0]:
-                held_s = (
-                    t - self._crossing(path, goal - self._phases / 2)[1] - self._pace * self._head_s * 2 / 3
-                )
-                pace = (t - self._crossing(path, goal - round(_GAUGE * self._phases))[1]) / self._gauge_s
-                self._pace += _LEARNING * (min(pace, 1.5 * self._pace) - self._pace)
+                held_s = t - self._crossing(path, goal - self._phases / 2)[1] - timing.head_s * 2 / 3
+                timing.learn(t - self._crossing(path, goal - timing.gauge)[1])
             self._learn(length_s / cycles)
             self._counted_at, self._counted_t = at, t
             self._give(t, max(held_s, 0))
@@ -197,13 +157,13 @@ class Rhythm:
         if 0 < length_s < tuned.MEMORY / 2 * self.period_s:
             self._lengths.append(length_s)
             self.period_s = statistics.median_high([*self._lengths, self.period_s][-6:])
-        rest_s = max(self._lengths, default=0.0) - self._pace * (self._head_s + self._tail_s)
+        rest_s = max(self._lengths, default=0.0) - self._timing.head_s - self._timing.tail_s
         self.pause_s = max(tuned.PAUSE_CYCLES * max(self.period_s, rest_s), tuned.PAUSE_S)
         self.memory_s = max(tuned.MEMORY * self.period_s, tuned.MEMORY_S)
 
     def _give(self, counted_t: float, held_s: float = 0.0) -> None:
-        began_t = max(counted_t - self._pace * self._head_s - held_s, self._history.began_t)
-        times = began_t, counted_t + self._pace * self._tail_s
+        began_t = max(counted_t - self._timing.head_s - held_s, self._history.began_t)
+        times = began_t, counted_t + self._timing.tail_s
         self.spans.append(Span(REPEATING, *times, self._first_similarity, self.pause_s, self._box))
 
     def _crossing(self, path: Path, phase: float) -> tuple[float, float]:
@@ -213,7 +173,7 @@ class Rhythm:
         left, sample = (path.phases[i] - phase) / steps, path.first + i
         before, t = notes.item((sample - 1) % KEPT, TIME), notes.item(sample % KEPT, TIME)
         # A sample that took far longer than usual began with a rest.
-        usual_s = steps * self._pace * self._seconds.item(math.floor(phase) % self._phases)
+        usual_s = steps * self._timing.step_s(phase)
         return sample - left, t - left * min(t - before, 3 * usual_s)
 
     def _areas(self, first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
@@ -232,7 +192,9 @@ class Rhythm:
     def _cycles_since(self, at: float, length_s: float) -> int:
         """Since the last one counted. Steady work was hidden, and did not pause, if it was busy meanwhile."""
         errors = [self._unevenness, *(abs(math.log(one / self.period_s)) for one in self._lengths)]
-        if (cycles := round(length_s / self.period_s)) < 2 or statistics.median_high(errors) > _STEADY:
+        if (cycles := round(length_s / self.period_s)) < 2 or statistics.median_high(
+            errors
+        ) > tuned.STEADY_WITHIN:
             return 1
         samples = np.arange(max(math.ceil(self._counted_at), self._alignment.samples - KEPT), math.ceil(at))
         scores = self._alignment.notes[samples % KEPT, SCORE]

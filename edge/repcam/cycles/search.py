@@ -13,9 +13,6 @@ from repcam.cycles.lattice import Lattice
 from repcam.cycles.rhythm import Rhythm
 
 _FRAME_HZ = 31  # the most that a trace has
-_BEATS, _PLAUSIBLE = 0.15, -3.0  # the `loops` of what may be several beats, and a score that nearly does
-_PART = 2.0
-_FORMING = 2.2  # cycles from which a hypothesis is worth watching
 
 Work = Generator[None, None, Hypothesis | None]
 """It yields between its costly parts, so that no frame bears them all."""
@@ -48,9 +45,9 @@ class Search:
         for other in rhythms:
             if other.outside[proposal.node] and not other.is_lost:
                 attention = attention * other.outside
-        if self.history.frame - proposal.since < (_FORMING - 0.5) * proposal.frames:
+        if self.history.frame - proposal.since < (tuned.FORMING - 0.5) * proposal.frames:
             return None
-        return (yield from self._fit(proposal, attention, _FORMING))
+        return (yield from self._fit(proposal, attention, tuned.FORMING))
 
     def trimmed(self, seconds: float) -> Iterator[Hypothesis]:
         """What fills the whole of a stream that has lasted so long."""
@@ -66,13 +63,17 @@ class Search:
         shortest_s, longest_s = self._lengths_s
         if not (found and found.share >= tuned.LEAST_SHARE and shortest_s < found.period_s < longest_s):
             return None
-        if found.period_s > _PART * found.proposal.period_s:  # its template is only a part of the cycle
+        if found.period_s > tuned.PART * found.proposal.period_s:  # its template is only a part of the cycle
             return None
-        if not self._is_meant and found.evidence.loops > _BEATS and found.evidence.score > _PLAUSIBLE:
+        if (
+            not self._is_meant
+            and found.evidence.loops > tuned.BEATS
+            and found.evidence.score > tuned.PLAUSIBLE
+        ):
             # Beats are counted singly wherever they can be, whichever was proposed first.
             beat = found.proposal.divided(max(main_harmonic(found.template), 2))
             single = yield from self._fitter.fit(beat, attention, least_cycles)
-            return single if single and single.evidence.score > _PLAUSIBLE / 2 else found
+            return single if single and single.evidence.score > tuned.PLAUSIBLE / 2 else found
         if self._is_meant:
             loops = 0 if found.is_whole else found.evidence.loops
             return found._replace(evidence=found.evidence._replace(meant=1, loops=loops))
