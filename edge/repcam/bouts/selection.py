@@ -20,7 +20,7 @@ from repcam.recognition.model import Model
 
 _MOST, _WAIT_S, _LONGEST_WAIT_S = 0.7, 1.8, 12.0  # the share of the motion below which a rhythm waits
 _MOST_IF_NAMED, _LONGEST_NAMED_WAIT_S = 0.25, 7.0
-_FORMING_S, _HANDOVER_S = 0.8, 4.0  # after it was last seen, and in all
+_FORMING_S, _HANDOVER_S = 1.2, 4.0  # after it was last seen, and in all
 _RAGGED_S = 8.0  # the longest that named work goes on without its rhythm
 _LOOK_S, _LOOK_AHEAD_S = 1.0, 0.2  # between looks at it, and from a look to the stop that it may prevent
 _LARGER = 2.0  # times the size of the one that runs, to take over

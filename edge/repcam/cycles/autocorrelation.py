@@ -49,16 +49,21 @@ class Autocorrelation:
         self._scores = np.zeros(len(_LAGS))
 
     def propose(
-        self, level: int, attention: np.ndarray, lengths_s: tuple[float, float], is_trimmed: bool = False
+        self,
+        level: int,
+        attention: np.ndarray,
+        lengths_s: tuple[float, float],
+        is_trimmed: bool = False,
+        frames: int = tuned.LEAST_FRAMES,
     ) -> Proposal | None:
-        """Among the nodes that have `attention`. A trimmed clip is judged over all that is in reach."""
+        """Among the nodes that have `attention`, over at least so many `frames`, or all of a trimmed clip."""
         history, scores, last = self._history, self._scores, self._history.last(level)
         shortest = _SHORTEST_LAG if level else 2
         if last < 1.5 * _SHORTEST_LAG:
             return None
         gains, window = (
             (_GAINS * attention).ravel(),
-            min(last, _STEPS) if is_trimmed else tuned.LEAST_FRAMES >> level,
+            min(last, _STEPS) if is_trimmed else frames >> level,
         )
         _correlate(history.totals[level], last, window, shortest // 2, gains, self._work, self._table, scores)
         times, found = history.times[level], scores.tolist()

@@ -122,7 +122,7 @@ class Finder:
             return
         if found.evidence.score > tuned.PROMISING:
             if min(found.cycles, found.seconds) < tuned.YOUNG and self._history.frame > frame:
-                self._ask([level])
+                self._due = {**dict.fromkeys([*self._due][:1]), level: None, **self._due}  # the next but one
             if any(found.ended_t > old.matched_t + found.period_s for old in self.rhythms):
                 self.forming_t = self._t
         is_long = found.cycles >= tuned.LEAST_CYCLES and found.seconds >= tuned.LEAST_S
@@ -155,6 +155,7 @@ class Finder:
 
 def _replaces(found: Hypothesis, old: Rhythm) -> bool:
     """While the work goes on, only a better template of the same period does, so how beats pair stands.
+    None does at another frame rate, as its past would be a mixture of both.
 
     Once it is lost, the new one must have done more than take someone's leaving for one more cycle. A far
     longer cycle, of which the old one is only a step or a tremble, always does.
@@ -163,5 +164,6 @@ def _replaces(found: Hypothesis, old: Rhythm) -> bool:
         return True
     unmatched = (found.ended_t - old.matched_t) / found.period_s
     if unmatched < tuned.LEVEL:
-        return old.has_period(found.period_s) and found.evidence.similarity > old.similarity + tuned.BETTER
+        is_better = found.evidence.similarity > old.similarity + tuned.BETTER
+        return is_better and old.has_period(found.period_s) and old.rate_change == 1
     return unmatched > tuned.BEYOND

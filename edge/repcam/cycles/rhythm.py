@@ -88,16 +88,20 @@ class Rhythm:
         is_rough = self.score < tuned.SURE and len(self._lengths) < _LENGTHS  # made from few or spoilt cycles
         return is_rough or self.is_lost or self.similarity < self._first_similarity - tuned.WORN
 
+    @property
+    def rate_change(self) -> float:
+        """How many times longer a frame lasts than it did, beyond what is ignored."""
+        rate = (self._history.frame_s + 1e-3) / (self._frame_s + 1e-3)
+        return rate / tuned.SAME_RATE if rate > tuned.SAME_RATE else min(rate * tuned.SAME_RATE, 1)
+
     def has_period(self, period_s: float) -> bool:
         return 1 / tuned.SAME_PERIOD < period_s / self.period_s < tuned.SAME_PERIOD
 
     def step(self) -> None:
         """After each frame that the history takes."""
         alignment, template, match = self._alignment, self._template, self._match
-        rate = (self._history.frame_s + 1e-3) / (self._frame_s + 1e-3)
-        if not 1 / tuned.SAME_RATE < rate < tuned.SAME_RATE:
+        if (change := self.rate_change) != 1:
             # The same motion measures less, and differently, when a camera slows in the dark.
-            change = rate / tuned.SAME_RATE if rate > 1 else rate * tuned.SAME_RATE
             template = template.amplified(change**tuned.RATE_GAIN)
             match *= min(change, 1 / change) ** tuned.RATE_LENIENCE
         if not alignment.follow(template, match):

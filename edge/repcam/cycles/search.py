@@ -32,10 +32,14 @@ class Search:
 
     def beside(self, rhythms: Sequence[Rhythm], level: int, attention: np.ndarray) -> Work:
         """What else goes on. Motion that a rhythm has counted says nothing for one at another pace."""
-        proposal = self._autocorrelation.propose(level, attention, self._lengths_s)
+        # Work that has just taken over would be drowned by what came before it.
+        frame = self.history.frame
+        frames = min([tuned.LEAST_FRAMES, *(frame - old.matched_frame for old in rhythms if old.is_lost)])
+        proposal = self._autocorrelation.propose(
+            level, attention, self._lengths_s, frames=max(frames, tuned.LEAST_FRAMES // 2)
+        )
         if not proposal:
             return None
-        frame = self.history.frame
         for old in (rhythm for rhythm in rhythms if not rhythm.outside[proposal.node]):
             if old.has_period(proposal.period_s):  # a renewal, for which the work as it is now counts
                 cycles = max(tuned.RENEWED_FROM, 1.5 * tuned.LEAST_S / proposal.period_s)

@@ -100,11 +100,11 @@ def test_clips_and_classes_without_a_rhythm_are_named():
 
 
 def test_ignored_clips_are_scored_apart_from_the_accuracy():
-    ignored = [filed(one, "_ignore") for one in [*five("hammering")[:3], work("sawing", 5)]]
+    ignored = [filed(one, "_ignore") for one in [*five("hammering")[:3], work("sawing", 7)]]
     findings = find(trial_of(five("sawing") + ignored))
     assert findings.accuracy.clips == 5
     assert [(score.name, score.named, score.tested) for score in findings.classes][-1] == ("_ignore", 3, 4)
-    assert advice(findings, "not_ignored") == [(["sawing"], ["_ignore/was sawing/5"])]
+    assert advice(findings, "not_ignored") == [(["sawing"], ["_ignore/was sawing/7"])]
 
 
 def test_the_likely_range_is_wilsons():
