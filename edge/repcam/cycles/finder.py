@@ -122,7 +122,7 @@ class Finder:
             return
         if found.evidence.score > tuned.PROMISING:
             if min(found.cycles, found.seconds) < tuned.YOUNG and self._history.frame > frame:
-                self._due = {**dict.fromkeys([*self._due][:1]), level: None, **self._due}  # the next but one
+                self._ask([level])
             if any(found.ended_t > old.matched_t + found.period_s for old in self.rhythms):
                 self.forming_t = self._t
         is_long = found.cycles >= tuned.LEAST_CYCLES and found.seconds >= tuned.LEAST_S
