@@ -117,3 +117,20 @@ def test_a_large_mover_takes_over_from_a_small_quick_one():
     assert any(
         stop.count >= 7 and stop.cadence_hz < 0.6 for stop in events(sliding([small, large], 25))[1::2]
     )
+
+
+def test_a_slower_job_is_not_counted_at_the_last_one_s_pace():
+    def job(first_s, cycles, period_s, reach):
+        return [(first_s + period_s * (n + s), x * reach / 30) for n in range(cycles) for s, x in SWING]
+
+    way = job(0, 20, 0.6, 30) + job(72, 40, 1.4, 45)
+    assert [stop.count for stop in events(sliding([Slider(way, [1])], 25))[1::2]] == pytest.approx(
+        [20, 40], abs=1
+    )
+
+
+@pytest.mark.parametrize("reason", ["shutdown", "changed"])
+def test_stopping_soon_after_the_start_invents_no_bout(reason):
+    pipeline = Pipeline(None)
+    told = [event for frame in scenes.machine(0.8, 2, 50, SMALL, rest_s=0) for event in pipeline.feed(frame)]
+    assert [*told, *pipeline.finish(reason)] == []

@@ -47,6 +47,10 @@ class _Keeper(Selector):
         super().__init__(Finder(first), first, None, [REPEATING], rest_s)
         self.spans: list[Span] = []
 
+    def flush(self) -> Sequence[Span]:
+        self.finder.estimate()
+        return self.drain()
+
     def _select(self, is_last: bool) -> list[Span]:
         self.spans += (spans := super()._select(is_last))
         return spans

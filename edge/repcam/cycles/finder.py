@@ -68,10 +68,14 @@ class Finder:
         self.rhythms.remove(rhythm)
 
     def flush(self) -> None:
-        """At the end of the stream. That is also when a clip is known to be trimmed to its work."""
+        """At the end of the stream."""
         self._ask_all()
         while self._due or self._seeking:
             self._work()
+
+    def estimate(self) -> None:
+        """For a whole recording only: if it is short, it may have been trimmed to its work."""
+        self.flush()
         seconds = self._t - self._history.began_t
         is_short_and_busy = seconds < min(tuned.TRIMMED_S, self._moving_s / tuned.TRIMMED_SHARE)
         if is_short_and_busy and not self.rhythms:

@@ -50,7 +50,6 @@ class Rhythm:
         self.matched_t = self.busy_until = alignment.notes.item(self._firm % KEPT, TIME)
         """When it last saw its work, and until when that may have gone on unseen."""
         self.matched_frame = history.frame
-        self._unevenness = math.exp(hypothesis.evidence.unevenness)
         self._lengths: deque[float] = deque(maxlen=_LENGTHS)
         self._counted_at, self._counted_t = -math.inf, -math.inf
         self._goal = self._past.phases[0] + tuned.COUNTED_AT * self._phases
@@ -145,14 +144,11 @@ class Rhythm:
             length_s = t - self._counted_t
             if self._counted_at < path.first and length_s < 0.6 * (timing.head_s + timing.tail_s):
                 continue  # a path that begins afresh within the cycle that was just counted
-            cycles = self._cycles_since(at, length_s) if length_s < tuned.HIDDEN_S + 3 * self.period_s else 1
-            for hidden in range(cycles - 1, 0, -1):
-                self._give(t - hidden * length_s / cycles)
             held_s = 0.0
             if goal - self._phases / 2 >= path.phases[0]:
                 held_s = t - self._crossing(path, goal - self._phases / 2)[1] - timing.head_s * 2 / 3
                 timing.learn(t - self._crossing(path, goal - timing.gauge)[1])
-            self._learn(length_s / cycles)
+            self._learn(length_s)
             self._counted_at, self._counted_t = at, t
             self._give(t, max(held_s, 0))
 
@@ -192,19 +188,3 @@ class Rhythm:
         times, areas = self._areas(self._firm - 14, self._firm)
         lately = areas[-1] - areas[min(times.searchsorted(times[-1] - 0.7), max(len(times) - 2, 0))]
         return bool(lately @ (1 - self.halo) > tuned.APPROACH * (lately @ self.halo))
-
-    def _cycles_since(self, at: float, length_s: float) -> int:
-        """Since the last one counted. Steady work was hidden, and did not pause, if it was busy meanwhile."""
-        errors = [self._unevenness, *(abs(math.log(one / self.period_s)) for one in self._lengths)]
-        if (cycles := round(length_s / self.period_s)) < 2 or statistics.median_high(
-            errors
-        ) > tuned.STEADY_WITHIN:
-            return 1
-        samples = np.arange(max(math.ceil(self._counted_at), self._alignment.samples - KEPT), math.ceil(at))
-        scores = self._alignment.notes[samples % KEPT, SCORE]
-        if (np.maximum.accumulate(scores) - scores).max(initial=0) < tuned.FIRM / 2:
-            return 1  # it never stopped matching, so the work has only slowed
-        times, areas = self._areas(int(self._counted_at), math.ceil(at))
-        edges = self._counted_t + np.linspace(0, length_s, cycles + 1)
-        busy = np.diff(np.interp(edges, times, areas @ self._template.focus)) / self.area.sum()
-        return cycles if busy.mean() > tuned.BUSY and busy.min() > tuned.BUSY / 10 else 1

@@ -123,7 +123,7 @@ def _whole_bouts(trace: Trace) -> list[FoundBout]:
 
 
 def _fills(bouts: list[FoundBout], trace: Trace) -> bool:
-    return bool(bouts) and _length_s(bouts) > trace.duration_s - _IDLE_S
+    return bool(bouts) and bouts[-1].end_s - bouts[0].start_s > trace.duration_s - _IDLE_S
 
 
 def _length_s(bouts: list[FoundBout]) -> float:
