@@ -1,7 +1,7 @@
 """Counts and false starts on labelled footage, as the daemon makes them with no bundle."""
 
-import csv
 import json
+import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -9,12 +9,18 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from benchmarks.accuracy.lab import Figure, Lab, Seen, watch
+from benchmarks.accuracy.lab import Figure, Lab, Seen, labels, watch
 from benchmarks.accuracy.shots import Shot, cut, filmed, until
+from repcam.bundle.clips import Clip
 from repcam.config.schema import Config, ZoneConfig
+from repcam.motion.trace import Trace
+from repcam.recognition.model import Model
+from repcam.recognition.recipe import DEFAULT
 from repcam.service.replay import count_zones
 from repcam.sources.file import read_video
 from repcam.sources.frame import Rect
+from repcam.training.examples import make_example
+from repcam.training.train import train
 
 _CASES = {
     **{"press_20s": 3, "wheel_marked": 12, "one_paused_rep": 10, "last_reps_rest": 10, "trembling": 8},
@@ -46,11 +52,6 @@ class Counted(NamedTuple):
 
     def __repr__(self) -> str:
         return f"{self.name}: {self.count}, not {self.truth:g}"
-
-
-def labels(path: Path) -> list[dict[str, str]]:
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def _total(bouts: Sequence[Seen]) -> int:
@@ -106,6 +107,63 @@ def machines(lab: Lab) -> Iterator[Figure]:
     for meant in _MEANT:
         misses = [repr(case) for case in _counted(lab, rows, shots, meant) if not case.is_close]
         yield Figure(f"machines{_setting(meant)}: off by more than one and 5%", "0", str(len(misses)), misses)
+
+
+def _in_the_window(row: dict[str, str], bouts: Sequence[Seen]) -> Counted:
+    until_s = float(row["end_s"]) if "window only" in row["note"] else math.inf
+    return _against(
+        row, sum(one.began_t + one.ended_t < 2 * until_s for bout in bouts for one in bout.cycles)
+    )
+
+
+def shown_model(row: dict[str, str], trace: Trace) -> Model:
+    """As `teach` makes it from the first two cycles. The labels give no edges, so their span is cut evenly."""
+    began_s, beats = float(row["start_s"]), 2 if row.get("alternating") == "yes" else 1
+    period_s = beats * (float(row["end_s"]) - began_s) / int(row["count"])
+    cycles = (began_s, began_s + period_s), (began_s + period_s, began_s + 2 * period_s)
+    clip = Clip(row["file"], "shown", trace.between(began_s, cycles[1][1]), cycles=cycles)
+    return train([make_example(clip, DEFAULT)], DEFAULT).model
+
+
+def _unaided_and_shown(row: dict[str, str], trace: Trace) -> tuple[Counted, Counted]:
+    return _in_the_window(row, watch(None, trace)), _in_the_window(row, watch(shown_model(row, trace), trace))
+
+
+def whole_clips(lab: Lab) -> Iterator[Figure]:
+    """With any walking in and out, and with the shown cycles among those counted."""
+    for name, targets in ("work", ("0.15", "0.06")), ("machines", ("", "0.06")), ("sets", ("0.05", "0.03")):
+        rows = [row for row in labels(lab.clips / f"{name}.csv") if not row.get("line")]
+        both = lab.each([(partial(_unaided_and_shown, row), filmed(lab.clips / row["file"])) for row in rows])
+        for way, target, cases in zip(
+            ("unaided", "two cycles shown"), targets, zip(*both, strict=True), strict=True
+        ):
+            misses = [repr(case) for case in cases if case.error]
+            yield Figure(f"{name}, {way}: relative error", target, f"{_relative_error(cases):.3f}", misses)
+            yield Figure(
+                f"{name}, {way}: not seen at all",
+                "2" * (target == "0.15"),
+                str(sum(not case.count for case in cases)),
+            )
+
+
+def shown_among_others(lab: Lab) -> Iterator[Figure]:
+    """One man before one camera: each of his exercises is shown, and all the others are run with it."""
+    rows = [row for row in labels(lab.clips / "sets.csv") if "_yard" in row["file"]]
+    shots = [filmed(lab.clips / row["file"]) for row in rows]
+    models = lab.each([(partial(shown_model, row), shot) for row, shot in zip(rows, shots, strict=True)])
+    pairs = [(own, other) for own in range(len(rows)) for other in range(len(rows)) if own != other]
+    runs = lab.each([(partial(watch, models[own]), shots[other]) for own, other in pairs])
+    misses = [
+        f"{shots[other].name} for {shots[own].name}: {run}"
+        for (own, other), run in zip(pairs, runs, strict=True)
+        if run
+    ]
+    yield Figure(
+        "one place, two cycles shown: share of other exercises that start",
+        "0.05",
+        f"{len(misses) / len(pairs):.3f}",
+        misses,
+    )
 
 
 def belts(lab: Lab) -> Iterator[Figure]:

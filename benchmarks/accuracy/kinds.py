@@ -75,7 +75,7 @@ def idle(seed: int, each: int = 6) -> list[Shot]:
     """A minute each."""
     return [
         Shot(f"{scene.__name__} {number}", partial(scene, 60, each * seed + number))
-        for scene in (weather.tree, weather.web, weather.torn)
+        for scene in (weather.tree, weather.bush, weather.web, weather.torn)
         for number in range(each)
     ]
 

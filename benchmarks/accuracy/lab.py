@@ -1,5 +1,6 @@
 """What the measures share: the footage, the models, and `run` over a shot."""
 
+import csv
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import NamedTuple, TypeVar
 from benchmarks.accuracy.shots import Shot, filmed
 from repcam.bundle.clips import Clip
 from repcam.config.schema import ZoneConfig
+from repcam.cycles.memory import Memory
 from repcam.events import Cycle, Event, Start, Stop
 from repcam.motion.trace import Trace
 from repcam.pipeline import track_bouts
@@ -45,8 +47,12 @@ class Seen(NamedTuple):
         return f"{self.start.activity} x{self.stop.count} {self.start.t:.1f}-{self.stop.t:.1f}"
 
 
-def watch(model: Model | None, trace: Trace, cycle_s: float | None = None) -> list[Seen]:
-    tracker = track_bouts(next(trace.samples()), ZoneConfig(name="all", cycle_s=cycle_s), model)
+def watch(
+    model: Model | None, trace: Trace, cycle_s: float | None = None, memory: Memory | None = None
+) -> list[Seen]:
+    tracker = track_bouts(
+        next(trace.samples()), ZoneConfig(name="all", cycle_s=cycle_s), model, memory=memory
+    )
     events: list[Event] = [event for sample in trace.samples() for event in tracker.feed(sample)]
     events += tracker.finish("ended")
     edges = [place for place, event in enumerate(events) if not isinstance(event, Cycle)]
@@ -55,6 +61,11 @@ def watch(model: Model | None, trace: Trace, cycle_s: float | None = None) -> li
         for first, last in zip(edges[::2], edges[1::2], strict=True)
         if isinstance(start := events[first], Start) and isinstance(stop := events[last], Stop)
     ]
+
+
+def labels(path: Path) -> list[dict[str, str]]:
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
 
 
 def main_activity(bouts: Sequence[Seen]) -> str | None:

@@ -1,6 +1,5 @@
 """Whether a name can switch a relay: real sets through `run`, with untaught work in the mix."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.accuracy.lab import Figure, Lab, Seen, watch
+from benchmarks.accuracy.lab import Figure, Lab, Seen, labels, watch
 from benchmarks.accuracy.shots import Shot, filmed
 from repcam.bundle.clips import Clip
 from repcam.recognition.model import Model
@@ -35,14 +34,9 @@ class Tried(NamedTuple):
         return f"{self.name}: {self.bouts}"
 
 
-def _rows(lab: Lab, name: str) -> list[dict[str, str]]:
-    with (lab.clips / f"{name}.csv").open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
 def labelled_shots(lab: Lab, name: str) -> list[Shot]:
     """The activity is the first word of a file's name, and the group is its source."""
-    shots = [filmed(lab.clips / row["file"], row["source"]) for row in _rows(lab, name)]
+    shots = [filmed(lab.clips / row["file"], row["source"]) for row in labels(lab.clips / f"{name}.csv")]
     return [shot._replace(activity=shot.name.partition("_")[0]) for shot in shots]
 
 
@@ -105,7 +99,7 @@ def _one_place(lab: Lab) -> list[Tried]:
     """A lesson is as long as three of a set's labelled cycles. The set is run from where its lesson ends, if
     enough is left to start on with no bundle."""
     lessons, rests, wholes = {}, {}, {}
-    for row in _rows(lab, "sets"):
+    for row in labels(lab.clips / "sets.csv"):
         if (shot := filmed(lab.clips / row["file"])).name.endswith("_yard"):
             name, trace, start_s = shot.name, shot.trace(lab.cache), float(row["start_s"])
             end_s = start_s + _FIRST_CYCLES * (float(row["end_s"]) - start_s) / int(row["count"])

@@ -1,7 +1,7 @@
 """What sways or glitches in an empty scene, and must start nothing."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -31,6 +31,35 @@ def tree(seconds: float, seed: int = 0) -> Iterator[Frame]:
         return wall + bent * (55 - wall)
 
     return film(paint, seconds, _FPS, seed)
+
+
+def bush(seconds: float, seed: int = 0) -> Iterator[Frame]:
+    wall = mottled(np.random.default_rng(seed), SHAPE, 150, 4)
+    return beside_a_bush(film(lambda _: wall, seconds, _FPS, seed), seed, seconds)
+
+
+def beside_a_bush(frames: Iterable[Frame], seed: int, seconds: float = 120) -> Iterator[Frame]:
+    """A dense crown at the right edge, which swings as a whole, slowly and far, and so does its shadow."""
+    rng = np.random.default_rng([seed, 1])
+    y, x = np.mgrid[: SHAPE[0], : SHAPE[1]].astype(np.float32)
+    crown = np.hypot((x - rng.uniform(135, 150)) / rng.uniform(14, 24), (y - 36) / rng.uniform(22, 34)) < 1
+    leaves = (crown & (mottled(rng, SHAPE, 0, 1.5) > -9)).astype(np.float32)
+    shadow = cv2.GaussianBlur(np.roll(leaves, (55, -8), (0, 1)), (0, 0), 1.2) * rng.uniform(0, 0.4)
+    layers = np.dstack([(1 - shadow) * (1 - leaves), leaves * mottled(rng, SHAPE, 55, 1)]).astype(np.float32)
+    hertz, reach = rng.uniform(0.3, 1), rng.uniform(2, 5)
+    right, down = reach * _sway(rng, seconds, hertz), rng.uniform(0, 1) * _sway(rng, seconds, 1.7 * hertz)
+    for frame in frames:
+        i = round(frame.t * _FPS) % len(right)
+        moved = cv2.remap(
+            layers,
+            x + np.float32(right[i]),
+            y + np.float32(down[i]),
+            cv2.INTER_LINEAR,
+            None,
+            cv2.BORDER_REPLICATE,
+        )
+        moved = cv2.resize(moved, frame.luma.shape[::-1])
+        yield frame._replace(luma=cv2.convertScaleAbs(frame.luma * moved[..., 0] + moved[..., 1]))
 
 
 def web(seconds: float, seed: int = 0) -> Iterator[Frame]:

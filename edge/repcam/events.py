@@ -50,6 +50,9 @@ class Cycle:
     ended_t: float
     count: int
     """Its place in the bout, from 1."""
+    match: float = 1.0
+    size: float = 1.0
+    """How like its template it was, and how much moved. Each is about 1 for a usual cycle."""
 
 
 Event = Start | Cycle | Stop

@@ -7,12 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from repcam.bouts.grouping import Grouper
+from repcam.bouts.labels import Explanation, Label
 from repcam.bouts.passing import Passing
-from repcam.bouts.selection import Selector
-from repcam.bouts.watch import Explanation, Watch
+from repcam.bouts.reporting import Reporter
 from repcam.config.schema import WHOLE_PICTURE, ZoneConfig
-from repcam.cycles.finder import Finder
+from repcam.cycles.counter import Counter
+from repcam.cycles.lattice import Lattice
+from repcam.cycles.lessons import shown_template
 from repcam.cycles.line.counter import LineCounter, ways
+from repcam.cycles.memory import Kept, Memory
 from repcam.cycles.parameters import PAUSE_CYCLES
 from repcam.cycles.span import CycleCounter
 from repcam.events import REPEATING, UNKNOWN, Cycle, Event, Reason, Status
@@ -22,12 +25,15 @@ from repcam.recognition.model import Model
 from repcam.sources.frame import WHOLE_FRAME, Frame, Rect
 
 Bouts = Grouper | Passing
-_RAGGED_SCORE = -2.0
-_EXPLAINED = 32  # rhythms
+_EXPLAINED = 32  # spells
 
 
 def track_bouts(
-    first: Sample, zone: ZoneConfig, model: Model | None, seen: deque[Watch] | None = None
+    first: Sample,
+    zone: ZoneConfig,
+    model: Model | None,
+    seen: deque[Label] | None = None,
+    memory: Memory | None = None,
 ) -> Bouts:
     """All that follows the trace."""
     model, names = None if zone.only_counts else model, activities(zone, model)
@@ -36,9 +42,16 @@ def track_bouts(
         counter = LineCounter(zone.line, names)
     else:
         # A name vouches for ragged work, but nothing would for a rhythm that is reported as unknown.
-        least_score = _RAGGED_SCORE if model and not zone.unknown else 0.0
-        finder = Finder(first, zone.rect.within(view_of(zone.rect)) or WHOLE_FRAME, zone.cycle_s, least_score)
-        counter = Selector(finder, first, model, names, PAUSE_CYCLES * (zone.cycle_s or 0), seen)
+        is_vouched = bool(model) and not zone.unknown
+        view, memory = view_of(zone.rect), memory or Memory()
+        lattice = Lattice(first.grid, zone.rect.within(view) or WHOLE_FRAME)
+        memory.adopt(model.digest if model else None)
+        memory.kept = [one for one in memory.kept if one.template.lattice.grid == first.grid]
+        for lesson in model.lessons if model and not any(one.is_shown for one in memory.kept) else ():
+            if template := shown_template(lesson, lattice, view):
+                memory.kept.append(Kept(template, lesson.activity, is_shown=True, is_whole=True))
+        cycles = Counter(lattice, first.since, memory, zone.cycle_s, is_vouched)
+        counter = Reporter(cycles, first, model, names, PAUSE_CYCLES * (zone.cycle_s or 0), seen)
     grouper = Grouper(counter, zone.name, zone.min_cycles or 1, zone.max_pause_s)
     if model and any(activity.travels for activity in model.activities):
         return Passing(grouper, first, model, zone.name, names)
@@ -54,15 +67,19 @@ def activities(zone: ZoneConfig, model: Model | None) -> tuple[str, ...]:
 
 class Pipeline:
     def __init__(
-        self, model: Model | None, zone: ZoneConfig = WHOLE_PICTURE, ignore: Sequence[Rect] = ()
+        self,
+        model: Model | None,
+        zone: ZoneConfig = WHOLE_PICTURE,
+        ignore: Sequence[Rect] = (),
+        memory: Memory | None = None,
     ) -> None:
         """`ignore` is in fractions of the whole frame."""
-        self._model, self._zone = model, zone
+        self._model, self._zone, self.memory = model, zone, memory or Memory()
         self._tracer = Tracer(
             model.masks if model else (), bool(model and model.needs_colour), zone.rect, ignore, zone.line
         )
         self._bouts: Bouts | None = None
-        self._seen: deque[Watch] = deque(maxlen=_EXPLAINED)
+        self._seen: deque[Label] = deque(maxlen=_EXPLAINED)
         self.view = view_of(zone.rect)
         """The part of the frame that the samples' cells cover."""
         self.sample: Sample | None = None
@@ -78,7 +95,7 @@ class Pipeline:
         if sample.grid != self._grid or sample.t < self._t:  # another picture, or another clock
             ended = self._restart("camera_lost")
         if self._bouts is None:
-            self._bouts = track_bouts(sample, self._zone, self._model, self._seen)
+            self._bouts = track_bouts(sample, self._zone, self._model, self._seen, self.memory)
         self._grid, self._t, self._timed = sample.grid, sample.t, frame.timed
         return self._told(self._bouts.feed(sample)) or ended
 
@@ -87,6 +104,12 @@ class Pipeline:
         if reason == "camera_lost" and self._bouts:
             return self._told(self._bouts.interrupt())
         return self._restart(reason)
+
+    def forget(self) -> Sequence[Event]:
+        """Ends a running bout, and begins again with no templates but the bundle's."""
+        events = self._restart("changed")
+        self.memory.kept.clear()
+        return events
 
     def _restart(self, reason: Reason) -> Sequence[Event]:
         bouts, self._bouts = self._bouts, None
@@ -98,7 +121,7 @@ class Pipeline:
 
     def explanations(self) -> list[Explanation]:
         """Of the last few rhythms, oldest first, whether they started a bout or not. Any thread may ask."""
-        return [found for watch in self._seen.copy() if (found := watch.explanation())]
+        return [label.explanation() for label in self._seen.copy()]
 
     def motion_mask(self) -> np.ndarray:
         """The last frame's moving pixels in the zone, at the size at which they are measured."""

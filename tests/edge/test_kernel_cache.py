@@ -9,10 +9,10 @@ COMPILED = """
 import sys
 import numba
 sys.prefix = sys.argv[1]
-from repcam.cycles import alignment
+from repcam.cycles import viterbi
 from repcam.jit.warm_up import warm_up
 warm_up(None)
-print(sum(alignment._advance.stats.cache_hits.values()), len(alignment._advance.stats.cache_misses))
+print(sum(viterbi.decode.stats.cache_hits.values()), len(viterbi.decode.stats.cache_misses))
 """
 
 

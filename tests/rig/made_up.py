@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from repcam.cycles.decoder import Decoder
 from repcam.cycles.history import History
 from repcam.cycles.lattice import Lattice
 from repcam.motion.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, DIRECTIONS, MOMENT_COLUMNS, ROW, Trace
@@ -90,10 +91,10 @@ def blocks(hertz, cycles, fps, *, reach=24, mirrored=False):
 
 def history(trace, levels=3, start=0):
     filled = History(Lattice(trace.grid, WHOLE_FRAME), levels, trace.times[0])
-    for totals in filled.totals:
-        totals[:] = start
+    filled.totals[:] = start
+    decoder = Decoder(filled, 1)
     for sample in trace.samples():
-        filled.add(sample)
+        decoder.feed(sample)
     return filled
 
 

@@ -2,24 +2,30 @@
 
 import hashlib
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
 import numpy as np
 
 from repcam.bundle import read as bundle
+from repcam.cycles.lessons import Lesson
 from repcam.motion.trace import CELL_COLUMNS, Trace
 from repcam.recognition.recipe import Recipe
+from repcam.sources.frame import WHOLE_FRAME, Rect
 
 INDEX = "traces/index.json"
+MOST_SHOWN = 12
+"""Cycles in a lesson, and lessons in a bundle."""
 
 
-class Entry(msgspec.Struct, frozen=True):
+class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
     activity: str
     group: str
+    cycles: Annotated[tuple[tuple[float, float], ...], msgspec.Meta(max_length=MOST_SHOWN)] = ()
+    view: Rect = WHOLE_FRAME
 
 
 class Index(msgspec.Struct, frozen=True):
@@ -34,6 +40,13 @@ class Clip(NamedTuple):
     trace: Trace
     group: str = ""
     """Clips that share one, such as a person's, are never tested against each other."""
+    cycles: tuple[tuple[float, float], ...] = ()
+    view: Rect = WHOLE_FRAME
+    """If the user has shown these cycles, the clip is a lesson."""
+
+    @property
+    def lesson(self) -> Lesson:
+        return Lesson(self.activity, self.trace, self.cycles, self.view)
 
 
 def read_clips(path: Path) -> tuple[Recipe, list[Clip]]:
@@ -49,7 +62,17 @@ def read_index(archive: zipfile.ZipFile) -> Index:
 
 def each_clip(archive: zipfile.ZipFile, index: Index) -> Iterator[Clip]:
     for number, entry in enumerate(index.clips):
-        yield Clip(entry.name, entry.activity, _trace(archive, number), entry.group)
+        yield Clip(entry.name, entry.activity, _trace(archive, number), entry.group, entry.cycles, entry.view)
+
+
+def read_lessons(archive: zipfile.ZipFile, activities: Collection[str]) -> tuple[Lesson, ...]:
+    """Raises ValueError unless they make sense."""
+    shown = [(number, one) for number, one in enumerate(read_index(archive).clips) if one.cycles]
+    for _, one in shown:
+        is_seen = 0 <= one.view.left < one.view.right <= 1 and 0 <= one.view.top < one.view.bottom <= 1
+        if not is_seen or one.activity not in activities or len(shown) > MOST_SHOWN:
+            raise ValueError("lessons")
+    return tuple(Lesson(one.activity, _trace(archive, number), one.cycles, one.view) for number, one in shown)
 
 
 def footage_digest(trace: Trace) -> bytes:

@@ -101,7 +101,9 @@ def read_arrays(archive: zipfile.ZipFile, name: str, limit: int) -> dict[str, np
 
 
 def load_model(path: Path) -> Model:
-    """What recognition needs. The training traces are checked for damage, but not kept."""
+    """What recognition needs. The training traces are checked for damage; only lessons are kept."""
+    from repcam.bundle import clips  # which imports this
+
     with open_bundle(path) as archive:
         manifest = read_manifest(archive)
         arrays = read_arrays(archive, DATABASE, MAX_PART_BYTES[DATABASE])
@@ -110,7 +112,8 @@ def load_model(path: Path) -> Model:
             from repcam.bundle.migrate import migrate  # it brings in all of training
 
             return replace(migrate(archive, manifest, arrays), digest=digest)
-        return Model(manifest.recipe, manifest.classes, checked_classifier(manifest, arrays), digest)
+        model = Model(manifest.recipe, manifest.classes, checked_classifier(manifest, arrays), digest)
+        return replace(model, lessons=clips.read_lessons(archive, model.classes))
 
 
 def checked_classifier(manifest: Manifest, arrays: dict[str, np.ndarray]) -> Classifier:

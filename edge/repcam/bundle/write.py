@@ -44,7 +44,9 @@ def write_bundle(
     arrays = {"members": classifier.members, "labels": classifier.labels}
     if classifier.metric and classifier.weights is not None:
         arrays |= {"weights": classifier.weights, **classifier.metric._asdict()}
-    index = Index(recipe, [Entry(clip.name, clip.activity, clip.group) for clip in clips])
+    index = Index(
+        recipe, [Entry(clip.name, clip.activity, clip.group, clip.cycles, clip.view) for clip in clips]
+    )
     with replacing(path) as draft:
         with zipfile.ZipFile(draft, "w") as archive:
             archive.writestr(_part(bundle.MANIFEST), text)

@@ -6,14 +6,18 @@ from statistics import median
 from typing import NamedTuple
 
 from repcam.bouts.grouping import Grouper
-from repcam.bouts.selection import Selector
+from repcam.bouts.reporting import Reporter
 from repcam.config.schema import WHOLE_PICTURE
-from repcam.cycles.finder import Finder
+from repcam.cycles.counter import Counter
+from repcam.cycles.lattice import Lattice
+from repcam.cycles.memory import Memory
 from repcam.cycles.span import Span
+from repcam.cycles.track import Counted
 from repcam.events import REPEATING, Start, Stop
 from repcam.motion.trace import Sample, Trace
 from repcam.pipeline import track_bouts
 from repcam.recognition.model import Model
+from repcam.sources.frame import WHOLE_FRAME
 
 _REST_S, _UNEVEN = 1.0, 1.5  # strokes rest for longer than this, and their pace varies by this ratio
 
@@ -42,17 +46,23 @@ class Count(NamedTuple):
     """It rests on the clip being trimmed to its work."""
 
 
-class _Keeper(Selector):
+class _Keeper(Reporter):
+    """For a whole recording. It keeps the spans, and estimates a count at the end if there is none."""
+
     def __init__(self, first: Sample, rest_s: float) -> None:
-        super().__init__(Finder(first), first, None, [REPEATING], rest_s)
+        counter = Counter(Lattice(first.grid, WHOLE_FRAME), first.since, Memory())
+        super().__init__(counter, first, None, [REPEATING], rest_s)
         self.spans: list[Span] = []
+        self.is_trimmed = False
 
     def flush(self) -> Sequence[Span]:
-        self.finder.estimate()
-        return self.drain()
+        if (spans := super().flush()) or self.spans:
+            return spans
+        self.is_trimmed = True
+        return self.report(self.counter.estimate(), is_last=True)
 
-    def _select(self, is_last: bool) -> list[Span]:
-        self.spans += (spans := super()._select(is_last))
+    def report(self, cycles: Sequence[Counted], is_last: bool = False) -> list[Span]:
+        self.spans += (spans := super().report(cycles, is_last))
         return spans
 
 
@@ -66,7 +76,7 @@ def find_bouts(trace: Trace, rest_s: float = 0.0) -> list[FoundBout]:
         *(event for sample in trace.samples() for event in grouper.feed(sample)),
         *grouper.finish("ended"),
     ]
-    spans, is_trimmed = iter(keeper.spans), bool(keeper.rhythm and keeper.rhythm.is_trimmed)
+    spans, is_trimmed = iter(keeper.spans), keeper.is_trimmed
     return [
         FoundBout(
             stop.began_t, stop.ended_t, [next(spans) for _ in range(stop.count)], stop.cadence_hz, is_trimmed

@@ -1,6 +1,5 @@
 """`repcam password`"""
 
-import os
 from pathlib import Path
 
 import click
@@ -27,10 +26,7 @@ def password(config: Path | None, if_none: bool) -> None:
 
     if not (web := load_config(config).web):
         raise InputError(f"{config or 'the config'}: has no `web:`, so there is no page; add that line")
-    state = folders.service_state_folder(config)
-    if state == folders.SERVICE_STATE:
-        _become_owner(state)
-    folder = state / folders.PAGE
+    folder = folders.own_state_folder(config) / folders.PAGE
     click.echo(f"Address:     {'  or  '.join(addresses(web))}")
     if if_none and Password(folder).hash:
         click.echo("Password:    as before; `sudo repcam password` makes a new one")
@@ -38,14 +34,3 @@ def password(config: Path | None, if_none: bool) -> None:
         click.echo(f"Password:    {Password(folder).renew()}")
     if web.tls and not web.certificate_file:
         click.echo(f"Certificate: SHA-256 {fingerprint(own_certificate(folder))}")
-
-
-def _become_owner(folder: Path) -> None:
-    """The service must be able to read the files, and root must not follow links in its folder."""
-    if not folder.is_dir():
-        raise InputError("the service has not run yet; run `sudo systemctl start repcam` first")
-    owner = folder.stat()
-    if os.geteuid() == 0:
-        os.setgroups([])
-        os.setgid(owner.st_gid)
-        os.setuid(owner.st_uid)

@@ -13,6 +13,7 @@ from repcam.events import UNKNOWN, AlarmName
 from repcam.sources.frame import Rect
 
 MIN_SIDE = 0.05  # of the frame: 16 pixels of the default picture
+LONGEST_CYCLE_S = 900
 LINE_PAUSE_S = 10.0
 """The `max_pause_s` of a zone with a line that sets none."""
 
@@ -107,7 +108,9 @@ class ZoneConfig(Area, frozen=True, kw_only=True):
     bundle: Text | None = None
     activities: Names = ()
     unknown: bool = False
-    cycle_s: Annotated[float, Meta(ge=0.125, le=900, description="seconds from 0.125 to 900")] | None = None
+    cycle_s: (
+        Annotated[float, Meta(ge=0.125, le=LONGEST_CYCLE_S, description="seconds from 0.125 to 900")] | None
+    ) = None
     line: tuple[Fraction, Fraction, Fraction, Fraction] | None = None
     min_cycles: Annotated[int, Meta(ge=1, le=1000)] | None = None
     max_pause_s: Annotated[float, Meta(ge=0.1, le=86400)] | None = None

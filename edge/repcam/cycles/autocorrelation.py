@@ -5,7 +5,6 @@ moving nearby, however large, does not hide a rhythm. Smooth motion is like its 
 earns only what it has over half that lag.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,75 +17,60 @@ from repcam.motion.lanes import f32, i32, span
 
 LONGEST_LAG = 20
 _SHORTEST_LAG = 8  # above level 0; together they span more than the octave to the next level
-_LAGS = np.arange(LONGEST_LAG + 2)
 _STEPS = max(2 * LONGEST_LAG + 2, tuned.LEAST_FRAMES)
-_GAINS = np.array([[1], [1], [tuned.LIGHT]], np.float32) / PIXEL
+_GAINS = np.array([[1], [1], [tuned.NODE_LIGHT]], np.float32) / PIXEL
 
 
 class Proposal(NamedTuple):
-    level: int
     frames: float
     """Those with motion, in a cycle."""
     agreement: np.ndarray
     """float32 (2, node): twice the product of the two cycles, and the sum of their energies."""
     node: int
     """The one that speaks most for it."""
-    period_s: float
-    since: int = 0
-    """The first frame that may count toward it."""
-
-    def divided(self, parts: int) -> "Proposal":
-        frames = max(self.frames / parts, 2)
-        level = max(math.ceil(math.log2(frames / LONGEST_LAG)), 0)
-        return self._replace(level=level, frames=frames, period_s=self.period_s / parts)
 
 
 class Autocorrelation:
     def __init__(self, history: History) -> None:
         nodes = history.lattice.nodes
         self._history, self._work = history, np.zeros((3 * _STEPS + 4, AREA * nodes), np.float32)
-        self._table = np.zeros((len(_LAGS), 3, nodes), np.float32)
-        self._scores = np.zeros(len(_LAGS))
+        self._table = np.zeros((LONGEST_LAG + 2, 3, nodes), np.float32)
+        self._scores = np.zeros(LONGEST_LAG + 2)
 
-    def propose(
-        self,
-        level: int,
-        attention: np.ndarray,
-        lengths_s: tuple[float, float],
-        is_trimmed: bool = False,
-        frames: int = tuned.LEAST_FRAMES,
-    ) -> Proposal | None:
-        """Among the nodes that have `attention`, over at least so many `frames`, or all of a trimmed clip."""
-        history, scores, last = self._history, self._scores, self._history.last(level)
+    def propose(self, level: int, attention: np.ndarray, lengths_s: tuple[float, float]) -> Proposal | None:
+        """Among the nodes that have `attention`, and for cycles of a length within `lengths_s`."""
+        history, last, rows = (
+            self._history,
+            self._history.frame >> level,
+            slice(level * RING, (level + 1) * RING),
+        )
         shortest = _SHORTEST_LAG if level else 2
         if last < 1.5 * _SHORTEST_LAG:
             return None
-        gains, window = (
-            (_GAINS * attention).ravel(),
-            min(last, _STEPS) if is_trimmed else frames >> level,
+        gains, window = (_GAINS * attention).ravel(), tuned.LEAST_FRAMES >> level
+        _correlate(
+            history.totals[rows], last, window, shortest // 2, gains, self._work, self._table, self._scores
         )
-        _correlate(history.totals[level], last, window, shortest // 2, gains, self._work, self._table, scores)
-        times, found = history.times[level], scores.tolist()
+        times, scores = history.times[rows, 0], self._scores.tolist()
         peaks = [
             lag
             for lag in range(shortest, LONGEST_LAG + 1)
-            if found[lag - 1] < found[lag] >= found[lag + 1]
-            and lengths_s[0] < times[last % RING] - times[(last - lag) % RING] < lengths_s[1]
+            if scores[lag - 1] < scores[lag] >= scores[lag + 1]
+            and lengths_s[0] < times[last % RING] - times[max(last - lag, 0) % RING] < lengths_s[1]
         ]
         if not peaks:
             return None
-        best = max(found[lag] for lag in peaks)
-        lag = next(lag for lag in peaks if found[lag] >= tuned.NEARLY * best)
+        best = max(scores[lag] for lag in peaks)
+        lag = next(lag for lag in peaks if scores[lag] >= tuned.NEARLY * best)
         shared, energy, earned = self._table[lag]
         lattice, node = history.lattice, int(earned.argmax())
         near = lattice.blur @ lattice.blur[node] > 0
-        if not is_trimmed and shared @ near < tuned.WORTH_FITTING * (energy @ near + near.sum()):
+        if shared @ near < tuned.WORTH_FITTING * (energy @ near + near.sum()):
             return None
         around = self._table[lag - 1 : lag + 2]
         before, here, after = (around[:, 0] / (around[:, 1] + 1) @ earned).tolist()
         lags = lag + min(max((after - before) / max(2 * (2 * here - before - after), 1e-9), -0.5), 0.5)
-        period_s = float(times[last % RING] - times[(last - lag) % RING])
-        return Proposal(level, max(lags, 2) * (1 << level), self._table[lag, :2].copy(), node, period_s)
+        return Proposal(max(lags, 2) * (1 << level), self._table[lag, :2].copy(), node)
 
 
 @frame_kernel

@@ -1,92 +1,134 @@
-"""Looks for a rhythm at one level of the history: a proposal, its fit, and whether it is long enough."""
+"""Looks for work in the motion that no template explains, and keeps what is doubtful on probation.
 
-import math
-from collections.abc import Generator, Iterator, Sequence
+A seed is tried on the last few cycles only. If it is not hopeless it goes on probation, where it is refined
+and weighed again and again on all the cycles that the history holds. So ragged work is believed late, with
+the cycles that it took, and a lucky spell of swaying is outweighed by the rest.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from repcam.cycles import parameters as tuned
-from repcam.cycles.autocorrelation import LONGEST_LAG, Autocorrelation, Proposal
+from repcam.cycles.autocorrelation import LONGEST_LAG, Autocorrelation
+from repcam.cycles.evidence import Hypothesis, weigh
+from repcam.cycles.fold import Fold, find_focus
 from repcam.cycles.history import History
-from repcam.cycles.hypothesis import Fitter, Hypothesis, main_harmonic
-from repcam.cycles.lattice import Lattice
-from repcam.cycles.rhythm import Rhythm
+from repcam.cycles.lattice import AREA
+from repcam.cycles.repertoire import Run
+from repcam.cycles.spotting import Spotter
 
-_FRAME_HZ = 31  # the most that a trace has
+_ON_PROBATION = 3
+_LEAST_WAIT = 4  # frames
 
-Work = Generator[None, None, Hypothesis | None]
-"""It yields between its costly parts, so that no frame bears them all."""
+
+class Trial(NamedTuple):
+    found: Hypothesis
+    since: float
+    """The position before which nothing may speak for it."""
+    level: int = 0
+    due: float = 0.0
+    """The position at which it is weighed again. That also happens when the motion stops."""
+    has_rested: bool = False
 
 
 class Search:
-    def __init__(self, lattice: Lattice, began_t: float, cycle_s: float | None) -> None:
-        self._is_meant, self._lengths_s = bool(cycle_s), (0.0, tuned.LONGEST_S)
-        if cycle_s:
-            self._lengths_s = cycle_s / tuned.MEANT_WITHIN, cycle_s * tuned.MEANT_WITHIN
-        self.longest_s = max(self._lengths_s[1], tuned.LONGEST_S)
-        self.levels = max(math.ceil(math.log2(self._lengths_s[1] * _FRAME_HZ / LONGEST_LAG)), 0) + 1
-        self.history = History(lattice, self.levels, began_t)
-        self._autocorrelation = Autocorrelation(self.history)
-        # A cycle of several steps needs more phases to keep them apart.
-        self._fitter = Fitter(self.history, 48 if cycle_s else 24, self.longest_s)
+    def __init__(self, history: History, lengths_s: tuple[float, float]) -> None:
+        self._history, self._lengths_s = history, lengths_s
+        self._autocorrelation, self.spotter = Autocorrelation(history), Spotter(history)
+        self.probation: list[Trial] = []
+        self.quiet = [0.0] * history.levels
+        """For each level, the position until which another look would find nothing new."""
 
-    def beside(self, rhythms: Sequence[Rhythm], level: int, attention: np.ndarray) -> Work:
-        """What else goes on. Motion that a rhythm has counted says nothing for one at another pace."""
-        # Work that has just taken over would be drowned by what came before it.
-        frame = self.history.frame
-        frames = min([tuned.LEAST_FRAMES, *(frame - old.matched_frame for old in rhythms if old.is_lost)])
-        proposal = self._autocorrelation.propose(
-            level, attention, self._lengths_s, frames=max(frames, tuned.LEAST_FRAMES // 2)
-        )
-        if not proposal:
-            return None
-        for old in (rhythm for rhythm in rhythms if not rhythm.outside[proposal.node]):
-            if old.has_period(proposal.period_s):  # a renewal, for which the work as it is now counts
-                cycles = max(tuned.RENEWED_FROM, 1.5 * tuned.LEAST_S / proposal.period_s)
-                proposal = proposal._replace(since=max(frame - round(cycles * proposal.frames), 0))
-            elif proposal.period_s < tuned.STEPS * old.period_s:
-                proposal = proposal._replace(since=max(proposal.since, old.matched_frame))
-        for other in rhythms:
-            if other.outside[proposal.node] and not other.is_lost:
-                attention = attention * other.outside
-        if self.history.frame - proposal.since < (tuned.FORMING - 0.5) * proposal.frames:
-            return None
-        return (yield from self._fit(proposal, attention, tuned.FORMING))
+    def look(self, level: int, runs: Sequence[Run]) -> None:
+        """At one level of the history. `runs` are what has been counted lately, the oldest first."""
+        history, window = self._history, LONGEST_LAG << level
+        first = max(history.frame - window, 0)
+        sure = [run for run in runs if run.is_sure and run.ended > first]
+        spans = [(first, history.frame), *((max(run.began, first), run.ended) for run in sure)]
+        moved, *counted = history.motion(np.array(spans))[:, 0, AREA]
+        left = moved - sum(area * run.kept.template.halo for area, run in zip(counted, sure, strict=True))
+        attention = np.minimum(np.maximum(left / (moved + 1e-6) * (2 / (1 - tuned.COVERED)) - 1, 0), 1)
+        if moved @ (attention - tuned.LEAST_SHARE) <= 0:
+            self.quiet[level] = history.frame + window / 2
+        elif proposal := self._autocorrelation.propose(level, attention, self._lengths_s):
+            focus, since = find_focus(history.lattice, proposal.agreement), 0.0
+            for kept, _, ended, _ in {run.kept: run for run in runs}.values():
+                is_recent = history.frame - ended < 2 * proposal.frames
+                if kept.template.halo[proposal.node] < 0.5:  # another mover
+                    focus = focus * (1 - kept.template.halo) if is_recent else focus
+                elif kept.is_whole or not is_recent or proposal.frames < 1.7 * kept.template.frames:
+                    since = max(since, ended)  # those cycles can be no steps of this one
+            self.quiet[level] = history.frame + max(
+                tuned.LEAST_CYCLES * tuned.RETRY * proposal.frames, _LEAST_WAIT + 2
+            )
+            if found := self._weighed(self.spotter.grow(proposal.frames, focus, since)):
+                self.put_on_probation(Trial(found, since, level))
 
-    def trimmed(self, seconds: float) -> Iterator[Hypothesis]:
-        """What fills the whole of a stream that has lasted so long."""
-        attention = np.ones(self.history.lattice.nodes, np.float32)
-        for level in range(self.levels):
-            proposal = self._autocorrelation.propose(level, attention, self._lengths_s, is_trimmed=True)
-            found = proposal and _finished(self._fit(proposal, attention, tuned.LEAST_TRIMMED))
-            if found and found.seconds > tuned.TRIMMED_SHARE * seconds:
-                yield found._replace(evidence=found.evidence._replace(trimmed=1))
-
-    def _fit(self, proposal: Proposal, attention: np.ndarray, least_cycles: float) -> Work:
-        found = yield from self._fitter.fit(proposal, attention, least_cycles)
-        shortest_s, longest_s = self._lengths_s
-        if not (found and found.share >= tuned.LEAST_SHARE and shortest_s < found.period_s < longest_s):
+    def retry(self, is_resting: bool) -> Hypothesis | None:
+        """Weighs one that is due again, if there is any, with its refined template."""
+        frame = self._history.frame
+        due = (i for i, one in enumerate(self.probation) if frame >= one.due or is_resting > one.has_rested)
+        if (place := next(due, None)) is None:
             return None
-        if found.period_s > tuned.PART * found.proposal.period_s:  # its template is only a part of the cycle
-            return None
+        trial = self.probation.pop(place)
+        fold = self.spotter.fit(trial.found.fold.template, trial.since)
         if (
-            not self._is_meant
-            and found.evidence.loops > tuned.BEATS
-            and found.evidence.score > tuned.PLAUSIBLE
+            not fold
+            or fold.alternates
+            or frame - fold.edges[-1, -1] > tuned.LEAST_CYCLES * fold.template.frames
         ):
-            # Beats are counted singly wherever they can be, whichever was proposed first.
-            beat = found.proposal.divided(max(main_harmonic(found.template), 2))
-            single = yield from self._fitter.fit(beat, attention, least_cycles)
-            return single if single and single.evidence.score > tuned.PLAUSIBLE / 2 else found
-        if self._is_meant:
-            loops = 0 if found.is_whole else found.evidence.loops
-            return found._replace(evidence=found.evidence._replace(meant=1, loops=loops))
+            return None
+        if found := self._weighed(fold):
+            later = frame + max(tuned.RETRY * found.cycles * fold.template.frames, _LEAST_WAIT)
+            self.quiet[trial.level] = max(self.quiet[trial.level], later)
+            self.put_on_probation(trial._replace(found=found, due=later, has_rested=is_resting))
         return found
 
+    def put_on_probation(self, trial: Trial) -> None:
+        """In the place of a worse one for the same work."""
+        ratios = [self._ratio(one.found, trial.found) for one in self.probation]
+        is_rival = [tuned.ALIKE < ratio < 1 / tuned.ALIKE for ratio in ratios]
+        scores = (one.found.score for one, rival in zip(self.probation, is_rival, strict=True) if rival)
+        if trial.found.score > max([tuned.DOUBTFUL, *scores]):
+            others = (one for one, rival in zip(self.probation, is_rival, strict=True) if not rival)
+            self.probation = sorted([*others, trial], key=lambda one: -one.found.score)[:_ON_PROBATION]
 
-def _finished(work: Work) -> Hypothesis | None:
-    while True:
-        try:
-            next(work)
-        except StopIteration as stop:
-            return stop.value
+    def settle(self, found: Hypothesis) -> None:
+        """Ends the probation of this work, and of its parts."""
+        self.probation = [one for one in self.probation if not 0 < self._ratio(one.found, found) < 1.5]
+
+    def may_be_a_step(self, found: Hypothesis) -> bool:
+        """Whether a longer cycle on probation repeats far more exactly."""
+        unlikeness = tuned.NEARLY * (1 - found.fold.likeness) - 0.02
+        return found.fold.template.frames > tuned.LEAPING_FRAMES and any(
+            self._ratio(one.found, found) > 1.5 and 1 - one.found.fold.likeness < unlikeness
+            for one in self.probation
+        )
+
+    def trimmed(self, seconds: float) -> Hypothesis | None:
+        """The best for a recording of this length that has one kind of work in it from end to end."""
+        frames, tried = self._history.frame, []
+        for cycles in np.geomspace(2, 32, 13):
+            fold = (
+                self.spotter.grow(frames / cycles, np.ones_like(self._history.lattice.x), 0)
+                if frames > 3 * cycles
+                else None
+            )
+            if found := self._weighed(fold and self.spotter.fit(fold.template, 0)):
+                tried += [found] * (
+                    len(found.fold.edges) * found.fold.template.period_s > tuned.COVERED * seconds
+                )
+        return max(tried, key=lambda found: found.score, default=None)
+
+    def _weighed(self, fold: Fold | None) -> Hypothesis | None:
+        return (
+            weigh(fold) if fold and self._lengths_s[0] < fold.template.period_s < self._lengths_s[1] else None
+        )
+
+    @staticmethod
+    def _ratio(one: Hypothesis, other: Hypothesis) -> float:
+        """Of their lengths; 0 if they are of different movers."""
+        a, b = one.fold.template, other.fold.template
+        return a.frames / b.frames if a.shares_place(b) else 0.0

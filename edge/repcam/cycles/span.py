@@ -18,6 +18,9 @@ class Span(NamedTuple):
     box: Box = EVERYWHERE
     mover: int = 0
     """It changes when another mover takes over, which begins another bout."""
+    match: float = 1.0
+    size: float = 1.0
+    """Its similarity with its template, and how much moved, each against a usual cycle's."""
 
 
 class CycleCounter(Protocol):
@@ -30,7 +33,7 @@ class CycleCounter(Protocol):
     def feed(self, sample: Sample) -> Sequence[Span]: ...
 
     def drain(self) -> Sequence[Span]:
-        """When the stream breaks off: the cycles that are counted but have not yet ended."""
+        """When the stream breaks off: the cycles that are all but done."""
 
     def flush(self) -> Sequence[Span]:
         """At the end of the stream."""

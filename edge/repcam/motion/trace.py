@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from repcam.motion.strip import Strip
+from repcam.sources.frame import Rect
 
 CELL = 4
 """The side of a cell, in pixels of the shrunken picture."""
@@ -86,6 +87,21 @@ def collect(samples: Iterable[Sample]) -> Trace:
         np.frombuffer(cells, np.uint8).reshape(-1, CELL_COLUMNS),
         np.frombuffer(moments, np.float32).reshape(len(offsets) - 1, *shape),
     )
+
+
+def regrid(trace: Trace, view: Rect, grid: tuple[int, int], new_view: Rect) -> Trace:
+    """As a zone with another view and grid would have measured it, roughly. A view is a part of the frame."""
+    if (trace.grid, view) == (grid, new_view):
+        return trace
+    (corner, size), (new_corner, new_size) = (
+        (np.array([one.top, one.left]), np.array([one.bottom - one.top, one.right - one.left]) / cells)
+        for one, cells in ((view, trace.grid), (new_view, grid))
+    )
+    places = np.floor((corner + (trace.cells[:, :DIRECTIONS] + 0.5) * size - new_corner) / new_size)
+    inside = np.flatnonzero(((places >= 0) & (places < grid)).all(axis=1))
+    counts = np.minimum(np.round(trace.cells[:, DIRECTIONS:] * (size / new_size).prod()), 127)
+    cells = np.hstack([places, counts])[inside].astype(np.uint8)
+    return trace._replace(grid=grid, cells=cells, offsets=inside.searchsorted(trace.offsets))
 
 
 class RecentTrace:

@@ -1,5 +1,7 @@
 """What the device knows: the part of a bundle that recognition needs."""
 
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
@@ -7,7 +9,9 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-from repcam.events import UNKNOWN
+from repcam.cycles.lessons import Lesson
+from repcam.errors import InputError
+from repcam.events import IDLE, REPEATING, UNKNOWN
 from repcam.motion.moments import MaskSetting
 from repcam.recognition.classifier import Classifier, Verdict
 from repcam.recognition.features.describe import Describer
@@ -15,6 +19,16 @@ from repcam.recognition.recipe import Recipe
 
 IGNORE = "_ignore"
 """The class of motion to turn away."""
+
+
+def activity_name(typed: str, known: Iterable[str] = ()) -> str:
+    """Spelt as in `known`, so that a stray capital or space makes no second activity."""
+    name = unicodedata.normalize("NFC", " ".join(typed.encode(errors="replace").decode().split()))
+    if not 0 < len(name) <= 64 or any(unicodedata.category(letter) == "Cc" for letter in name):
+        raise InputError("Give the activity a name of 1 to 64 characters.")
+    if name.casefold() in (IDLE, UNKNOWN, REPEATING, IGNORE):
+        raise InputError(f"repcam uses the name {name!r} itself; choose another.")
+    return {unicodedata.normalize("NFC", one).casefold(): one for one in known}.get(name.casefold(), name)
 
 
 class Activity(Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,6 +52,7 @@ class Model:
     """In the order of the classifier's labels."""
     classifier: Classifier
     digest: str = ""
+    lessons: tuple[Lesson, ...] = ()
 
     @property
     def classes(self) -> tuple[str, ...]:

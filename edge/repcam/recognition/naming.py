@@ -46,15 +46,13 @@ class _Evidence(NamedTuple):
 
 
 class Namer:
-    def __init__(self, model: Model, before: "Namer | None" = None) -> None:
-        """`before` named this mover's last rhythm. Its name is kept, if the first window fits it."""
+    def __init__(self, model: Model, name: str | None = None) -> None:
+        """The work is expected to have this `name`, and keeps it unless its first window is far from it."""
         self._model = model
         self._work: _Evidence | None = None
         self._rival: _Evidence | None = None
-        self._label: int | None = None
-        self._since_s, self._is_new = -math.inf, True
-        if before and before._label is not None:
-            self._work, self._label = before._work, before._label
+        self._label = next((i for i, one in enumerate(model.activities) if one.name == name), None)
+        self._since_s = -math.inf
 
     def judge(self, trace: Trace, window: Window, other: Window | None = None) -> Decision:
         """`other` is a second guess at the mover. It stands in if it is some activity and `window` none."""
@@ -66,8 +64,10 @@ class Namer:
         work = self._work
         if work and not self._is_other_work(work, newest):
             work, self._rival = self._joined(work, newest), None
-        elif work is None or self._is_new:
-            work, self._label = newest, None
+        elif work is None:
+            work, own = newest, self._label
+            is_near = own is not None and self._radii(work, own) < FAR and self._inside(work) in (None, own)
+            self._label = own if is_near else None
         else:
             rival = self._rival = self._joined(self._rival, newest) if self._rival else newest
             is_known = self._inside(rival) is not None
@@ -77,7 +77,7 @@ class Namer:
                 if self._decision(work).name:  # or else only a spoilt window came before
                     self._since_s = rival.first.start_s
                 work, self._rival, self._label = rival, None, None
-        self._work, self._is_new = work, False
+        self._work = work
         if self._label is None:
             self._label = self._inside(work)
         return self._decision(work)

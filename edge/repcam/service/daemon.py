@@ -12,10 +12,12 @@ from typing import Literal, NamedTuple
 from repcam.cycles.parameters import LEAST_S
 from repcam.errors import InputError, RepcamError
 from repcam.events import Alarm, Cycle, Event
+from repcam.service import folders
 from repcam.service.capture import STUCK_S, Capture, Feed
 from repcam.service.health import CameraHealth
 from repcam.service.outputs import Outputs
 from repcam.service.setup import Arguments, Setup, load_setup
+from repcam.service.template_store import TemplateStore
 from repcam.service.watch import Watch
 from repcam.sources.camera import STALL_S, CameraError
 from repcam.sources.frame import Frame
@@ -53,6 +55,9 @@ class Daemon:
         self._health = CameraHealth(time.monotonic())
         self._outputs = Outputs(self, live=self._live)
         self._watch = Watch(self._health, _wall_clock(self.setup), self._outputs.journal.see)
+        # Replaying a file must neither use nor change what the camera has learnt.
+        is_kept = self._live and arguments.config
+        self._templates = TemplateStore(folders.state_folder(arguments.config)) if is_kept else None
 
     def prepare(self) -> None:
         """Claims the pins first, so that they are held off through a long compilation."""
@@ -63,6 +68,8 @@ class Daemon:
         self._notifier.status("compiling the kernels")
         self.setup.models.warm_up()
         self._watch.monitors.recall(journal.note(_ALARMS))
+        if self._templates:
+            self._watch.zones.memories = self._templates.load(self.setup.config)
         self._send(self._watch.configure(self.setup.config, self.setup.models))
 
     def run(self) -> None:
@@ -78,6 +85,8 @@ class Daemon:
         finally:
             self._notifier.send("STOPPING=1")
             self._stop_watching()
+            if self._templates and self._feed is None:
+                self._templates.close(self._watch.zones.memories)
             self.camera_released = capture.close()
 
     def close(self) -> None:
@@ -149,6 +158,8 @@ class Daemon:
                 self._lose_camera(f"{self.setup.source} sends no frames; check its cable and its power")
             self._health.measure(now)
             busy, self._faults = self._outputs.check()
+            for name in self._templates.keep(self._watch.zones.memories) if self._templates else ():
+                self._send(self._watch.forget(name))
             self._tell(self._watch.check_shift())
             status = "; ".join([self._health.detail, *self._faults])
         if self._live and capture.is_stuck(now):

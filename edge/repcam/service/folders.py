@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from repcam.config.load import INSTALLED
+from repcam.errors import InputError
 
 SERVICE_STATE = Path("/var/lib/repcam")
 SERVICE_RUNTIME = Path("/run/repcam")
@@ -23,6 +24,20 @@ def state_folder(config: Path | None) -> Path:
 def service_state_folder(config: Path | None) -> Path:
     """That of the daemon which this config is for, as a command run by hand must find it."""
     return SERVICE_STATE if config and config.absolute() == INSTALLED else state_folder(config)
+
+
+def own_state_folder(config: Path | None) -> Path:
+    """The same, to write in. Root becomes the service's user, who must be able to read the files, and so
+    follows no link in that folder as root."""
+    if (folder := service_state_folder(config)) == SERVICE_STATE:
+        if not folder.is_dir():
+            raise InputError("the service has not run yet; run `sudo systemctl start repcam` first")
+        owner = folder.stat()
+        if os.geteuid() == 0:
+            os.setgroups([])
+            os.setgid(owner.st_gid)
+            os.setuid(owner.st_uid)
+    return folder
 
 
 def unsaved_marks(config: Path | None) -> list[Path]:

@@ -68,6 +68,10 @@ class Watch:
             self._on_sight(None)
         return self._noted(self.zones.finish(reason))
 
+    def forget(self, file_name: str) -> list[Event | Alarm]:
+        """The templates of the zone that has this file."""
+        return self._noted(self.zones.forget(file_name))
+
     def check_shift(self) -> list[Alarm]:
         """Also while there are no frames, so that a blind camera's alarms end with the shift."""
         # Shifts begin on whole minutes.

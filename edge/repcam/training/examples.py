@@ -19,6 +19,7 @@ from repcam.recognition.features.describe import Describer
 from repcam.recognition.model import IGNORE
 from repcam.recognition.recipe import Recipe
 from repcam.recognition.windows import Window
+from repcam.training.lessons import rehearsed
 from repcam.training.variations import vary
 
 _THRESHOLDS, _NEIGHBOURS = (12, 24, 48), (3, 6)
@@ -73,9 +74,12 @@ def choices(recipe: Recipe) -> list[Describer]:
 
 
 def make_example(clip: Clip, recipe: Recipe) -> Example:
-    bouts = _bouts(clip.trace) if clip.activity != IGNORE else find_bouts(clip.trace)
-    work = find_work(clip.trace, bouts, recipe)
-    return Example(clip, bouts, work, [describe_clip(describer, clip, work) for describer in choices(recipe)])
+    if clip.cycles:
+        trace, *bouts = rehearsed(clip)
+    else:
+        trace, bouts = clip.trace, _bouts(clip.trace) if clip.activity != IGNORE else find_bouts(clip.trace)
+    work, seen = find_work(trace, bouts, recipe), clip._replace(trace=trace)
+    return Example(clip, bouts, work, [describe_clip(describer, seen, work) for describer in choices(recipe)])
 
 
 def describe_clip(describe: Describer, clip: Clip, work: Work) -> Rows:

@@ -49,7 +49,9 @@ def train(examples: Sequence[Example], recipe: Recipe) -> Trained:
         _activity(name, float(radius), [example for example in examples if example.clip.activity == name])
         for name, radius in zip(names, classifier.radii, strict=True)
     )
-    return Trained(Model(choices(recipe)[choice].recipe, activities, classifier), choice, admitted)
+    lessons = tuple(example.clip.lesson for example in examples if example.clip.cycles)
+    model = Model(choices(recipe)[choice].recipe, activities, classifier, lessons=lessons)
+    return Trained(model, choice, admitted)
 
 
 _Folds = list[tuple[list[int], list[int]]]

@@ -12,6 +12,7 @@ from bottle import request, response
 from msgspec import Meta, Struct
 
 from repcam.service import folders
+from repcam.service.template_store import ask_to_forget
 from repcam.web.bodies import read_body, read_json
 from repcam.web.child import Child
 from repcam.web.host import Host
@@ -83,6 +84,7 @@ class Api:
             ("POST", "/api/settings"): self._save,
             ("POST", "/api/undo"): config.undo,
             ("GET", "/api/proposals"): self._proposals,
+            ("POST", "/api/templates/forget"): self._forget_templates,
             ("GET", "/api/episodes"): self._episodes,
             ("GET", "/api/replay"): self._replay,
             ("POST", "/api/teach/record"): lambda: teacher.record(
@@ -153,6 +155,10 @@ class Api:
             return {
                 "zones": [rect._asdict() for rect in propose_zones(self._recorder.episodes.newest(), latest)]
             }
+
+    def _forget_templates(self) -> None:
+        state = folders.state_folder(self._host.arguments.config)
+        ask_to_forget(state, self._host.setup.config, read_json(_Zone).zone)
 
     def _episodes(self) -> Json:
         zones = self._recorder.catch_up()

@@ -39,13 +39,13 @@ def build(
     CLIPS has one folder for each activity, and may have a folder _ignore of motion to turn away.
     Or it is one long recording, whose bouts are sorted into groups for you to name.
     """
+    from repcam.bundle.keeping import keep_old_bundle
     from repcam.bundle.write import check_writable, write_bundle
     from repcam.recognition.recipe import load_recipe
     from repcam.training.validate import BUILD_FOLDS
     from repcam.training.verdict.findings import find
     from repcam.training.verdict.trial import run_trial
     from repcam_tools.training.adding import add_folder
-    from repcam_tools.training.keeping import keep_old_bundle
     from repcam_tools.training.reading import read_folder
     from repcam_tools.training.recording import read_recording
     from repcam_tools.verdict.terminal import in_text

@@ -38,11 +38,23 @@ def rendered(scene: str, width: int, height: int, frames: int) -> Iterator[Frame
 
 
 def filmed(path: Path, width: int, height: int, frames: int, colour: bool) -> Iterator[Frame]:
+    """A short video is played again and again."""
+
     def sized(pixels: np.ndarray) -> np.ndarray:
         return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
 
-    for t, luma, full_range, bgr, _ in islice(read_video(path, colour=colour), frames):
-        yield Frame(t, sized(luma), full_range, None if bgr is None else sized(bgr))
+    def looped() -> Iterator[Frame]:
+        began_s = 0.0
+        while True:
+            times = [0.0]
+            for t, luma, full_range, bgr, _ in read_video(path, colour=colour):
+                times = [times[-1], t]
+                yield Frame(began_s + t, sized(luma), full_range, None if bgr is None else sized(bgr))
+            if times[-1] <= times[0]:
+                return
+            began_s += 2 * times[1] - times[0]
+
+    return islice(looped(), frames)
 
 
 def in_colour(frames: Iterable[Frame]) -> Iterator[Frame]:

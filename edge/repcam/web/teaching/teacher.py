@@ -2,7 +2,6 @@
 
 import logging
 import threading
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Literal
@@ -10,9 +9,8 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from repcam.errors import RepcamError
-from repcam.events import IDLE, REPEATING, UNKNOWN
-from repcam.recognition.model import IGNORE, Model
+from repcam.errors import InputError, RepcamError
+from repcam.recognition.model import IGNORE, Model, activity_name
 from repcam.system.files import replacing
 from repcam.web.child import Child
 from repcam.web.host import Host
@@ -162,17 +160,11 @@ class Teacher:
         return self._host.setup.models.get(self._zone(zone).zone.name)
 
     def _name(self, zone: str, typed: str) -> str:
-        """Spelt as the bundle spells it, so that a phone's capital or space makes no second activity."""
-        name = unicodedata.normalize("NFC", " ".join(typed.split()))
-        if not 0 < len(name) <= 64 or any(unicodedata.category(letter) == "Cc" for letter in name):
-            raise RefusalError("Give the activity a name of 1 to 64 characters.", field="activity")
-        if name.casefold() in (IDLE, UNKNOWN, REPEATING, IGNORE):
-            raise RefusalError(f"repcam uses the name {name!r} itself; choose another.", field="activity")
         model = self._model(zone)
-        known = {
-            unicodedata.normalize("NFC", one).casefold(): one for one in (model.classes if model else ())
-        }
-        return known.get(name.casefold(), name)
+        try:
+            return activity_name(typed, model.classes if model else ())
+        except InputError as error:
+            raise RefusalError(str(error), field="activity") from None
 
     def _begin(self, work: Callable[[], None], phase: str, zone: str, label: str) -> None:
         self._claim(phase, zone, label)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from repcam.bouts.watch import Explanation
+from repcam.bouts.labels import Explanation
 from repcam.config.schema import ZoneConfig
 from repcam.events import REPEATING, UNKNOWN, Start
 from repcam.recognition.model import IGNORE

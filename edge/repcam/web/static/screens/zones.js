@@ -1,4 +1,4 @@
-import { get } from "../device.js";
+import { get, post } from "../device.js";
 import { acting, card, fill, h, icon, iconButton, segments, toast } from "../dom.js";
 import { fieldsOf } from "../parts/fields.js";
 import { settingsForm } from "../parts/form.js";
@@ -84,7 +84,7 @@ export function zones(screen) {
     const rename = () => (fill(body, h("span.tag", {}, item.name ?? "")), form.changed());
     const fields = fieldsOf(item, `zones[${index}]`, rename);
     const title = tool === "zone" ? fields.text("name", "Name", { maxlength: 64 }) : h("span.grow", {}, label);
-    const row = h("li", { onfocusin: () => select(item) }, h("div.row", {}, title, iconButton("remove", `Remove: ${label}`, () => remove(item))), tool === "zone" && zoneOptions(item, fields));
+    const row = h("li", { onfocusin: () => select(item) }, h("div.row", {}, title, iconButton("remove", `Remove: ${label}`, () => remove(item))), tool === "zone" && zoneOptions(item, fields, form.saved.zones.some(({ name }) => name === item.name)));
     nodes.set(item, [shape, row]);
   }
 
@@ -125,7 +125,13 @@ function holds(area, [x, y]) {
   return left <= x && x <= right && top <= y && y <= bottom;
 }
 
-const zoneOptions = (zone, fields) =>
+async function forgetCycles({ name }) {
+  if (!confirm(`Forget the cycles that “${name}” has learnt by itself? Its work will need three cycles to start again. Totals and takes stay.`)) return;
+  await post("templates/forget", { zone: name });
+  toast(`“${name}” has forgotten its cycles.`);
+}
+
+const zoneOptions = (zone, fields, isSaved) =>
   h(
     "details",
     {},
@@ -137,6 +143,7 @@ const zoneOptions = (zone, fields) =>
       fields.number("min_cycles", "Shortest bout", "cycles", "usual"),
       fields.number("max_pause_s", "Longest pause", "s", "usual"),
     ),
-    !zone.line && h("p.hint", {}, "Give a cycle's time only for slow work, or work of several steps. The zone then counts and names nothing else."),
+    !zone.line && h("p.hint", {}, "Give a cycle's time only for very slow work, or to say which rhythm is meant. The zone then counts and names nothing else."),
     !zone.line && fields.toggle("unknown", "Also count work that was not taught"),
+    !zone.line && isSaved && h("div.row", {}, h("button", { type: "button", onclick: acting(() => forgetCycles(zone)) }, "Forget learnt cycles")),
   );

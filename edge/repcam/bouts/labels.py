@@ -1,0 +1,98 @@
+"""Names one spell of a template's cycles, and goes on checking the name."""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+from repcam.cycles import parameters as tuned
+from repcam.cycles.memory import Kept
+from repcam.cycles.span import Span
+from repcam.events import REPEATING, UNKNOWN
+from repcam.motion.trace import Box, RecentTrace
+from repcam.recognition.model import Model
+from repcam.recognition.movers import movers
+from repcam.recognition.naming import FAR, Decision, Namer
+from repcam.recognition.windows import WINDOW_CYCLES, last_window
+
+_UNSURE_S, _SETTLED_S, _LONGEST_S = 0.9, 2.5, 30.0  # from window to window
+_KEPT_CYCLES = 200  # the published method's window can hold this many
+
+
+class Explanation(NamedTuple):
+    """Why repeating motion started a bout, or did not."""
+
+    began_t: float
+    ended_t: float
+    cycles: int
+    box: Box
+    name: str | None
+    """Under which it was last reported, if it was."""
+    nearest: str | None
+    """The bundle's nearest class, which may be `_ignore`."""
+    radii: float | None
+    """From `nearest`: inside is below 1."""
+    confidence: float
+
+
+class Label:
+    def __init__(self, model: Model | None, kept: Kept, first: Span) -> None:
+        # A cycle that is plainly its template's has the template's name, until the classifier says otherwise.
+        is_known = kept.name not in (None, UNKNOWN) and (kept.is_shown or first.match > tuned.SURE)
+        self._model, self._known = model, kept.name if is_known else None
+        self._namer = Namer(model, self._known) if model else None
+        self._cycles, self._began_t, self._count, self._judged = [first], first.began_t, 0, 0
+        self._judged_t, self._wait_s = -math.inf, 0.0
+        self.kept, self.held = kept, deque[Span](maxlen=1024)
+        self.decision: Decision | None = None
+        self.reported: str | None = None
+
+    @property
+    def last(self) -> Span:
+        return self._cycles[-1]
+
+    @property
+    def pause_s(self) -> float:
+        """The rest that ends the spell. An activity of single strokes may rest for long."""
+        name = self.name(is_over=False)
+        rests_s = [one.rest_s for one in self._model.activities if one.name == name] if self._model else []
+        return max(self.last.pause_s, *rests_s, 0)
+
+    def name(self, is_over: bool) -> str | None:
+        """None while its cycles must wait. Once the spell is over, no more evidence will come."""
+        if self._model is None:
+            return REPEATING
+        if (decision := self.decision) is None:
+            return self._known
+        return decision.name or UNKNOWN if is_over else None if decision.in_doubt else decision.name
+
+    def add(self, kept: Kept, span: Span) -> None:
+        self._cycles = [*self._cycles[-_KEPT_CYCLES:], span] if self._count else [span]
+        self.kept, self._count = kept, self._count + 1
+        self.held.append(span)
+        if span.match < tuned.SURE:
+            self._wait_s = min(self._wait_s, _SETTLED_S)
+
+    def judge(self, recent: RecentTrace, t: float, is_over: bool) -> None:
+        """If a window is due. They come ever more seldom while the name holds and the cycles match well."""
+        is_due = self._count >= WINDOW_CYCLES and t >= self._judged_t + self._wait_s
+        if not (self._model and self._namer and self._judged < self._count):
+            return
+        if not (is_due or (is_over and self.name(is_over=False) is None)):
+            return
+        windows = movers(recent.trace, last_window(self._cycles, self._model.recipe, t))
+        decision = self.decision = self._namer.judge(recent.trace, *windows)
+        name = self.name(is_over=False)
+        is_settled = decision.radii > FAR if name == UNKNOWN else bool(name)
+        self._wait_s = min(max(2 * self._wait_s, _SETTLED_S), _LONGEST_S) if is_settled else _UNSURE_S
+        self._judged, self._judged_t = self._count, t
+        if name and self.last.match > tuned.SURE and not self.kept.is_shown:
+            self.kept.name = name
+        while self.held and self.held[0].began_t + self.held[0].ended_t < 2 * decision.since_s:
+            self.held.popleft()  # from before a change of work
+
+    def explanation(self) -> Explanation:
+        last, decision = self.last, self.decision
+        seen = self._began_t, last.ended_t, self._count, last.box, self.reported
+        if decision is None:
+            return Explanation(*seen, None, None, last.confidence)
+        return Explanation(*seen, decision.nearest.name, decision.radii, decision.confidence)

@@ -1,0 +1,72 @@
+"""Reads the cycles that the user has marked in a video."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from repcam.bundle.clips import MOST_SHOWN, Clip
+from repcam.config.schema import LONGEST_CYCLE_S
+from repcam.errors import InputError
+from repcam.motion.trace import Sample, collect
+from repcam.motion.tracer import Tracer, view_of
+from repcam.recognition.recipe import Recipe
+from repcam.sources.file import VideoError, read_video
+from repcam.sources.frame import Rect
+from repcam.training.examples import mask_settings
+
+_OVERLAP = 0.1  # of a cycle, by which marks made by eye may overlap
+_LAST_FRAME_S = 0.25  # a player shows a video as longer than its last frame's time
+_LEAST_FRAMES, _LEAST_CELLS = 3, 20
+
+
+def read_lesson(
+    video: Path,
+    activity: str,
+    cycles: Sequence[tuple[float, float]],
+    recipe: Recipe,
+    zone: Rect,
+    ignore: Sequence[Rect],
+    fps: float | None,
+) -> Clip:
+    """`cycles` are in order. The clip's trace has no motion but theirs."""
+    if len(cycles) > MOST_SHOWN:
+        raise InputError(f"{len(cycles)} cycles are marked; give at most {MOST_SHOWN}")
+    for one, then in pairwise(cycles):
+        if one[1] - then[0] > _OVERLAP * min(one[1] - one[0], then[1] - then[0]):
+            raise InputError(f"{_named(one)} and {_named(then)} overlap; mark each cycle once")
+    if too_long := [one for one in cycles if one[1] - one[0] > LONGEST_CYCLE_S]:
+        raise InputError(f"{_named(too_long[0])}: is too long; a cycle lasts at most {LONGEST_CYCLE_S} s")
+    tracer = Tracer(mask_settings(recipe), recipe.colour, zone, ignore)
+
+    def samples() -> Iterator[Sample]:
+        t = 0.0
+        for frame in read_video(video, colour=recipe.colour, fps=fps):
+            if not frame.timed:
+                raise VideoError(video, "states no frame rate, so its seconds are unknown; give --fps")
+            if (t := frame.t) > cycles[-1][1]:
+                return
+            if (sample := tracer.feed(frame)) and t > cycles[0][0]:
+                is_marked = any(began_s < t <= ended_s for began_s, ended_s in cycles)
+                yield sample if is_marked else sample._replace(cells=sample.cells[:0])
+        if cycles[-1][1] > t + _LAST_FRAME_S:
+            raise InputError(f"{video}: lasts {t:.1f} s, so {_named(cycles[-1])} lies outside it")
+
+    trace = collect(samples())
+    for cycle in cycles:
+        part = trace.between(*cycle)
+        if len(part.moments) < _LEAST_FRAMES:
+            raise InputError(f"{video}: {_named(cycle)} is too short; a cycle needs {_LEAST_FRAMES} frames")
+        if len(part.cells) < _LEAST_CELLS or len(set(part.offsets.tolist())) <= _LEAST_FRAMES:
+            raise InputError(f"{video}: nothing moves in {_named(cycle)}; check the times, and the zone")
+    return Clip(
+        f"{activity}/{video.stem}".encode(errors="replace").decode(),
+        activity,
+        trace,
+        "",
+        tuple(cycles),
+        view_of(zone),
+    )
+
+
+def _named(cycle: tuple[float, float]) -> str:
+    return f"--cycle {cycle[0]:g}-{cycle[1]:g}"

@@ -1,0 +1,147 @@
+"""Samples in, cycles out: the decoder follows a zone's templates, and the search adds to them."""
+
+import math
+from collections.abc import Sequence
+
+from repcam.cycles import parameters as tuned
+from repcam.cycles.autocorrelation import LONGEST_LAG
+from repcam.cycles.evidence import Hypothesis, weigh
+from repcam.cycles.fold import Fold
+from repcam.cycles.history import History
+from repcam.cycles.lattice import AREA, Lattice
+from repcam.cycles.memory import Kept, Memory
+from repcam.cycles.repertoire import Repertoire
+from repcam.cycles.search import Search, Trial
+from repcam.cycles.template import STATES
+from repcam.cycles.track import Counted, Track
+from repcam.events import UNKNOWN
+from repcam.motion.trace import Sample
+
+_FRAME_HZ = 31  # the most that a trace has
+_STOPPED_S = 0.3
+
+
+class Counter:
+    def __init__(
+        self,
+        lattice: Lattice,
+        began_t: float,
+        memory: Memory,
+        cycle_s: float | None = None,
+        is_vouched: bool = False,
+    ) -> None:
+        """Work needs less evidence if something else vouches for it: a bundle's name, or `cycle_s`."""
+        self._least_score = -tuned.VOUCHED if is_vouched or cycle_s else 0.0
+        self._meant_s, lengths_s = math.inf, (0.0, tuned.LONGEST_S)
+        if cycle_s:  # a machine that has slowed far beyond it is still counted, if nothing shorter repeats
+            self._meant_s = cycle_s * tuned.MEANT_WITHIN
+            lengths_s = cycle_s / tuned.MEANT_WITHIN, self._meant_s * tuned.MEANT_WITHIN
+        levels = max(math.ceil(math.log2(lengths_s[1] * _FRAME_HZ / LONGEST_LAG)), 0) + 1
+        self._history = History(lattice, levels, began_t)
+        self._search = Search(self._history, lengths_s)
+        self._repertoire = Repertoire(self._history, memory, self._least_score - tuned.VOUCHED)
+        self.decoder = self._repertoire.decoder
+        self._due: dict[int, None] = {}  # levels, in turn
+        self._t, self._moved_t = began_t, math.inf
+
+    def feed(self, sample: Sample) -> Sequence[Counted]:
+        """A level is searched when it has two new entries, and all are when the motion stops."""
+        self._t, passes = sample.t, self.decoder.feed(sample)
+        counted = () if passes is None else self._repertoire.count(passes)
+        if len(sample.cells):
+            self._moved_t, frame, quiet = sample.t, self._history.frame, self._search.quiet
+            level = (frame & -frame).bit_length() - 1
+            if level < len(quiet) and frame >= quiet[level] and (level or frame & 2):
+                self._due[level] = None
+        elif sample.t - self._moved_t > _STOPPED_S:
+            self._rest()
+        if self._due or self._search.probation:
+            for _ in range(
+                min(round((sample.t - sample.since) * 20), 20) or 1
+            ):  # a slow camera's frames do more
+                counted = [*counted, *self._seek()]
+        return counted
+
+    def drain(self) -> list[Counted]:
+        """When the stream breaks off: the cycles that are all but done."""
+        return self._repertoire.count(self.decoder.drain())
+
+    def flush(self) -> list[Counted]:
+        """At the end of the stream."""
+        self._rest()
+        return [*(one for _ in range(3 * self._history.levels) for one in self._seek()), *self.drain()]
+
+    def estimate(self) -> list[Counted]:
+        """For a whole recording in which nothing was counted: if it is short, it may be trimmed to its work."""
+        seconds = self._t - self._history.began_t
+        found = self._search.trimmed(seconds) if seconds < tuned.TRIMMED_S else None
+        if not found or found.score < -tuned.TRIMMED:
+            return []
+        self._repertoire.add(Kept(self._search.spotter.from_its_beginning(found.fold, 0)[0]), 0, [])
+        return self.drain()
+
+    def believes(self, found: Hypothesis) -> bool:
+        """One that is a small part of the motion waits, in case the rest turns out to be work too."""
+        period_s = found.fold.template.period_s
+        wait_s = min(tuned.LEAST_S / (found.share**2 + 1e-6), tuned.LONGEST_WAIT_S)
+        is_long = found.cycles >= tuned.LEAST_CYCLES and found.cycles * period_s >= wait_s
+        return is_long and found.score > (self._least_score if period_s < self._meant_s else 0)
+
+    def _rest(self) -> None:
+        self._moved_t, self._due = math.inf, dict.fromkeys(range(self._history.levels))
+
+    def _seek(self) -> list[Counted]:
+        """One piece of work, so that no frame bears them all."""
+        if found := self._search.retry(is_resting=self._moved_t == math.inf):
+            return (
+                self._admit(found) if self.believes(found) and not self._search.may_be_a_step(found) else []
+            )
+        if self._due:
+            del self._due[level := next(iter(self._due))]
+            self._search.look(level, self._repertoire.explained(self._t))
+        return []
+
+    def _admit(self, found: Hypothesis) -> list[Counted]:
+        search, fold, runs = self._search, found.fold, self._repertoire.runs
+        search.settle(found)
+        since = max((run.ended for run in runs if run.kept.template.shares_place(fold.template)), default=0.0)
+        if (beats := search.spotter.beats(fold)) is not fold:
+            search.put_on_probation(Trial(weigh(beats), max(fold.edges[0, 0] - 1, since)))
+        elif (steps := self._steps(fold)) == [] and fold.edges[1, STATES // 4] < since:
+            search.put_on_probation(Trial(found, since))  # without the cycles that are already counted
+        elif steps is not None:
+            template, began = search.spotter.from_its_beginning(fold, 0 if steps else since)
+            self._repertoire.add(Kept(template), began, steps)
+            return self._repertoire.count(self.decoder.drain(self._t))
+        return []
+
+    def _steps(self, fold: Fold) -> list[Track] | None:
+        """The kept templates that are steps of this longer cycle. None if it is only a row of known cycles."""
+        new, steps, moved = fold.template, [], fold.areas[::2].sum(axis=0) @ fold.template.focus + 1e-6
+        for track in self._repertoire.tracks.values():
+            kept, step = track.kept, track.kept.template
+            if not (step.shares_place(new) and step.area.sum() < tuned.ALIKE * new.area.sum()):
+                continue
+            passes = self._search.spotter.spot(step, fold.edges[0, 0] - 1)
+            shares = self._history.motion(passes["edges"][:, ::STATES])[:, 0, AREA] @ new.focus / moved
+            count = len(passes) / len(fold.edges)
+            # Beats that are counted singly stay so, even if they begin to alternate.
+            is_like = (
+                (passes["similarity"] > tuned.SURE * step.likeness)
+                | (round(count) == 2)
+                | (step.frames < tuned.LEAPING_FRAMES)
+            )
+            if count > 1 / tuned.ALIKE and (
+                shares @ is_like > tuned.COVERED or (kept.is_whole and shares.sum() > 0.5)
+            ):
+                return None
+            if (
+                len(track.passes) > 1
+                and track.passes[-1]["edges"][0] > fold.edges[-2, 0]
+                and new.frames > 1.5 * step.frames
+            ):
+                is_meant = kept.is_whole or kept.name not in (None, UNKNOWN) or new.period_s > self._meant_s
+                if is_meant or count > tuned.MOST_STEPS or new.seconds.max() > tuned.LEAP * new.period_s:
+                    return None  # the last: they are sets, with a rest after each
+                steps.append(track)
+        return steps

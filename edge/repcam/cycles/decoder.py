@@ -1,0 +1,72 @@
+"""Follows several templates through the history at once, and gives out their passes. See `viterbi`."""
+
+import math
+
+import numpy as np
+
+from repcam.cycles import parameters as tuned
+from repcam.cycles.history import History
+from repcam.cycles.template import FEATURES, STATES, Template
+from repcam.cycles.viterbi import LANE, PASS, SLOT, decode
+from repcam.motion.trace import CELL_COLUMNS, Sample
+
+_NO_CELLS = np.zeros((0, CELL_COLUMNS), np.uint8)
+_PASSES, _GIVEN = 512, 96
+
+
+class Decoder:
+    def __init__(self, history: History, templates: int) -> None:
+        """It has a slot for each of so many templates, and as many lanes."""
+        self._history, lattice = history, history.lattice
+        self.slots, self.lanes = np.zeros(templates, SLOT), np.zeros(templates, LANE)
+        self.slots["lane"], self.lanes["read"], self._busy_t = -1, -1, self.lanes["busy_t"]
+        self._focuses, self._given = np.zeros((templates, lattice.nodes), np.float32), np.zeros(_GIVEN, PASS)
+        work = np.zeros((3, max(history.totals.shape[1], FEATURES)), np.float32)
+        self._buffers = (
+            *(lattice.columns, history.totals, history.times, lattice.pools, self._focuses, work),
+            *(self.slots, self.lanes, np.zeros(_PASSES + 1, PASS), self._given),
+        )
+
+    def feed(self, sample: Sample) -> np.ndarray | None:
+        """Adds the frame to the history. Returns the passes that are now given out, if there are any."""
+        history = self._history
+        history.frame += len(sample.cells) > 0
+        count = decode(sample.cells, sample.since, sample.t, history.frame, *self._buffers)
+        return self._given[:count].copy() if count else None
+
+    def drain(self, t: float = math.inf) -> np.ndarray:
+        """The passes that would be given out by `t`, if nothing more moved."""
+        return self._given[: decode(_NO_CELLS, t, t, self._history.frame, *self._buffers)].copy()
+
+    def busy_t(self, lane: int) -> float:
+        """The last time at which a pass that is yet to be given out may have been under way."""
+        return self._busy_t.item(lane)
+
+    def put(self, slot: int, template: Template, lane: int, is_lenient: bool = False) -> None:
+        """Paths that are in the slot carry on. A lenient one takes any pace and size, and never cools by resting."""
+        row, self._focuses[slot], likeness = self.slots[slot], template.focus, template.likeness
+        row["states"], row["mean"] = template.states
+        row["lane"], row["step"], row["step_s"] = lane, template.area.sum() / STATES + 1e-3, template.step_s
+        row["likeness"], row["threshold"] = (
+            likeness,
+            tuned.STRICTNESS * min(likeness, tuned.ALIKE if is_lenient else 1),
+        )
+        if is_lenient:
+            row["first"], row["unusual"], row["warm_s"] = 2 * tuned.AGAIN, 0, math.inf
+        else:
+            row["first"] = max(tuned.SURE * likeness, tuned.LONE) - row["threshold"]
+            row["unusual"] = tuned.UNUSUAL / ((tuned.EXACT + 1 - likeness) ** 2 + template.spread)
+            row["warm_s"] = tuned.WARM_CYCLES * template.period_s
+
+    def rewind(self, lane: int, position: float, at_work: int | None = None) -> None:
+        """The lane reads the history again from here. The slot `at_work` is taken to have just had a pass."""
+        self.lanes[lane], t = (position, position, 0, -math.inf, 0), self._history.seconds(np.array(position))
+        for slot in np.flatnonzero(self.slots["lane"] == lane):
+            row = self.slots[slot]
+            row["scores"], row["pending"], row["moved"], row["samples"] = -math.inf, 0, 0, 0
+            row["warm"], row["warm_pass"], row["was_usual"] = (
+                0 if slot == at_work else -math.inf,
+                0,
+                slot == at_work,
+            )
+            row["positions"][0], row["times"][0] = position, t

@@ -1,0 +1,52 @@
+"""The templates that a zone keeps, through rests, jobs and restarts."""
+
+from dataclasses import dataclass, field
+
+from repcam.cycles.template import Template
+
+MOST_TEMPLATES = 12
+"""That the search has found. Those that the user has shown are kept besides."""
+
+
+@dataclass(eq=False)
+class Kept:
+    template: Template
+    name: str | None = None
+    """What the bundle calls it."""
+    is_shown: bool = False
+    cycles: int = 0
+    """That it has counted."""
+    is_whole: bool = False
+    """It has repeated too often in a row to be a step of a longer cycle."""
+    step_of: "Kept | None" = None
+
+
+@dataclass
+class Memory:
+    kept: list[Kept] = field(default_factory=list)
+    """The one that was used longest ago comes first."""
+    bundle: str | None = None
+    """The digest of the bundle that gave the names."""
+
+    def adopt(self, bundle: str | None) -> None:
+        """What another bundle has named or shown holds no longer."""
+        if bundle != self.bundle:
+            self.bundle, self.kept = bundle, [one for one in self.kept if not one.is_shown]
+            for one in self.kept:
+                one.name, one.step_of = None, one.step_of if one.step_of in self.kept else None
+
+    def spare(self) -> Kept | None:
+        """The one that must make room for another. Odd jobs do not push out the daily one."""
+        found = [one for one in self.kept if not one.is_shown]
+        older = found[: MOST_TEMPLATES // 2]
+        return min(older, key=lambda one: one.cycles) if len(found) >= MOST_TEMPLATES else None
+
+    def remove(self, old: Kept) -> None:
+        self.kept.remove(old)
+        for one in self.kept:
+            one.step_of = None if one.step_of is old else one.step_of
+
+    def use(self, one: Kept) -> None:
+        one.cycles += 1
+        self.kept.remove(one)
+        self.kept.append(one)

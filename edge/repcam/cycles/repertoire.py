@@ -1,0 +1,118 @@
+"""A zone's kept templates at work: each has a slot in the decoder, counts cycles, and learns from them."""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from repcam.cycles import parameters as tuned
+from repcam.cycles.decoder import Decoder
+from repcam.cycles.evidence import weigh
+from repcam.cycles.fold import Fold
+from repcam.cycles.history import History
+from repcam.cycles.memory import MOST_TEMPLATES, Kept, Memory
+from repcam.cycles.template import STATES
+from repcam.cycles.track import Counted, Track
+
+_RUNS = 32
+
+
+class Run(NamedTuple):
+    """The positions of cycles that one template has counted, with nothing between them."""
+
+    kept: Kept
+    began: float
+    ended: float
+    is_sure: bool
+
+
+class Repertoire:
+    def __init__(self, history: History, memory: Memory, least_score: float) -> None:
+        """A young template is withdrawn if its cycles' score falls below `least_score`."""
+        self._history, self._memory, self._least_score = history, memory, least_score
+        self.decoder = Decoder(history, MOST_TEMPLATES + sum(kept.is_shown for kept in memory.kept))
+        self.tracks: dict[int, Track] = {}
+        """By slot."""
+        self.runs: deque[Run] = deque(maxlen=_RUNS)
+        for kept in memory.kept:
+            self._follow(kept, 0)
+
+    def count(self, passes: np.ndarray) -> list[Counted]:
+        """Of those that the decoder has given out."""
+        counted, tracks = [], [self.tracks[slot] for slot in passes["slot"].tolist()]
+        for one, track in zip(passes, tracks, strict=True):
+            counted.append(Counted(track.kept, track.add(one, self._history.seconds(one["edges"]).tolist())))
+            run = Run(track.kept, one["edges"][0], one["edges"][-1], counted[-1].span.match > tuned.SURE)
+            if track.sure > 1 and self.runs and self.runs[-1].kept is track.kept:
+                run = run._replace(began=self.runs.pop().began)
+            self.runs.append(run)
+            self._memory.use(track.kept)
+        for track in dict.fromkeys(tracks):
+            self._review(track)
+            self.decoder.slots["warm_s"][track.slot] = track.warm_s
+        return counted
+
+    def explained(self, t: float) -> list[Run]:
+        """The runs, and the cycles that seem to be under way."""
+        runs, samples = list(self.runs), self.decoder.slots["samples"]
+        for track in self.tracks.values():
+            if (last := track.last) and t < max(last.ended_t, self.decoder.busy_t(track.lane)) + last.pause_s:
+                one = track.passes[-1]
+                runs += [Run(track.kept, one["edges"][-1], self._history.frame, True)] * int(
+                    samples[track.slot] - one["sample"] < 1.5 * STATES
+                )
+        return runs
+
+    def add(self, kept: Kept, position: float, steps: list[Track]) -> None:
+        """It counts from this position on. `steps` become parts of its cycle."""
+        for track in steps:
+            track.kept.step_of = kept
+            self._unfollow(track.kept)
+            self._follow(track.kept, self._history.frame)
+        if old := self._memory.spare():
+            self._memory.remove(old)
+            self._unfollow(old)
+        self._memory.kept.append(kept)
+        self._follow(kept, position, is_at_work=True)
+
+    def _follow(self, kept: Kept, position: float, is_at_work: bool = False) -> None:
+        """In the lane of its mover. A step has one of its own, as it goes on within the longer cycle."""
+        tracks, free = self.tracks.values(), set(range(len(self.decoder.slots)))
+        rivals = () if kept.step_of else (one for one in tracks if not one.kept.step_of)
+        near = next((one.lane for one in rivals if one.kept.template.shares_place(kept.template)), None)
+        slot, lane = (
+            min(free - self.tracks.keys()),
+            min(free - {one.lane for one in tracks}) if near is None else near,
+        )
+        self.tracks[slot] = Track(kept, slot, lane)
+        self.decoder.put(slot, kept.template, lane)
+        position = max(position, 0 if near is None else self.decoder.lanes[lane]["counted"])
+        self.decoder.rewind(lane, position, slot if is_at_work else None)
+
+    def _unfollow(self, kept: Kept) -> None:
+        slot = next(slot for slot, track in self.tracks.items() if track.kept is kept)
+        lane, self.decoder.slots["lane"][slot] = self.tracks.pop(slot).lane, -1
+        self.decoder.rewind(lane, max(self.decoder.lanes[lane]["counted"], self._history.earliest(0)))
+
+    def _review(self, track: Track) -> None:
+        """A young template learns from its cycles, and so does one from which the work has drifted."""
+        kept, template, is_young = track.kept, track.kept.template, track.kept.cycles <= tuned.YOUNG
+        if track.spell < 4 or track.unreviewed < (max(2, kept.cycles // 3) if is_young else 3):
+            return
+        recent = list(track.passes)[-min(track.spell, tuned.YOUNG if is_young else tuned.LOOK_BACK) :]
+        if (
+            not is_young
+            and sum(one["similarity"] for one in recent[-3:]) > 3 * tuned.WORN * template.likeness
+        ):
+            return
+        track.unreviewed, earliest = 0, self._history.earliest(template.frames)
+        if len(recent := [one for one in recent if one["edges"][0] >= earliest]) < 3:
+            return
+        fold = Fold(self._history, np.array(recent), template)
+        is_on_trial = is_young and len(recent) >= tuned.LOOK_BACK and not kept.is_shown
+        if is_on_trial and weigh(fold).score < self._least_score:
+            self._memory.remove(kept)
+            self._unfollow(kept)
+        elif fold.template.likeness > tuned.SURE * template.likeness:
+            kept.template = fold.template
+            self.decoder.put(track.slot, kept.template, track.lane)

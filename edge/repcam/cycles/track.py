@@ -1,0 +1,74 @@
+"""Turns one template's passes into spans of time, and keeps the last few."""
+
+from collections import deque
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from repcam.cycles import parameters as tuned
+from repcam.cycles.memory import Kept
+from repcam.cycles.span import Span
+from repcam.cycles.template import STATES
+from repcam.events import REPEATING
+
+
+class Counted(NamedTuple):
+    kept: Kept
+    span: Span
+
+
+class Track:
+    def __init__(self, kept: Kept, slot: int, lane: int) -> None:
+        self.kept, self.slot, self.lane = kept, slot, lane
+        self.passes: deque[np.ndarray] = deque(maxlen=tuned.YOUNG)
+        self.last: Span | None = None
+        self.spell = self.unreviewed = self.sure = 0
+        """Passes since its last long rest, since it last learnt, and in an unbroken run of sure ones."""
+        self.warm_s = 0.0
+        self._periods_s: deque[float] = deque(maxlen=tuned.LOOK_BACK)
+
+    def add(self, one: np.ndarray, times: list[float]) -> Span:
+        """`times` are those of the pass's edges."""
+        kept, template, last = self.kept, self.kept.template, self.last
+        began_t, ended_t = -_end([-t for t in times[6::-1]]), _end(times[-7:])
+        similarity, size = float(one["similarity"]), float(one["size"])
+        if last:
+            self._periods_s.append(ended_t - last.ended_t)
+        # The pace of the last two cycles tells what to expect: the same stroke may come at another rate.
+        period_s = min([*self._periods_s][-2:]) if len(self._periods_s) > 1 else template.period_s
+        longest_s = max([period_s, *(one for one in self._periods_s if one < tuned.WARM_CYCLES * period_s)])
+        pause_s = max(tuned.PAUSE_CYCLES * max(period_s, longest_s - (ended_t - began_t)), tuned.PAUSE_S)
+        self.warm_s = tuned.WARM_CYCLES * max(period_s, template.period_s)
+
+        if not last or began_t - last.ended_t > self.warm_s:
+            self.spell = self.unreviewed = 0
+        follows = (
+            self.passes
+            and 0 < one["sample"] - self.passes[-1]["sample"] < (size + 1 - tuned.COVERED) * STATES
+        )
+        self.sure = (self.sure * bool(follows) + 1) * (similarity > tuned.SURE * template.likeness)
+        if self.sure > tuned.MOST_STEPS:
+            kept.is_whole, kept.step_of = True, None
+        self.spell, self.unreviewed = self.spell + 1, self.unreviewed + 1
+        self.passes.append(one)
+        likeness = min(template.likeness, 1.0)
+        self.last = Span(
+            REPEATING,
+            began_t,
+            max(ended_t, began_t),
+            likeness,
+            pause_s,
+            template.box,
+            self.lane,
+            similarity / likeness,
+            size,
+        )
+        return self.last
+
+
+def _end(times: list[float]) -> float:
+    """Of a pass whose last seven edges have these times. A rest in its last two states lies after its end."""
+    steps_s = [later - earlier for earlier, later in pairwise(times)]
+    longest_s = 3 * sorted(steps_s)[3]
+    return times[-3] + min(steps_s[-2], longest_s) + min(steps_s[-1], longest_s)

@@ -1,0 +1,93 @@
+"""A zone's kept templates as a file in the state folder. docs/journal.md gives the format."""
+
+import hashlib
+import io
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from repcam.config.schema import Config
+from repcam.cycles.lattice import CHANNELS, Lattice
+from repcam.cycles.memory import Kept, Memory
+from repcam.cycles.template import STATES, Template
+from repcam.sources.frame import Rect
+
+FORMAT = 1
+_Positive = Annotated[float, Meta(gt=0)]
+_Cells = Annotated[int, Meta(ge=1, le=255)]
+
+
+class _Entry(Struct):
+    step_s: _Positive
+    frames: _Positive
+    period_s: _Positive
+    spread: Annotated[float, Meta(ge=0)]
+    likeness: _Positive
+    name: str | None
+    is_shown: bool
+    cycles: int
+    is_whole: bool
+    step_of: Annotated[int, Meta(ge=0)] | None
+
+
+class _Index(Struct):
+    format: Annotated[int, Meta(ge=1, le=FORMAT)]
+    bundle: str | None
+    grid: tuple[_Cells, _Cells]
+    watched: Rect
+    templates: list[_Entry]
+
+
+def file_names(config: Config) -> dict[str, str]:
+    """For each zone that can have templates. A zone that is moved gets another file, and a renamed one not."""
+    names: dict[str, str] = {}
+    for zone in (zone for zone in config.zones if not zone.line):
+        ignore = sorted(area.rect for area in config.ignore if area.overlaps(zone))
+        numbers = [
+            *zone.rect,
+            zone.cycle_s or 0,
+            config.camera.rotate,
+            *(edge for rect in ignore for edge in rect),
+        ]
+        stem = hashlib.sha256(repr([float(number) for number in numbers]).encode()).hexdigest()[:16]
+        names[zone.name] = f"{stem}-{sum(name.startswith(stem) for name in names.values())}.npz"
+    return names
+
+
+def packed(memory: Memory) -> bytes:
+    """Of a memory that is not empty."""
+    kept, templates = memory.kept, [one.template for one in memory.kept]
+    entries = [
+        _Entry(
+            *map(float, (new.step_s, new.frames, new.period_s, new.spread, new.likeness)),
+            *(one.name, one.is_shown, one.cycles, one.is_whole),
+            kept.index(one.step_of) if one.step_of else None,
+        )
+        for one, new in zip(kept, templates, strict=True)
+    ]
+    index = _Index(FORMAT, memory.bundle, templates[0].lattice.grid, templates[0].lattice.watched, entries)
+    arrays = {name: [getattr(one, name) for one in templates] for name in ("steps", "focus", "seconds")}
+    np.savez_compressed(
+        file := io.BytesIO(), index=np.frombuffer(msgspec.json.encode(index), np.uint8), **arrays
+    )  # type: ignore[arg-type]
+    return file.getvalue()
+
+
+def read_memory(path: Path) -> Memory:
+    """Raises unless the arrays fit each other, since kernels read them unchecked."""
+    with np.load(path, allow_pickle=False) as arrays:
+        index = msgspec.json.decode(arrays["index"].tobytes(), type=_Index)
+        lattice, count = Lattice(index.grid, index.watched), len(index.templates)
+        steps = arrays["steps"].astype(np.float32).reshape(count, STATES, CHANNELS, lattice.nodes)
+        focus = arrays["focus"].astype(np.float32).reshape(count, lattice.nodes)
+        seconds = arrays["seconds"].astype(float).reshape(count, STATES)
+    kept = []
+    for i, entry in enumerate(index.templates):
+        numbers = msgspec.structs.astuple(entry)
+        kept.append(Kept(Template(lattice, steps[i], focus[i], seconds[i], *numbers[:5]), *numbers[5:-1]))
+    for one, entry in zip(kept, index.templates, strict=True):
+        one.step_of = None if entry.step_of is None else kept[entry.step_of]
+    return Memory(kept, index.bundle)
