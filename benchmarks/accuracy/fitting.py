@@ -58,8 +58,8 @@ class Footage(NamedTuple):
     by_s: float = math.inf
     """When the work should be believed."""
     sways: bool = False
-    has_steps: bool = False
-    """Shorter cycles within it are real, or its label may be of pairs."""
+    too_short: tuple[float, float] = 0, 0.55
+    """The shares of its period that are wrong: not the real steps of a cycle, nor the beats of a labelled pair."""
 
 
 class Bag(NamedTuple):
@@ -106,14 +106,18 @@ def footage(lab: Lab) -> Iterator[Footage]:
         yield Footage(shot, 2) if row.get("line") else Footage(shot, 1.5, periods_s)
     for shot, row in trimmed_ucf(lab):
         frames = int(row["last_frame"]) - int(row["first_frame"])
-        yield Footage(shot, 0.5, (frames / float(row["fps"]) / int(row["count"]),), has_steps=True)
+        yield Footage(shot, 0.5, (frames / float(row["fps"]) / int(row["count"]),), too_short=(0, 0))
     yield from (Footage(shot, 0.7, None) for shot in lab.filmed("kth", KTH_ON_THE_SPOT))
     yield from (Footage(shot, 4) for shot in lab.filmed("background") + lab.filmed("kth", ["walking"]))
     yield from (Footage(shot, 3, sways=True) for seed in range(3) for shot in kinds.idle(seed))
     for kind in (kind for seed in range(2) for kind in kinds.kinds(seed)):
         by_s = 3.9 if kind.period_s < 0.5 else 2 + 4 * kind.period_s
         yield Footage(
-            kind.shot, 3, (kind.period_s,), by_s, has_steps=bool(kind.cycle_s) or kind.shot.name == "tremble"
+            kind.shot,
+            3,
+            (kind.period_s,),
+            by_s,
+            too_short=(0.3, 0.6) if kind.cycle_s or kind.shot.name == "tremble" else (0, 0.55),
         )
     for seed in range(8):
         yield Footage(Shot(f"non-work {seed}", partial(non_work, 600, seed, _SMALL)), 3)
@@ -139,10 +143,11 @@ def bags(footage: Footage, seen: Sequence[Seen]) -> Iterator[Bag]:
         yield from bag(True, [one for one in right if one.t <= footage.by_s])
         for least, most in _LATE:
             yield from bag(True, [one for one in right if least < one.cycles < most], 0.4)
-        if not footage.has_steps:  # a small mover's rhythm is not a wrong one
-            yield from bag(
-                False, [one for one in seen if one.share > 0.7 and one.period_s < 0.55 * periods_s[0]], 0.5
-            )
+        least_s, most_s = np.multiply(footage.too_short, periods_s[0])
+        # A small mover's rhythm is not a wrong one.
+        yield from bag(
+            False, [one for one in seen if one.share > 0.7 and least_s < one.period_s < most_s], 0.5
+        )
     else:
         for minute in {one.t // 60 for one in seen}:
             yield from bag(False, [one for one in seen if one.t // 60 == minute])

@@ -75,9 +75,9 @@ def test_a_camera_that_is_lost_again_and_again_costs_no_cycle():
     assert sum(isinstance(event, Cycle) for event in told) == 10
 
 
-def test_two_cycles_are_no_bout_nor_is_one_stroke_long_after_the_work():
+def test_two_cycles_are_no_bout_but_one_stroke_of_known_work_is():
     assert counts(moving(STROKE, [2, 6]), cycle_s=4) == []
-    assert counts(moving(STROKE, [2, 6, 10, 14, 100]), cycle_s=4) == [4]
+    assert counts(moving(STROKE, [2, 6, 10, 14, 100]), cycle_s=4) == [4, 1]
 
 
 @pytest.mark.parametrize(("hertz", "cycles", "fps"), [(0.05, 5, 5), (1, 20, 25), (3, 40, 25), (6, 60, 30)])

@@ -55,9 +55,9 @@ class Grouper:
         return len(self._lengths) / seconds if (seconds := sum(self._lengths)) else None
 
     def _add(self, span: Span) -> Iterator[Event]:
-        if self._last and span.began_t - self._last.ended_t > max(
-            self._pause_s, self._max_pause_s or span.pause_s
-        ):
+        # A bout that is still open has waited for this cycle, unless several are given out at once.
+        rest_s = span.began_t - self._last.ended_t if self._last and self._last.t == self._t else 0
+        if rest_s > max(self._pause_s, self._max_pause_s or span.pause_s):
             yield from self._stop("ended")
         elif self._first and (self._first.activity, self._first.mover) != (span.activity, span.mover):
             yield from self._stop("changed")

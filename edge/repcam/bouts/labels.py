@@ -1,12 +1,12 @@
-"""Names one spell of a template's cycles, and goes on checking the name."""
+"""Names one spell of a mover's cycles, and goes on checking the name."""
 
 import math
 from collections import deque
 from typing import NamedTuple
 
 from repcam.cycles import parameters as tuned
-from repcam.cycles.memory import Kept
 from repcam.cycles.span import Span
+from repcam.cycles.track import Counted
 from repcam.events import REPEATING, UNKNOWN
 from repcam.motion.trace import Box, RecentTrace
 from repcam.recognition.model import Model
@@ -35,14 +35,17 @@ class Explanation(NamedTuple):
 
 
 class Label:
-    def __init__(self, model: Model | None, kept: Kept, first: Span) -> None:
+    def __init__(self, model: Model | None, first: Counted, expected: str | None) -> None:
+        """`expected` is the name of the work that it follows without a pause."""
+        kept, span = first
         # A cycle that is plainly its template's has the template's name, until the classifier says otherwise.
-        is_known = kept.name not in (None, UNKNOWN) and (kept.is_shown or first.match > tuned.SURE)
-        self._model, self._known = model, kept.name if is_known else None
-        self._namer = Namer(model, self._known) if model else None
-        self._cycles, self._began_t, self._count, self._judged = [first], first.began_t, 0, 0
+        self._known = (
+            kept.name if kept.name != UNKNOWN and (kept.is_shown or span.match > tuned.SURE) else None
+        )
+        self._model, self._namer = model, Namer(model, self._known or expected) if model else None
+        self._cycles, self._began_t, self._count, self._judged = [span], span.began_t, 1, 0
         self._judged_t, self._wait_s = -math.inf, 0.0
-        self.kept, self.held = kept, deque[Span](maxlen=1024)
+        self.kept, self.held = kept, deque([span], maxlen=1024)
         self.decision: Decision | None = None
         self.reported: str | None = None
 
@@ -53,35 +56,46 @@ class Label:
     @property
     def pause_s(self) -> float:
         """The rest that ends the spell. An activity of single strokes may rest for long."""
-        name = self.name(is_over=False)
-        rests_s = [one.rest_s for one in self._model.activities if one.name == name] if self._model else []
-        return max(self.last.pause_s, *rests_s, 0)
+        return max(self.last.pause_s, self._model.rest_of(self.name()) if self._model else 0)
 
-    def name(self, is_over: bool) -> str | None:
+    def name(self, is_over: bool = False) -> str | None:
         """None while its cycles must wait. Once the spell is over, no more evidence will come."""
         if self._model is None:
             return REPEATING
         if (decision := self.decision) is None:
             return self._known
-        return decision.name or UNKNOWN if is_over else None if decision.in_doubt else decision.name
+        if is_over:
+            return decision.name or UNKNOWN
+        return None if decision.in_doubt else decision.name
 
-    def add(self, kept: Kept, span: Span) -> None:
-        self._cycles = [*self._cycles[-_KEPT_CYCLES:], span] if self._count else [span]
+    def add(self, counted: Counted) -> bool:
+        """Unless it begins another spell. While there is no name, single strokes may be far apart."""
+        kept, span = counted
+        is_same = kept is self.kept or self._model is None or (kept.name and kept.name == self.name())
+        if not is_same or span.began_t - self.last.ended_t > self.pause_s * (
+            1 if self.name() else tuned.FORGOTTEN
+        ):
+            return False
+        self._cycles.append(span)
+        del self._cycles[:-_KEPT_CYCLES]
         self.kept, self._count = kept, self._count + 1
         self.held.append(span)
-        if span.match < tuned.SURE:
-            self._wait_s = min(self._wait_s, _SETTLED_S)
+        self._wait_s = self._wait_s if span.match > tuned.SURE else min(self._wait_s, _SETTLED_S)
+        return True
 
     def judge(self, recent: RecentTrace, t: float, is_over: bool) -> None:
         """If a window is due. They come ever more seldom while the name holds and the cycles match well."""
         is_due = self._count >= WINDOW_CYCLES and t >= self._judged_t + self._wait_s
-        if not (self._model and self._namer and self._judged < self._count):
-            return
-        if not (is_due or (is_over and self.name(is_over=False) is None)):
+        if not (
+            self._model
+            and self._namer
+            and self._judged < self._count
+            and (is_due or (is_over and not self.name()))
+        ):
             return
         windows = movers(recent.trace, last_window(self._cycles, self._model.recipe, t))
         decision = self.decision = self._namer.judge(recent.trace, *windows)
-        name = self.name(is_over=False)
+        name = self.name()
         is_settled = decision.radii > FAR if name == UNKNOWN else bool(name)
         self._wait_s = min(max(2 * self._wait_s, _SETTLED_S), _LONGEST_S) if is_settled else _UNSURE_S
         self._judged, self._judged_t = self._count, t

@@ -1,4 +1,4 @@
-"""Passes on the cycles of one mover at a time, each under its name.
+"""Passes on the cycles of one mover at a time, each once and under its name.
 
 The mover that has the bout keeps it, unless another has a name and it has none, or is far larger. Cycles are
 held while they wait for a name, so waiting loses none.
@@ -17,6 +17,8 @@ from repcam.events import REPEATING, UNKNOWN
 from repcam.motion.trace import RecentTrace, Sample
 from repcam.recognition.model import Model
 
+_STIRRED_S = 0.4  # after the last motion in a mover's place, which may still hide it
+
 
 class Reporter:
     def __init__(
@@ -30,28 +32,30 @@ class Reporter:
     ) -> None:
         """Only the activities in `names` are reported. Each new label is added to `seen`."""
         self.counter, self._model, self._names, self._seen = counter, model, names, seen
-        self._least_pause_s = least_pause_s
-        self.recent = RecentTrace(first) if model else None
-        self._labels: dict[int, Label] = {}  # by lane
-        self._running: tuple[Label, Span, tuple[int, float]] | None = None
+        self._recent, self._least_pause_s = RecentTrace(first) if model else None, least_pause_s
+        self._labels: dict[int, Label] = {}  # by mover
+        self._last: Span | None = None
+        self._size = 0.0  # of the mover that was last reported
         self._t, self._due_t, self._named_until = first.t, math.inf, -math.inf
 
     @property
     def busy_until(self) -> float:
-        if not self._running:
+        if not (reported := self._last):
             return -math.inf
-        lane = self._running[1].mover
-        label = self._labels[lane]
-        if (name := label.name(is_over=False)) and not self._reported_as(name):
+        label, decoder = self._labels[reported.mover], self.counter.decoder
+        if (name := label.name()) and not self._reported_as(name):
             return -math.inf
-        return max(self.counter.decoder.busy_t(lane), label.last.ended_t if label.held else -math.inf)
+        # Someone may be passing in front, or other work may be taking over, which keeps a shared pin on.
+        hidden_t = min(decoder.stirred_t(reported.mover) + _STIRRED_S, label.last.ended_t + tuned.HIDDEN_S)
+        held_t = label.last.ended_t if label.held else -math.inf
+        return max(decoder.busy_t(reported.mover), hidden_t - reported.pause_s, held_t)
 
     def feed(self, sample: Sample) -> Sequence[Span]:
         self._t = sample.t
-        if self.recent:
-            self.recent.add(sample)
-        cycles = self.counter.feed(sample)
-        return self.report(cycles) if cycles or sample.t > self._due_t else ()
+        if self._recent:
+            self._recent.add(sample)
+        counted = self.counter.feed(sample)
+        return self.report(counted) if counted or sample.t > self._due_t else ()
 
     def drain(self) -> Sequence[Span]:
         return self.report(self.counter.drain(), is_last=True)
@@ -59,30 +63,23 @@ class Reporter:
     def flush(self) -> Sequence[Span]:
         return self.report(self.counter.flush(), is_last=True)
 
-    def report(self, cycles: Sequence[Counted], is_last: bool = False) -> list[Span]:
+    def report(self, counted: Sequence[Counted], is_last: bool = False) -> list[Span]:
         spans: list[Span] = []
-        for kept, span in cycles:
-            if kept.step_of:
-                continue
-            label = self._labels.get(span.mover)
-            if (
-                not label
-                or (span.began_t - label.last.ended_t > label.pause_s and label.name(False))
-                or span.began_t - label.last.ended_t > tuned.FORGOTTEN * label.pause_s
-                or (kept is not label.kept and kept.name not in (None, label.kept.name))
-            ):
-                spans += self._release(label, True) if label and not label.name(False) else []
-                label = self._labels[span.mover] = Label(self._model, kept, span)
+        for one in (one for one in counted if not one.kept.step_of):
+            if not ((old := self._labels.get(one.span.mover)) and old.add(one)):
+                spans += self._release(old, is_over=True) if old and old.held else []
+                follows = old and one.span.began_t - old.last.ended_t < old.pause_s
+                label = self._labels[one.span.mover] = Label(
+                    self._model, one, old.name() if old and follows else None
+                )
                 if self._seen is not None:
                     self._seen.append(label)
-            label.add(kept, span)
         self._due_t = math.inf
-        for lane, label in self._labels.items():
-            over_t = max(label.last.ended_t, self.counter.decoder.busy_t(lane)) + label.pause_s
+        for mover, label in self._labels.items():
             if label.held:
+                over_t = max(label.last.ended_t, self.counter.decoder.busy_t(mover)) + label.pause_s
                 spans += self._release(label, is_last or self._t > over_t)
-            if label.held and self._t <= over_t:
-                self._due_t = min(self._due_t, over_t)
+                self._due_t = min(self._due_t, over_t if label.held and self._t <= over_t else math.inf)
         return spans
 
     def _reported_as(self, name: str) -> str | None:
@@ -90,46 +87,45 @@ class Reporter:
         return name if name in self._names else None
 
     def _release(self, label: Label, is_over: bool) -> list[Span]:
-        if self.recent:
-            label.judge(self.recent, self._t, is_over)
+        if self._recent:
+            label.judge(self._recent, self._t, is_over)
         if not ((name := label.name(is_over)) and (name := self._reported_as(name))):
             return []
-        held, template, until_t = label.held, label.kept.template, -math.inf
-        weight = (
-            name not in (UNKNOWN, REPEATING),
-            not label.kept.step_of,
-            template.area.sum() / math.sqrt(template.period_s),
-        )
-        if self._running:
-            _, last, old = self._running
-            until_t, is_other = last.ended_t, last.mover != label.last.mover
-            outranks = is_other and weight > (*old[:2], tuned.LARGER * old[2])
-            if outranks and weight[0] > old[0]:
-                until_t = self._named_until
-            # A quick mover leaves no time uncounted, so a larger one keeps the cycle that it is in.
+        held, template, last, until_t = label.held, label.kept.template, self._last, -math.inf
+        # Between the pixels of a cycle, which favour the slow, and those of a second, which favour the quick.
+        size = float(template.area.sum()) / math.sqrt(template.period_s)
+        if last:
+            rank, is_other = _is_a_name(name) - _is_a_name(last.activity), last.mover != label.last.mover
+            takes_over = is_other and (rank, size) > (0, tuned.LARGER * self._size)
+            until_t = self._named_until if takes_over and rank else last.ended_t
+            # A quick mover leaves no time uncounted, so one that takes over keeps the cycle that it is in.
             while (
-                held and (held[0].ended_t if outranks else (held[0].began_t + held[0].ended_t) / 2) < until_t
+                held and held[0].ended_t + (held[0].ended_t if takes_over else held[0].began_t) < 2 * until_t
             ):
                 held.popleft()
             if (
                 is_other
-                and not outranks
+                and not takes_over
                 and label.last.ended_t < max(last.ended_t, self.busy_until) + last.pause_s
             ):
                 return []
-        pause_s = max(label.pause_s, self._least_pause_s)
         confidence = label.decision.confidence if label.decision else label.last.confidence
+        pause_s = max(label.pause_s, self._least_pause_s)
         spans = [
-            span._replace(
+            one._replace(
                 activity=name,
-                began_t=min(max(span.began_t, until_t), span.ended_t),
+                began_t=min(max(one.began_t, until_t), one.ended_t),
                 confidence=confidence,
                 pause_s=pause_s,
             )
-            for span in held
+            for one in held
         ]
         held.clear()
         if spans:
-            self._running, label.reported = (label, spans[-1], weight), name
-            self._named_until = spans[-1].ended_t if weight[0] else self._named_until
+            self._last, self._size, label.reported = spans[-1], size, name
+            self._named_until = spans[-1].ended_t if _is_a_name(name) else self._named_until
         return spans
+
+
+def _is_a_name(activity: str) -> bool:
+    return activity not in (UNKNOWN, REPEATING)

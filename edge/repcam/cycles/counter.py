@@ -32,6 +32,7 @@ class Counter:
     ) -> None:
         """Work needs less evidence if something else vouches for it: a bundle's name, or `cycle_s`."""
         self._least_score = -tuned.VOUCHED if is_vouched or cycle_s else 0.0
+        self._cycle_s = cycle_s
         self._meant_s, lengths_s = math.inf, (0.0, tuned.LONGEST_S)
         if cycle_s:  # a machine that has slowed far beyond it is still counted, if nothing shorter repeats
             self._meant_s = cycle_s * tuned.MEANT_WITHIN
@@ -82,10 +83,14 @@ class Counter:
 
     def believes(self, found: Hypothesis) -> bool:
         """One that is a small part of the motion waits, in case the rest turns out to be work too."""
-        period_s = found.fold.template.period_s
-        wait_s = min(tuned.LEAST_S / (found.share**2 + 1e-6), tuned.LONGEST_WAIT_S)
+        template, period_s, edges = found.fold.template, found.fold.template.period_s, found.fold.edges
+        is_over = self._moved_t == math.inf or self._history.frame - edges[-1, -1] > 1.5 * template.frames
+        is_counting = any(run.ended > edges[0, 0] - template.frames for run in self._repertoire.runs)
+        share = 1 if is_counting else found.onset * (1 if is_over else found.share)
+        wait_s = min(tuned.LEAST_S / (share**2 + 1e-6), tuned.LONGEST_WAIT_S)
         is_long = found.cycles >= tuned.LEAST_CYCLES and found.cycles * period_s >= wait_s
-        return is_long and found.score > (self._least_score if period_s < self._meant_s else 0)
+        off = math.log(period_s / self._cycle_s, tuned.MEANT_WITHIN) if self._cycle_s else 0
+        return is_long and found.score > self._least_score * max(1 - off**2, 0)
 
     def _rest(self) -> None:
         self._moved_t, self._due = math.inf, dict.fromkeys(range(self._history.levels))
@@ -124,24 +129,20 @@ class Counter:
                 continue
             passes = self._search.spotter.spot(step, fold.edges[0, 0] - 1)
             shares = self._history.motion(passes["edges"][:, ::STATES])[:, 0, AREA] @ new.focus / moved
-            count = len(passes) / len(fold.edges)
+            if (count := len(passes) / len(fold.edges)) < 1 / tuned.ALIKE:
+                continue  # one to a cycle gives the same count
             # Beats that are counted singly stay so, even if they begin to alternate.
             is_like = (
                 (passes["similarity"] > tuned.SURE * step.likeness)
                 | (round(count) == 2)
                 | (step.frames < tuned.LEAPING_FRAMES)
             )
-            if count > 1 / tuned.ALIKE and (
-                shares @ is_like > tuned.COVERED or (kept.is_whole and shares.sum() > 0.5)
-            ):
+            if shares @ is_like > tuned.COVERED or (kept.is_whole and shares.sum() > 0.5):
                 return None
-            if (
-                len(track.passes) > 1
-                and track.passes[-1]["edges"][0] > fold.edges[-2, 0]
-                and new.frames > 1.5 * step.frames
-            ):
+            if len(track.passes) > 1 and track.passes[-1]["edges"][0] > fold.edges[-2, 0]:
                 is_meant = kept.is_whole or kept.name not in (None, UNKNOWN) or new.period_s > self._meant_s
-                if is_meant or count > tuned.MOST_STEPS or new.seconds.max() > tuned.LEAP * new.period_s:
-                    return None  # the last: they are sets, with a rest after each
+                are_sets = count > tuned.MOST_STEPS or new.seconds.max() > tuned.LEAP * new.period_s
+                if is_meant or are_sets:
+                    return None
                 steps.append(track)
         return steps

@@ -42,9 +42,14 @@ class Decoder:
         """The last time at which a pass that is yet to be given out may have been under way."""
         return self._busy_t.item(lane)
 
+    def stirred_t(self, lane: int) -> float:
+        """When anything last moved in its mover's place."""
+        return self.lanes["stirred_t"].item(lane)
+
     def put(self, slot: int, template: Template, lane: int, is_lenient: bool = False) -> None:
         """Paths that are in the slot carry on. A lenient one takes any pace and size, and never cools by resting."""
         row, self._focuses[slot], likeness = self.slots[slot], template.focus, template.likeness
+        row["least_s"] = 0 if is_lenient else np.sort(template.seconds)[2] / tuned.SWAMPED
         row["states"], row["mean"] = template.states
         row["lane"], row["step"], row["step_s"] = lane, template.area.sum() / STATES + 1e-3, template.step_s
         row["likeness"], row["threshold"] = (
@@ -60,7 +65,10 @@ class Decoder:
 
     def rewind(self, lane: int, position: float, at_work: int | None = None) -> None:
         """The lane reads the history again from here. The slot `at_work` is taken to have just had a pass."""
-        self.lanes[lane], t = (position, position, 0, -math.inf, 0), self._history.seconds(np.array(position))
+        self.lanes[lane], t = (
+            (position, position, 0, -math.inf, -math.inf, 0),
+            self._history.seconds(np.array(position)),
+        )
         for slot in np.flatnonzero(self.slots["lane"] == lane):
             row = self.slots[slot]
             row["scores"], row["pending"], row["moved"], row["samples"] = -math.inf, 0, 0, 0

@@ -20,9 +20,15 @@ _GAINS = np.array([[1], [1], [tuned.NODE_LIGHT]], np.float32)
 
 class Evidence(NamedTuple):
     likeness: float
+    exactness: float
+    """The same, but stretched near 1, which only machines reach."""
+    variation: float
+    """Of the cycles' sizes."""
     fewness: float
     unevenness: float
     """Of the cycles' lengths."""
+    steadiness: float
+    """It grows with each cycle for which they stay even."""
     own: float
     """The share of the motion around the mover that is in its cycles."""
     slip: float
@@ -50,7 +56,9 @@ class Hypothesis(NamedTuple):
     """Log-odds that it is work."""
     cycles: float
     share: float
-    """That its cycles have of all the motion in the zone, from a second before the first."""
+    """That its cycles have of all the motion in the zone."""
+    onset: float
+    """The same of theirs and the second before them. It is low for a tremble at the end of a stroke."""
 
 
 def weigh(fold: Fold) -> Hypothesis:
@@ -75,25 +83,30 @@ def weigh(fold: Fold) -> Hypothesis:
     before = np.linspace(max(edges[0, 0] - 32, 0), edges[0, 0], 17)
     before = before[history.seconds(before) >= min(fold.times[0, 1] - 1, fold.times[0, 0])]
     length = math.log(template.period_s + 0.1)
+    # Rests take no frames, so a press is even by its frames however long it waits.
+    unevenness = math.log(min(_unevenness(fold.times), _unevenness(edges) + 0.01, 0.4) + 0.02)
     evidence = Evidence(
         likeness=fold.likeness,
+        exactness=-math.log(1.02 - min(fold.likeness, 1)),
+        variation=math.sqrt(fold.variation),
         fewness=1 / (min(max(cycles, 1.2), 20) - 0.7),
-        # Rests take no frames, so a press is even by its frames however long it waits.
-        unevenness=math.log(min(_unevenness(fold.times), _unevenness(edges) + 0.01, 0.4) + 0.02),
+        unevenness=unevenness,
+        steadiness=max(-unevenness - 2.5, 0) * math.log(max(cycles, 1)),
         own=min(float(own / (total @ np.maximum(halo, focus) + 1e-6)), 1),
         slip=float(turning**2 * slip / (slip + 2 * spread + 1e-6)),
         slowness=min(max(length, -0.5), 1.5),
         quickness=max(-0.5 - length, 0),
         richness=math.log(math.log(max(directions, 1)) + 0.05),
-        solidity=math.log(shine / pixels + 0.01),
+        solidity=math.log(shine / pixels + 0.1),
         travel=math.log(1.01 - min(usual @ usual / STATES / (np.vdot(places, places) + 1e-9), 1)),
     )
-    share = min(float(own / (total.sum() + history.motion(before[[0, -1]])[0, AREA].sum() + 1e-6)), 1)
+    share = min(float(own / (total.sum() + 1e-6)), 1)
+    onset = float(own / (own + history.motion(before[[0, -1]])[0, AREA].sum() + 1e-6))
     is_cycle = (
         flow + shine > tuned.BLURRED * pixels and share > tuned.LEAST_SHARE and _can_be_work(fold, pixels)
     )
     score = min(evidence.against(tuned.AIMLESS), evidence.against(tuned.SWAY)) if is_cycle else -math.inf
-    return Hypothesis(fold, evidence, score, cycles, share)
+    return Hypothesis(fold, evidence, score, cycles, share, onset)
 
 
 def _unevenness(marks: np.ndarray) -> float:

@@ -53,6 +53,7 @@ class Fold:
         energy, common = self._products[_SQUARES], _GAINS @ np.square(mean).sum(axis=0) / STATES - steady
         focus = find_focus(lattice, 8 * np.array([(n * common - energy) / (n - 1), energy]))
         focus *= np.minimum(4 * lattice.blur @ old.focus, 1)
+        focus *= np.sqrt(lattice.halo(mean[:, AREA].sum(axis=0) * focus))
 
         sizes, pair = self.areas[::2] @ focus + 1e-6, max(self.likeness, 0.1)
         is_whole, marks = (
@@ -68,7 +69,7 @@ class Fold:
             step_s=math.exp(median(passes["pace"].tolist())),
             frames=median_high((edges[:, -1] - edges[:, 0]).tolist()),
             period_s=median_low((marks[1:] - marks[:-1]).tolist()) + 1e-3,
-            spread=float(passes["pace"].var()) + self.variation,
+            spread=min(float(passes["pace"].var()) + self.variation, math.log(tuned.SURE) ** 2),
             likeness=pair * math.sqrt(n / (1 + (n - 1) * pair)),  # the mean of n has less noise than one
         )
 

@@ -21,6 +21,7 @@ WARM_CYCLES = 4  # a rest of so many cycles makes the next one as dear as the fi
 WARP, WARPED = 0.06, 0.5  # to stay in a state or skip it, and the share of a poor match's loss that is added
 UNUSUAL, EXACT = 0.01, 0.07  # for a cycle that differs by the template's tolerance, and the least tolerance
 LAG = 4  # states by which the best path must have left a cycle behind
+SWAMPED = 3.0  # times the quickest motion of the work: a frame with more shows something else
 LEAP = 0.4  # of a cycle: no single frame counts for more
 
 # The search
@@ -37,7 +38,7 @@ MOST_STEPS = 6  # like steps in a row within one cycle
 DOUBTFUL = -10.0  # the least score for probation
 RETRY = 0.1  # probation weighs again once there is so much more of the motion
 FORGOTTEN = 30  # cycles of rest, beyond which earlier motion is not part of new work
-ORIGIN = 4.0  # a cycle begins half a turn from where the work did only at a rest e**(this / 2) times longer
+ORIGIN = 4.0  # how strongly a cycle begins where the work did, and not at a longer rest elsewhere
 
 # What is work
 LEAST_CYCLES, LEAST_S, LONGEST_WAIT_S = 2.55, 1.8, 12.0
@@ -55,24 +56,29 @@ TRIMMED, TRIMMED_S = 8.0, 16.0  # the same for filling a recording, and the long
 YOUNG = 18  # cycles from which a template learns in any case
 WORN = 0.9  # of its likeness: below this it learns again
 PAUSE_CYCLES, PAUSE_S = 1.6, 1.7  # by default, a pause beyond both ends a bout
+HIDDEN_S = 4.0  # the longest that a bout waits while other motion fills its place
 LARGER = 2.0  # times the size of the mover that has the bout, to take it over
 
 # The log-odds of work against each kind of chance. `python -m benchmarks.accuracy.fitting` prints these.
 AIMLESS = {
-    "likeness": 13.38,
-    "fewness": -16.49,
-    "unevenness": -3.99,
-    "own": 20.17,
-    "slip": -17.65,
-    "slowness": -2.12,
-    "constant": -31.6,
+    "variation": -11.23,
+    "likeness": 12.18,
+    "fewness": -16.07,
+    "unevenness": -3.59,
+    "own": 19.7,
+    "slip": -15.12,
+    "slowness": -1.87,
+    "constant": -28.79,
 }
 SWAY = {
-    "unevenness": -5.26,
-    "fewness": -7.61,
-    "richness": 3.41,
-    "solidity": 5.84,
-    "travel": 0.49,
-    "quickness": 8.86,
-    "constant": -1.61,
+    "exactness": 1.52,
+    "slowness": 1.47,
+    "unevenness": -1.7,
+    "fewness": -3.83,
+    "richness": 4.51,
+    "solidity": 6.66,
+    "travel": -0.04,
+    "steadiness": 3.69,
+    "quickness": 12.64,
+    "constant": 1.19,
 }

@@ -48,7 +48,10 @@ class Repertoire:
             self.runs.append(run)
             self._memory.use(track.kept)
         for track in dict.fromkeys(tracks):
-            self._review(track)
+            if track.kept.is_whole and (longer := track.kept.step_of):  # it was no step after all
+                self._drop(longer)
+            if self.tracks.get(track.slot) is track:
+                self._review(track)
             self.decoder.slots["warm_s"][track.slot] = track.warm_s
         return counted
 
@@ -56,11 +59,10 @@ class Repertoire:
         """The runs, and the cycles that seem to be under way."""
         runs, samples = list(self.runs), self.decoder.slots["samples"]
         for track in self.tracks.values():
-            if (last := track.last) and t < max(last.ended_t, self.decoder.busy_t(track.lane)) + last.pause_s:
+            if track.last and t < track.last.ended_t + track.last.pause_s:
                 one = track.passes[-1]
-                runs += [Run(track.kept, one["edges"][-1], self._history.frame, True)] * int(
-                    samples[track.slot] - one["sample"] < 1.5 * STATES
-                )
+                if 0 <= samples[track.slot] - one["sample"] < 1.5 * STATES:
+                    runs.append(Run(track.kept, one["edges"][-1], self._history.frame, is_sure=True))
         return runs
 
     def add(self, kept: Kept, position: float, steps: list[Track]) -> None:
@@ -70,8 +72,7 @@ class Repertoire:
             self._unfollow(track.kept)
             self._follow(track.kept, self._history.frame)
         if old := self._memory.spare():
-            self._memory.remove(old)
-            self._unfollow(old)
+            self._drop(old)
         self._memory.kept.append(kept)
         self._follow(kept, position, is_at_work=True)
 
@@ -88,6 +89,10 @@ class Repertoire:
         self.decoder.put(slot, kept.template, lane)
         position = max(position, 0 if near is None else self.decoder.lanes[lane]["counted"])
         self.decoder.rewind(lane, position, slot if is_at_work else None)
+
+    def _drop(self, kept: Kept) -> None:
+        self._memory.remove(kept)
+        self._unfollow(kept)
 
     def _unfollow(self, kept: Kept) -> None:
         slot = next(slot for slot, track in self.tracks.items() if track.kept is kept)
@@ -111,8 +116,7 @@ class Repertoire:
         fold = Fold(self._history, np.array(recent), template)
         is_on_trial = is_young and len(recent) >= tuned.LOOK_BACK and not kept.is_shown
         if is_on_trial and weigh(fold).score < self._least_score:
-            self._memory.remove(kept)
-            self._unfollow(kept)
+            self._drop(kept)
         elif fold.template.likeness > tuned.SURE * template.likeness:
             kept.template = fold.template
             self.decoder.put(track.slot, kept.template, track.lane)

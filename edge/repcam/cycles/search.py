@@ -45,7 +45,7 @@ class Search:
         """At one level of the history. `runs` are what has been counted lately, the oldest first."""
         history, window = self._history, LONGEST_LAG << level
         first = max(history.frame - window, 0)
-        sure = [run for run in runs if run.is_sure and run.ended > first]
+        sure = [run for run in runs if (run.is_sure or run.kept.is_whole) and run.ended > first]
         spans = [(first, history.frame), *((max(run.began, first), run.ended) for run in sure)]
         moved, *counted = history.motion(np.array(spans))[:, 0, AREA]
         left = moved - sum(area * run.kept.template.halo for area, run in zip(counted, sure, strict=True))
@@ -77,7 +77,7 @@ class Search:
         if (
             not fold
             or fold.alternates
-            or frame - fold.edges[-1, -1] > tuned.LEAST_CYCLES * fold.template.frames
+            or frame - fold.edges[-1, -1] > tuned.WARM_CYCLES * fold.template.frames
         ):
             return None
         if found := self._weighed(fold):

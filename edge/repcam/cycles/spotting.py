@@ -26,13 +26,16 @@ class Spotter:
     def fit(self, template: Template, since: float) -> Fold | None:
         """Folds the passes that belong with the last three. Other motion, poor passes or a long rest end them."""
         passes = self.spot(template, since)
-        if len(passes) > 3:
+        if len(passes) > 2:
             periods_s = np.diff(self._history.seconds(passes["edges"][:, STATES // 2]))
             strays = np.maximum(np.diff(passes["sample"]) / STATES - passes["size"][1:], 0)
             usual = np.sort(passes["similarity"][-tuned.LOOK_BACK :])[min(len(passes), tuned.LOOK_BACK) // 2]
-            gains = passes["similarity"][:-1] - tuned.ALIKE * usual - tuned.COOL * strays
-            gains[periods_s > tuned.FORGOTTEN * np.sort(periods_s)[(len(periods_s) - 1) // 2]] = -math.inf
-            passes = passes[-3 - int(np.append(0, gains[-3::-1].cumsum()).argmax()) :]
+            gains = passes["similarity"][:-1] - tuned.ALIKE * usual - (1 - tuned.ALIKE) * strays
+            first = len(passes) - 3 - int(np.append(0, gains[-3::-1].cumsum()).argmax())
+            rests = np.flatnonzero(
+                periods_s > tuned.FORGOTTEN * np.sort(periods_s)[(len(periods_s) - 1) // 2]
+            )
+            passes = passes[max(first, rests.max(initial=-1) + 1) :]
         return Fold(self._history, passes, template) if len(passes) > 1 else None
 
     def grow(self, frames: float, focus: np.ndarray, since: float) -> Fold | None:
@@ -70,26 +73,27 @@ class Spotter:
         A seed begins anywhere, so the work may have begun before the first pass, or within it.
         """
         history, template = self._history, fold.template
-        anchor = min(round(STATES * (1 - fold.passes["whole"][0])) + 4, 2 * STATES // 3)
+        sizes = history.motion(fold.edges[0])[:, AREA] @ template.focus
+        anchor = min(int((sizes > sizes.sum() / STATES / 2).argmax()) + 4, 2 * STATES // 3)  # clear of skips
         last = fold.edges[0, anchor]
         first = min(max(since, history.earliest(template.frames), last - 2 * template.frames), last)
         positions = np.linspace(last, first, 4 * STATES)
         moved = np.append(0, (1e-3 - history.motion(positions)[:, AREA] @ template.focus).cumsum())
-        marks = np.arange(anchor + 2 * STATES // 3) * template.area.sum() / STATES
-        edges = np.interp(marks[: max(marks.searchsorted(moved[-1]), 2)], moved, positions)  # going back
+        marks = np.arange(anchor + STATES) * template.area.sum() / STATES
+        edges = np.interp(marks[: max(marks.searchsorted(moved[-1]) + 1, 2)], moved, positions)  # going back
         (states, mean), steps = template.states, history.motion(edges[::-1])[::-1]
         earlier = unit(features(history.lattice, steps, template.focus) - mean)
         gains = (earlier * states[(anchor - 1 - np.arange(len(earlier))) % STATES]).sum(axis=1)
-        back = int(np.append(0, gains - tuned.STRICTNESS * template.likeness).cumsum().argmax())
+        # It is plain where it began if that was out of stillness, or where the last counted cycle ended.
+        is_plain = np.append(-np.diff(history.seconds(edges)) > template.period_s, 0 < since == edges[-1])
+        back = int((np.append(0, gains - tuned.STRICTNESS * template.likeness).cumsum() + 4 * is_plain).argmax())
 
-        dwell = np.roll(template.seconds, back - anchor)
-        dwell += np.roll(dwell, 1)
-        around = history.seconds(
-            np.array([np.append(edges, [first, first])[back + 2], edges[max(back - 1, 0)]])
-        )
-        dwell[0] = max(dwell[0], around[1] - around[0])
+        dwell = template.seconds.copy()
+        dwell[0] += max(template.period_s - dwell.sum(), 0)
+        dwell = np.roll(dwell + np.roll(dwell, 1), back - anchor)
         apart = np.minimum(np.arange(STATES), STATES - np.arange(STATES)) / STATES
-        turn = int((np.log(dwell + 1e-4) - tuned.ORIGIN * apart).argmax())
+        costs = np.where(apart > 1 / 6, math.inf, 0) if is_plain[back] else 0
+        turn = int((np.log(dwell + 1e-4) - tuned.ORIGIN * np.sqrt(apart) - costs).argmax())
         return template.beginning_at(anchor - back + turn), max(first, edges[back] - template.frames / 2)
 
     def _sow(self, frames: float, focus: np.ndarray, since: float) -> Fold | None:

@@ -49,7 +49,7 @@ class Track:
         )
         self.sure = (self.sure * bool(follows) + 1) * (similarity > tuned.SURE * template.likeness)
         if self.sure > tuned.MOST_STEPS:
-            kept.is_whole, kept.step_of = True, None
+            kept.is_whole = True
         self.spell, self.unreviewed = self.spell + 1, self.unreviewed + 1
         self.passes.append(one)
         likeness = min(template.likeness, 1.0)
@@ -70,5 +70,6 @@ class Track:
 def _end(times: list[float]) -> float:
     """Of a pass whose last seven edges have these times. A rest in its last two states lies after its end."""
     steps_s = [later - earlier for earlier, later in pairwise(times)]
-    longest_s = 3 * sorted(steps_s)[3]
-    return times[-3] + min(steps_s[-2], longest_s) + min(steps_s[-1], longest_s)
+    usual_s = sorted(steps_s)[3]
+    rest = next((k for k in (-2, -1) if steps_s[k] > 4 * usual_s), None)
+    return times[-1] if rest is None else times[rest - 1] + usual_s / 2

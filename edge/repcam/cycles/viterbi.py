@@ -38,12 +38,17 @@ SLOT = np.dtype(
         ("entries", "i8", KEPT),
         ("befores", "i8", KEPT),  # the pass before it
         ("scores", "f8", STATES),
-        *((name, "f8") for name in ("step", "step_s", "likeness", "threshold", "first", "unusual", "warm_s")),
+        *(
+            (name, "f8")
+            for name in ("step", "step_s", "least_s", "likeness", "threshold", "first", "unusual", "warm_s")
+        ),
         *((name, "f8") for name in ("moved", "warm")),
         *((name, "i8") for name in ("lane", "samples", "warm_pass", "was_usual")),
     ]
 )
-LANE = np.dtype([*((name, "f8") for name in ("read", "counted", "cold", "busy_t")), ("cold_pass", "i8")])
+LANE = np.dtype(
+    [*((name, "f8") for name in ("read", "counted", "cold", "busy_t", "stirred_t")), ("cold_pass", "i8")]
+)
 PASS = np.dtype(
     [
         ("edges", "f8", STATES + 1),  # the positions at which each state began, and the last ended
@@ -114,6 +119,9 @@ def _read(
     """Shares the pooled motion in `work`, from `first` to `lane.read`, among one template's samples."""
     pooled, sample = span(work, 1, 0, FEATURES), span(work, 2, 0, FEATURES)
     states, done, is_repeat = min(moved / slot.step, tuned.LEAP * STATES), 0.0, False
+    if states * slot.least_s > time_at(times, frame, lane.read) - time_at(times, frame, first):
+        slot.warm -= tuned.COOL * slot.step  # far more has moved than the work can move, and may hide it
+        return
     while True:
         part = min(states - done, 1 - slot.moved)
         gain = f32(part * slot.step / (moved + 1e-6))
@@ -194,7 +202,8 @@ def _end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     # An unusual pass may be another job's. Unless it follows a usual one, it only keeps its path alive, and
     # so counts only if usual ones follow it. Otherwise the search gives that job a template of its own.
     unlike = 2 * min(new.similarity - slot.likeness, 0)
-    cost = slot.unusual * ((new.pace - np.log(slot.step_s)) ** 2 + np.log(new.size) ** 2 + unlike**2) * cycle
+    longer, larger = new.pace + np.log(new.size / slot.step_s), np.log(new.size)
+    cost = slot.unusual * (longer**2 + larger**2 + unlike**2) * cycle
     gain, alive = score - new.entry_score, (1.8 if new.entry == _COLD else 0.97) * tuned.AGAIN * cycle
     score -= 0 if new.entry == _TRUSTED else min(cost, max(gain - alive, 0))
     if score > least:
@@ -248,7 +257,9 @@ def _give(
             state, moved_t = 0, slot.times[slot.samples % KEPT]
             for k in range(STATES):
                 state = k if slot.scores[k] > slot.scores[state] else state
-            lane.busy_t = max(lane.busy_t, moved_t if slot.scores[state] > lane.cold else -np.inf)
+            is_under_way = slot.scores[state] > lane.cold - tuned.AGAIN * STATES * slot.step
+            lane.busy_t = max(lane.busy_t, moved_t if is_under_way else -np.inf)
+            lane.stirred_t = max(lane.stirred_t, moved_t)
             # A pass that is under way may yet replace those that it overlaps, but less so the longer it rests.
             score = slot.scores[state] - tuned.WARP * slot.step * max(t - moved_t, 0) / slot.step_s
             if score > best and _trace_back(slot, state, passes[-1]):
@@ -257,7 +268,7 @@ def _give(
         oldest, one = -1, lane.cold_pass
         while one:
             row = one % (len(passes) - 1)
-            if passes[row].number != one or passes[row].edges[STATES // 4] < lane.counted:
+            if passes[row].number != one or passes[row].edges[STATES // 2 - 2] < lane.counted:
                 break
             oldest, one = row, passes[row].before
         if oldest < 0 or rival < passes[oldest].edges[3 * STATES // 4]:
@@ -265,7 +276,7 @@ def _give(
         slot = slots[passes[oldest].slot]
         moved_t = slot.times[slot.samples % KEPT]
         if slot.samples - passes[oldest].sample < lag and t - moved_t < lag * slot.step_s:
-            lane.busy_t = max(lane.busy_t, moved_t)
+            lane.busy_t = max(lane.busy_t, t)
             break
         given[count], lane.counted, count = passes[oldest], passes[oldest].edges[STATES], count + 1
     return count

@@ -68,6 +68,9 @@ class Model:
         """The longest rest between single strokes, or 0 if no activity is of that kind."""
         return max(activity.rest_s for activity in self.activities)
 
+    def rest_of(self, name: str | None) -> float:
+        return next((activity.rest_s for activity in self.activities if activity.name == name), 0.0)
+
     @property
     def masks(self) -> list[MaskSetting]:
         recipe = self.recipe

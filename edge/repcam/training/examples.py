@@ -123,7 +123,8 @@ def _bouts(trace: Trace) -> list[FoundBout]:
 def _whole_bouts(trace: Trace) -> list[FoundBout]:
     """Single strokes make one bout, however long their rests."""
     bouts = find_bouts(trace)
-    return find_bouts(trace, _LONGEST_REST_S) if any(bout.rest_s for bout in bouts) else bouts
+    joined = find_bouts(trace, _LONGEST_REST_S) if len(bouts) > 1 else bouts
+    return joined if any(bout.rest_s for bout in joined) else bouts
 
 
 def _fills(bouts: list[FoundBout], trace: Trace) -> bool:

@@ -14,18 +14,18 @@ from repcam.recognition.windows import Window
 A, B, OTHER = np.eye(3)
 
 
-def decisions(*points, before=None):
+def decisions(*points, name=None):
     """Of windows a second apart, and their namer."""
     metric, weights = Metric(0, 1, np.eye(3), np.zeros((3, 3))), np.eye(2) / (1 - np.exp(-2 / SOFTNESS))
     classifier = Classifier(np.array([A, B]), np.arange(2), np.full(2, 0.9), metric, weights)
     model, given = Model(DEFAULT, (Activity("a", 1, 0.9), Activity("b", 1, 0.9)), classifier), iter(points)
     vars(model)["describe"] = lambda *_: next(given)
-    namer = Namer(model, before)
+    namer = Namer(model, name)
     return [namer.judge(collect(()), Window(t, t + 3)) for t in range(len(points))], namer
 
 
-def names(*points, before=None):
-    return [decision.name for decision in decisions(*points, before=before)[0]]
+def names(*points, name=None):
+    return [decision.name for decision in decisions(*points, name=name)[0]]
 
 
 def test_untaught_work_is_first_unsure_and_then_refused():
@@ -61,6 +61,5 @@ def test_taught_work_after_untaught_is_not_held_back_by_it():
     assert names(*[OTHER] * 12, A, A)[-1] == "a"
 
 
-def test_a_new_rhythm_keeps_the_name_only_if_it_fits():
-    _, before = decisions(A + 1.2 * OTHER)
-    assert [names(point, before=before) for point in (A + 1.6 * OTHER, B, OTHER)] == [["a"], ["b"], [None]]
+def test_known_work_keeps_its_name_only_if_it_fits():
+    assert [names(point, name="a") for point in (A + 1.6 * OTHER, B, OTHER)] == [["a"], ["b"], [None]]
