@@ -117,7 +117,7 @@ def _in_the_window(row: dict[str, str], bouts: Sequence[Seen]) -> Counted:
 
 
 def shown_model(row: dict[str, str], trace: Trace) -> Model:
-    """As `teach` makes it from the first two cycles. The labels give no edges, so their span is cut evenly."""
+    """As `teach` makes it from the first two cycles. The labelled span is cut evenly."""
     began_s, beats = float(row["start_s"]), 2 if row.get("alternating") == "yes" else 1
     period_s = beats * (float(row["end_s"]) - began_s) / int(row["count"])
     cycles = (began_s, began_s + period_s), (began_s + period_s, began_s + 2 * period_s)

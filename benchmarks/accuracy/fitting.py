@@ -59,7 +59,7 @@ class Footage(NamedTuple):
     """When the work should be believed."""
     sways: bool = False
     too_short: tuple[float, float] = 0, 0.55
-    """The shares of its period that are wrong: not the real steps of a cycle, nor the beats of a labelled pair."""
+    """The shares of its period that are wrong. A cycle's real steps are not, nor the beats of a pair."""
 
 
 class Bag(NamedTuple):
@@ -109,7 +109,7 @@ def footage(lab: Lab) -> Iterator[Footage]:
         yield Footage(shot, 0.5, (frames / float(row["fps"]) / int(row["count"]),), too_short=(0, 0))
     yield from (Footage(shot, 0.7, None) for shot in lab.filmed("kth", KTH_ON_THE_SPOT))
     yield from (Footage(shot, 4) for shot in lab.filmed("background") + lab.filmed("kth", ["walking"]))
-    yield from (Footage(shot, 3, sways=True) for seed in range(3) for shot in kinds.idle(seed))
+    yield from (Footage(shot, 5, sways=True) for seed in range(3) for shot in kinds.idle(seed))
     for kind in (kind for seed in range(2) for kind in kinds.kinds(seed)):
         by_s = 3.9 if kind.period_s < 0.5 else 2 + 4 * kind.period_s
         yield Footage(

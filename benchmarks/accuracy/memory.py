@@ -142,7 +142,7 @@ def _starts(kept: list[Kept], trace: Trace) -> list[str]:
 
 
 def background_with_templates(lab: Lab) -> Iterator[Figure]:
-    """Every real clip of work gives its templates to a full zone, and each such zone sees all the background."""
+    """The templates of all real work fill several zones, and each zone sees all the background."""
     rows = [row for name in ("work", "machines", "sets") for row in labels(lab.clips / f"{name}.csv")]
     learnt = lab.each([(_learnt, filmed(lab.clips / row["file"])) for row in rows if not row.get("line")])
     kept, shots = [one for some in learnt for one in some], lab.filmed("background")

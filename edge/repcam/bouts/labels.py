@@ -77,7 +77,7 @@ class Label:
         ):
             return False
         self._cycles.append(span)
-        del self._cycles[:-_KEPT_CYCLES]
+        del self._cycles[: -_KEPT_CYCLES if self._model else -1]
         self.kept, self._count = kept, self._count + 1
         self.held.append(span)
         self._wait_s = self._wait_s if span.match > tuned.SURE else min(self._wait_s, _SETTLED_S)

@@ -73,7 +73,7 @@ class Counter:
         return [*(one for _ in range(3 * self._history.levels) for one in self._seek()), *self.drain()]
 
     def estimate(self) -> list[Counted]:
-        """For a whole recording in which nothing was counted: if it is short, it may be trimmed to its work."""
+        """For a recording in which nothing was counted: if it is short, it may be trimmed to its work."""
         seconds = self._t - self._history.began_t
         found = self._search.trimmed(seconds) if seconds < tuned.TRIMMED_S else None
         if not found or found.score < -tuned.TRIMMED:
@@ -85,12 +85,18 @@ class Counter:
         """One that is a small part of the motion waits, in case the rest turns out to be work too."""
         template, period_s, edges = found.fold.template, found.fold.template.period_s, found.fold.edges
         is_over = self._moved_t == math.inf or self._history.frame - edges[-1, -1] > 1.5 * template.frames
-        is_counting = any(run.ended > edges[0, 0] - template.frames for run in self._repertoire.runs)
-        share = 1 if is_counting else found.onset * (1 if is_over else found.share)
+        counted = [
+            run.kept.template for run in self._repertoire.runs if run.ended > edges[0, 0] - template.frames
+        ]
+        share = 1 if counted else found.onset * (1 if is_over else found.share)
         wait_s = min(tuned.LEAST_S / (share**2 + 1e-6), tuned.LONGEST_WAIT_S)
         is_long = found.cycles >= tuned.LEAST_CYCLES and found.cycles * period_s >= wait_s
         off = math.log(period_s / self._cycle_s, tuned.MEANT_WITHIN) if self._cycle_s else 0
-        return is_long and found.score > self._least_score * max(1 - off**2, 0)
+        # Where work has just been counted, the question is only what its cycle is.
+        is_work = any(template.shares_place(one) for one in set(counted))
+        return is_long and found.score > (-tuned.VOUCHED if is_work else self._least_score) * max(
+            1 - off**2, 0
+        )
 
     def _rest(self) -> None:
         self._moved_t, self._due = math.inf, dict.fromkeys(range(self._history.levels))
@@ -98,9 +104,7 @@ class Counter:
     def _seek(self) -> list[Counted]:
         """One piece of work, so that no frame bears them all."""
         if found := self._search.retry(is_resting=self._moved_t == math.inf):
-            return (
-                self._admit(found) if self.believes(found) and not self._search.may_be_a_step(found) else []
-            )
+            return self._admit(found) if self.believes(found) and not self._search.is_outdone(found) else []
         if self._due:
             del self._due[level := next(iter(self._due))]
             self._search.look(level, self._repertoire.explained(self._t))
@@ -116,12 +120,27 @@ class Counter:
             search.put_on_probation(Trial(found, since))  # without the cycles that are already counted
         elif steps is not None:
             template, began = search.spotter.from_its_beginning(fold, 0 if steps else since)
-            self._repertoire.add(Kept(template), began, steps)
+            self._repertoire.add(Kept(template, step_of=self._longer_cycle(fold)), began, steps)
             return self._repertoire.count(self.decoder.drain(self._t))
         return []
 
+    def _longer_cycle(self, fold: Fold) -> Kept | None:
+        """A kept cycle of several steps that is at work, and of which this may only be one."""
+        for kept, _, ended, _ in reversed(self._repertoire.runs):
+            old, new = kept.template, fold.template
+            is_at_work = fold.edges[0, 0] - ended < tuned.WARM_CYCLES * old.frames
+            if (
+                is_at_work
+                and not kept.step_of
+                and old.loops > 1
+                and old.frames > 2 * new.frames
+                and old.shares_place(new)
+            ):
+                return kept
+        return None
+
     def _steps(self, fold: Fold) -> list[Track] | None:
-        """The kept templates that are steps of this longer cycle. None if it is only a row of known cycles."""
+        """The kept templates that are steps of this longer cycle; None if it is only a row of those."""
         new, steps, moved = fold.template, [], fold.areas[::2].sum(axis=0) @ fold.template.focus + 1e-6
         for track in self._repertoire.tracks.values():
             kept, step = track.kept, track.kept.template

@@ -47,7 +47,7 @@ class Decoder:
         return self.lanes["stirred_t"].item(lane)
 
     def put(self, slot: int, template: Template, lane: int, is_lenient: bool = False) -> None:
-        """Paths that are in the slot carry on. A lenient one takes any pace and size, and never cools by resting."""
+        """Paths that are in the slot carry on. A lenient one takes any pace, size and rest."""
         row, self._focuses[slot], likeness = self.slots[slot], template.focus, template.likeness
         row["least_s"] = 0 if is_lenient else np.sort(template.seconds)[2] / tuned.SWAMPED
         row["states"], row["mean"] = template.states
@@ -66,7 +66,7 @@ class Decoder:
     def rewind(self, lane: int, position: float, at_work: int | None = None) -> None:
         """The lane reads the history again from here. The slot `at_work` is taken to have just had a pass."""
         self.lanes[lane], t = (
-            (position, position, 0, -math.inf, -math.inf, 0),
+            (position, position, position, 0, -math.inf, -math.inf, 0),
             self._history.seconds(np.array(position)),
         )
         for slot in np.flatnonzero(self.slots["lane"] == lane):

@@ -43,6 +43,8 @@ class Evidence(NamedTuple):
     """How far whole nodes brighten or dim, as they do behind a solid thing and not behind leaves."""
     travel: float
     """How far the motion changes its place within a cycle."""
+    prelude: float
+    """How much the mover moved in the second before its first cycle, against one within them."""
     constant: float = 1.0
 
     def against(self, weights: dict[str, float]) -> float:
@@ -82,6 +84,7 @@ def weigh(fold: Fold) -> Hypothesis:
     own, total = fold.areas[::2].sum(axis=0) @ focus, fold.areas.sum(axis=0)
     before = np.linspace(max(edges[0, 0] - 32, 0), edges[0, 0], 17)
     before = before[history.seconds(before) >= min(fold.times[0, 1] - 1, fold.times[0, 0])]
+    earlier = history.motion(before[[0, -1]])[0, AREA]
     length = math.log(template.period_s + 0.1)
     # Rests take no frames, so a press is even by its frames however long it waits.
     unevenness = math.log(min(_unevenness(fold.times), _unevenness(edges) + 0.01, 0.4) + 0.02)
@@ -98,10 +101,11 @@ def weigh(fold: Fold) -> Hypothesis:
         quickness=max(-0.5 - length, 0),
         richness=math.log(math.log(max(directions, 1)) + 0.05),
         solidity=math.log(shine / pixels + 0.1),
+        prelude=min(float(earlier @ focus * (fold.times[-1, -1] - fold.times[0, 1]) / (own + 1e-6)), 1),
         travel=math.log(1.01 - min(usual @ usual / STATES / (np.vdot(places, places) + 1e-9), 1)),
     )
     share = min(float(own / (total.sum() + 1e-6)), 1)
-    onset = float(own / (own + history.motion(before[[0, -1]])[0, AREA].sum() + 1e-6))
+    onset = float(own / (own + earlier.sum() + 1e-6))
     is_cycle = (
         flow + shine > tuned.BLURRED * pixels and share > tuned.LEAST_SHARE and _can_be_work(fold, pixels)
     )
@@ -110,7 +114,7 @@ def weigh(fold: Fold) -> Hypothesis:
 
 
 def _unevenness(marks: np.ndarray) -> float:
-    """Of the times from a few states to the same in the next pass, less the worst quarter: a hold or a stop."""
+    """From some states to the same in the next pass, less the worst quarter, which a stop may spoil."""
     lengths = np.sort(np.log(marks[1:, 4:-3:4] - marks[:-1, 4:-3:4] + 1e-3), axis=None)
     errors = np.sort(abs(lengths - lengths[len(lengths) // 2]))[: 3 * len(lengths) // 4 + 1]
     return float(errors.sum()) / len(errors)

@@ -38,7 +38,7 @@ class History:
         return max(self.frame - (RING - 2 << level), 0)
 
     def motion(self, edges: np.ndarray) -> np.ndarray:
-        """From (..., edge) positions to (..., edge - 1, channel, node): the pixels that moved between them."""
+        """From (..., edge) positions to (..., edge - 1, channel, node): the pixels that moved in between."""
         steps = np.empty((*edges.shape[:-1], edges.shape[-1] - 1, CHANNELS, self.lattice.nodes), np.float32)
         rows = np.ascontiguousarray(edges, float).reshape(-1, edges.shape[-1])
         _motion(self.totals, self.frame, rows, steps.reshape(-1, self.totals.shape[1]))
@@ -76,14 +76,14 @@ def deposit(
     for level in range(len(times) // RING):
         if frame % (1 << level):
             break
-        row = level * RING + (frame >> level) % RING
-        copy(new, span(totals, row, 0, size))
-        times[row, 0], times[row, 1] = t, t - since
+        entry = level * RING + (frame >> level) % RING
+        copy(new, span(totals, entry, 0, size))
+        times[entry, 0], times[entry, 1] = t, t - since
 
 
 @helper
 def locate(position: float, frame: int, levels: int) -> tuple[int, int, float, int]:
-    """At the finest level that has it: the rows before and after, how far it is between them, and the level."""
+    """At the finest level that has it: the rows before and after, its share of the way, and the level."""
     level = 0
     while level < levels - 1 and (frame >> level) - (int(position) >> level) >= RING:
         level += 1

@@ -15,7 +15,7 @@ FOCUSED = 0.3  # of the best nodes' agreement between cycles: a node with as muc
 STRICTNESS = 0.5  # of the likeness: the similarity that gains nothing
 SURE = 0.8  # of the likeness: a cycle that reaches this is plainly the template's, and counts alone
 LONE = 0.65  # but no cycle counts alone with less similarity than this
-AGAIN = 0.06  # to begin a cycle right after another
+AGAIN = 0.1  # to begin a cycle right after another
 COOL = 0.2  # for a cycle's worth of other motion in between
 WARM_CYCLES = 4  # a rest of so many cycles makes the next one as dear as the first
 WARP, WARPED = 0.06, 0.5  # to stay in a state or skip it, and the share of a poor match's loss that is added
@@ -61,24 +61,25 @@ LARGER = 2.0  # times the size of the mover that has the bout, to take it over
 
 # The log-odds of work against each kind of chance. `python -m benchmarks.accuracy.fitting` prints these.
 AIMLESS = {
-    "variation": -11.23,
-    "likeness": 12.18,
-    "fewness": -16.07,
-    "unevenness": -3.59,
-    "own": 19.7,
-    "slip": -15.12,
-    "slowness": -1.87,
-    "constant": -28.79,
+    "variation": -16.45,
+    "likeness": 10.05,
+    "fewness": -17.51,
+    "unevenness": -4.08,
+    "own": 13.15,
+    "slip": -17.16,
+    "slowness": -2.5,
+    "constant": -20.39,
 }
 SWAY = {
-    "exactness": 1.52,
-    "slowness": 1.47,
-    "unevenness": -1.7,
-    "fewness": -3.83,
-    "richness": 4.51,
-    "solidity": 6.66,
-    "travel": -0.04,
-    "steadiness": 3.69,
-    "quickness": 12.64,
-    "constant": 1.19,
+    "exactness": 1.88,
+    "slowness": 1.35,
+    "unevenness": -0.92,
+    "fewness": -4.81,
+    "richness": 4.56,
+    "solidity": 7.26,
+    "prelude": -0.77,
+    "travel": 0.39,
+    "steadiness": 4.11,
+    "quickness": 10.81,
+    "constant": 4.11,
 }

@@ -28,7 +28,7 @@ class Run(NamedTuple):
 
 class Repertoire:
     def __init__(self, history: History, memory: Memory, least_score: float) -> None:
-        """A young template is withdrawn if its cycles' score falls below `least_score`."""
+        """A young template is withdrawn if its cycles' score against swaying falls below `least_score`."""
         self._history, self._memory, self._least_score = history, memory, least_score
         self.decoder = Decoder(history, MOST_TEMPLATES + sum(kept.is_shown for kept in memory.kept))
         self.tracks: dict[int, Track] = {}
@@ -48,8 +48,14 @@ class Repertoire:
             self.runs.append(run)
             self._memory.use(track.kept)
         for track in dict.fromkeys(tracks):
-            if track.kept.is_whole and (longer := track.kept.step_of):  # it was no step after all
-                self._drop(longer)
+            if track.kept.is_whole and (longer := track.kept.step_of):  # it is a job of its own after all
+                track.kept.step_of = None
+                self._unfollow(track.kept)
+                if not longer.is_whole:
+                    self._drop(longer)
+                self._follow(
+                    track.kept, track.passes[-min(track.sure, len(track.passes))]["edges"][0], is_at_work=True
+                )
             if self.tracks.get(track.slot) is track:
                 self._review(track)
             self.decoder.slots["warm_s"][track.slot] = track.warm_s
@@ -115,7 +121,7 @@ class Repertoire:
             return
         fold = Fold(self._history, np.array(recent), template)
         is_on_trial = is_young and len(recent) >= tuned.LOOK_BACK and not kept.is_shown
-        if is_on_trial and weigh(fold).score < self._least_score:
+        if is_on_trial and weigh(fold).evidence.against(tuned.SWAY) < self._least_score:
             self._drop(kept)
         elif fold.template.likeness > tuned.SURE * template.likeness:
             kept.template = fold.template

@@ -99,13 +99,16 @@ class Search:
         """Ends the probation of this work, and of its parts."""
         self.probation = [one for one in self.probation if not 0 < self._ratio(one.found, found) < 1.5]
 
-    def may_be_a_step(self, found: Hypothesis) -> bool:
-        """Whether a longer cycle on probation repeats far more exactly."""
+    def is_outdone(self, found: Hypothesis) -> bool:
+        """Whether another on probation repeats far more exactly: the cycle that this is a step of, or one of
+        two movers that this takes together."""
         unlikeness = tuned.NEARLY * (1 - found.fold.likeness) - 0.02
-        return found.fold.template.frames > tuned.LEAPING_FRAMES and any(
-            self._ratio(one.found, found) > 1.5 and 1 - one.found.fold.likeness < unlikeness
-            for one in self.probation
-        )
+        for other in (one.found for one in self.probation if 1 - one.found.fold.likeness < unlikeness):
+            ratio, is_throughout = self._ratio(other, found), other.fold.edges[0, 0] < found.fold.edges[-2, 0]
+            is_one_of_two = ratio and is_throughout and other.share < tuned.COVERED * other.evidence.own
+            if found.fold.template.frames > tuned.LEAPING_FRAMES and (ratio > 1.5 or is_one_of_two):
+                return True
+        return False
 
     def trimmed(self, seconds: float) -> Hypothesis | None:
         """The best for a recording of this length that has one kind of work in it from end to end."""

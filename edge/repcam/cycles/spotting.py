@@ -24,7 +24,7 @@ class Spotter:
         return self._decoder.drain()
 
     def fit(self, template: Template, since: float) -> Fold | None:
-        """Folds the passes that belong with the last three. Other motion, poor passes or a long rest end them."""
+        """Folds the last passes, as far back as other motion, poor passes or a long rest."""
         passes = self.spot(template, since)
         if len(passes) > 2:
             periods_s = np.diff(self._history.seconds(passes["edges"][:, STATES // 2]))
@@ -50,7 +50,9 @@ class Spotter:
         template, loops = whole.template, whole.template.loops
         states, moved = round(STATES / max(loops, 1)), whole.areas.sum(axis=0) @ template.focus
         for first in (0, STATES - states) if loops > 1 else ():
-            loop = seed(self._history, *whole.edges[-1, [first, first + states]], template.focus)
+            loop = seed(
+                self._history, whole.edges[-1, first], whole.edges[-1, first + states], template.focus
+            )
             passes = self.spot(loop, whole.edges[0, 0] - 1)
             if len(passes) < 1.5 * len(whole.edges):
                 continue
@@ -86,7 +88,8 @@ class Spotter:
         gains = (earlier * states[(anchor - 1 - np.arange(len(earlier))) % STATES]).sum(axis=1)
         # It is plain where it began if that was out of stillness, or where the last counted cycle ended.
         is_plain = np.append(-np.diff(history.seconds(edges)) > template.period_s, 0 < since == edges[-1])
-        back = int((np.append(0, gains - tuned.STRICTNESS * template.likeness).cumsum() + 4 * is_plain).argmax())
+        scores = np.append(0, gains - tuned.STRICTNESS * template.likeness).cumsum() + 4 * is_plain
+        back = int(scores[: np.append(is_plain, True).argmax() + 1].argmax())
 
         dwell = template.seconds.copy()
         dwell[0] += max(template.period_s - dwell.sum(), 0)

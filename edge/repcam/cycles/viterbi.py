@@ -47,7 +47,10 @@ SLOT = np.dtype(
     ]
 )
 LANE = np.dtype(
-    [*((name, "f8") for name in ("read", "counted", "cold", "busy_t", "stirred_t")), ("cold_pass", "i8")]
+    [
+        *((name, "f8") for name in ("read", "halfway", "counted", "cold", "busy_t", "stirred_t")),
+        ("cold_pass", "i8"),
+    ]
 )
 PASS = np.dtype(
     [
@@ -216,7 +219,7 @@ def _end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
 
 @helper
 def _trace_back(slot: Record, state: int, out: Record) -> bool:
-    """Describes the best path into this state, from where it entered the template; unless that is forgotten."""
+    """Describes the best path into this state from where it entered, unless that is forgotten."""
     sample, similarity, whole, seconds = slot.samples, 0.0, 0, 1.0
     out.edges[state + 1] = slot.positions[sample % KEPT]
     while state >= 0:
@@ -260,7 +263,7 @@ def _give(
             is_under_way = slot.scores[state] > lane.cold - tuned.AGAIN * STATES * slot.step
             lane.busy_t = max(lane.busy_t, moved_t if is_under_way else -np.inf)
             lane.stirred_t = max(lane.stirred_t, moved_t)
-            # A pass that is under way may yet replace those that it overlaps, but less so the longer it rests.
+            # A pass under way may yet replace those that it overlaps, but less so the longer it rests.
             score = slot.scores[state] - tuned.WARP * slot.step * max(t - moved_t, 0) / slot.step_s
             if score > best and _trace_back(slot, state, passes[-1]):
                 best, rival = score, passes[-1].edges[min(STATES // 4, state + 1)]
@@ -268,7 +271,11 @@ def _give(
         oldest, one = -1, lane.cold_pass
         while one:
             row = one % (len(passes) - 1)
-            if passes[row].number != one or passes[row].edges[STATES // 2 - 2] < lane.counted:
+            # The best path may have changed since the last was given out, but no motion is counted twice.
+            is_new = (
+                passes[row].edges[1] >= lane.halfway and passes[row].edges[STATES // 2 - 2] >= lane.counted
+            )
+            if passes[row].number != one or not is_new:
                 break
             oldest, one = row, passes[row].before
         if oldest < 0 or rival < passes[oldest].edges[3 * STATES // 4]:
@@ -278,5 +285,6 @@ def _give(
         if slot.samples - passes[oldest].sample < lag and t - moved_t < lag * slot.step_s:
             lane.busy_t = max(lane.busy_t, t)
             break
-        given[count], lane.counted, count = passes[oldest], passes[oldest].edges[STATES], count + 1
+        lane.halfway, lane.counted = passes[oldest].edges[STATES // 2], passes[oldest].edges[STATES]
+        given[count], count = passes[oldest], count + 1
     return count

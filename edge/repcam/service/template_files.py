@@ -3,7 +3,7 @@
 import hashlib
 import io
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -16,6 +16,8 @@ from repcam.cycles.template import STATES, Template
 from repcam.sources.frame import Rect
 
 FORMAT = 1
+_ARRAYS, _NUMBERS = ("steps", "focus", "seconds"), ("step_s", "frames", "period_s", "spread", "likeness")
+_MARKS = "name", "is_shown", "cycles", "is_whole"
 _Positive = Annotated[float, Meta(gt=0)]
 _Cells = Annotated[int, Meta(ge=1, le=255)]
 
@@ -42,7 +44,7 @@ class _Index(Struct):
 
 
 def file_names(config: Config) -> dict[str, str]:
-    """For each zone that can have templates. A zone that is moved gets another file, and a renamed one not."""
+    """For each zone that can have templates. A moved zone gets another file, and a renamed one not."""
     names: dict[str, str] = {}
     for zone in (zone for zone in config.zones if not zone.line):
         ignore = sorted(area.rect for area in config.ignore if area.overlaps(zone))
@@ -59,20 +61,24 @@ def file_names(config: Config) -> dict[str, str]:
 
 def packed(memory: Memory) -> bytes:
     """Of a memory that is not empty."""
-    kept, templates = memory.kept, [one.template for one in memory.kept]
+    kept, lattice = memory.kept, memory.kept[0].template.lattice
     entries = [
-        _Entry(
-            *map(float, (new.step_s, new.frames, new.period_s, new.spread, new.likeness)),
-            *(one.name, one.is_shown, one.cycles, one.is_whole),
-            kept.index(one.step_of) if one.step_of else None,
-        )
-        for one, new in zip(kept, templates, strict=True)
+        {name: float(getattr(one.template, name)) for name in _NUMBERS}
+        | {name: getattr(one, name) for name in _MARKS}
+        | {"step_of": kept.index(one.step_of) if one.step_of else None}
+        for one in kept
     ]
-    index = _Index(FORMAT, memory.bundle, templates[0].lattice.grid, templates[0].lattice.watched, entries)
-    arrays = {name: [getattr(one, name) for one in templates] for name in ("steps", "focus", "seconds")}
+    index = {
+        "format": FORMAT,
+        "bundle": memory.bundle,
+        "grid": lattice.grid,
+        "watched": lattice.watched,
+        "templates": entries,
+    }
+    arrays: dict[str, Any] = {name: [getattr(one.template, name) for one in kept] for name in _ARRAYS}
     np.savez_compressed(
         file := io.BytesIO(), index=np.frombuffer(msgspec.json.encode(index), np.uint8), **arrays
-    )  # type: ignore[arg-type]
+    )
     return file.getvalue()
 
 
@@ -86,8 +92,8 @@ def read_memory(path: Path) -> Memory:
         seconds = arrays["seconds"].astype(float).reshape(count, STATES)
     kept = []
     for i, entry in enumerate(index.templates):
-        numbers = msgspec.structs.astuple(entry)
-        kept.append(Kept(Template(lattice, steps[i], focus[i], seconds[i], *numbers[:5]), *numbers[5:-1]))
+        numbers, marks = ({name: getattr(entry, name) for name in names} for names in (_NUMBERS, _MARKS))
+        kept.append(Kept(Template(lattice, steps[i], focus[i], seconds[i], **numbers), **marks))
     for one, entry in zip(kept, index.templates, strict=True):
         one.step_of = None if entry.step_of is None else kept[entry.step_of]
     return Memory(kept, index.bundle)
