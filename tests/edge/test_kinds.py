@@ -23,6 +23,7 @@ KINDS = {kind.shot.name: kind for kind in kinds(50)}
         "ram",
         "slow feed",
         "hold",
+        "tremble",
         "a stroke in two minutes",
         "a small far mover",
         "0 spokes",
@@ -124,9 +125,7 @@ def test_a_slower_job_is_not_counted_at_the_last_one_s_pace():
         return [(first_s + period_s * (n + s), x * reach / 30) for n in range(cycles) for s, x in SWING]
 
     way = job(0, 20, 0.6, 30) + job(72, 40, 1.4, 45)
-    assert [stop.count for stop in events(sliding([Slider(way, [1])], 25))[1::2]] == pytest.approx(
-        [20, 40], abs=1
-    )
+    assert [stop.count for stop in events(sliding([Slider(way, [1])], 25))[1::2]] == [20, 40]
 
 
 @pytest.mark.parametrize("reason", ["shutdown", "changed"])

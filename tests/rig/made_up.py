@@ -96,10 +96,3 @@ def history(trace, levels=3, start=0):
     for sample in trace.samples():
         decoder.feed(sample)
     return filled
-
-
-def embedded(rows, template):
-    """Rows of motion in a template's space."""
-    motion = np.reshape(rows, (len(rows), 4, -1))[:, :3].astype(float)
-    moments = np.einsum("rcn,cmn->rcm", motion, template.basis.reshape(3, -1, motion.shape[2]))
-    return np.hstack([motion.reshape(len(rows), -1) * template.weights, moments.reshape(len(rows), -1)])

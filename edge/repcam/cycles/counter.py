@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from repcam.cycles import parameters as tuned
 from repcam.cycles.autocorrelation import LONGEST_LAG
@@ -113,6 +116,7 @@ class Counter:
     def _admit(self, found: Hypothesis) -> list[Counted]:
         search, fold, runs = self._search, found.fold, self._repertoire.runs
         search.settle(found)
+        self._set_apart(fold)
         since = max((run.ended for run in runs if run.kept.template.shares_place(fold.template)), default=0.0)
         if (beats := search.spotter.beats(fold)) is not fold:
             search.put_on_probation(Trial(weigh(beats), max(fold.edges[0, 0] - 1, since)))
@@ -123,6 +127,14 @@ class Counter:
             self._repertoire.add(Kept(template, step_of=self._longer_cycle(fold)), began, steps)
             return self._repertoire.count(self.decoder.drain(self._t))
         return []
+
+    def _set_apart(self, fold: Fold) -> None:
+        """Takes out of its focus a smaller mover, such as a fan, that has carried on all through its cycles."""
+        for track in self._repertoire.tracks.values():
+            old, new = track.kept.template, fold.template
+            frames = sum(np.ptp(one["edges"]) for one in track.passes if one["edges"][0] > fold.edges[-1, 0])
+            if frames > tuned.COVERED * new.frames and 2 * new.area @ old.halo < new.area.sum():
+                fold.template = replace(new, focus=new.focus * (1 - old.halo))
 
     def _longer_cycle(self, fold: Fold) -> Kept | None:
         """A kept cycle of several steps that is at work, and of which this may only be one."""

@@ -65,8 +65,9 @@ class Spotter:
                 if is_rough
                 else ratio > tuned.ALIKE and part.variation < math.log(tuned.ALIKE) ** 2
             )
-            if is_alike and not part.alternates and weigh(part).evidence.slip < tuned.SLIP:
-                return part
+            if is_alike and not part.alternates and (found := weigh(part)).evidence.slip < tuned.SLIP:
+                # Beats that would not be believed must not displace a whole that would.
+                return whole if not is_rough and found.score < 0 < weigh(whole).score else part
         return whole
 
     def from_its_beginning(self, fold: Fold, since: float) -> tuple[Template, float]:

@@ -3,7 +3,6 @@ import pytest
 
 from repcam.cycles import parameters
 from repcam.cycles.autocorrelation import LONGEST_LAG, Autocorrelation
-from repcam.cycles.lattice import PIXEL
 from tests.rig import made_up
 
 ANY_LENGTH = 0, 100
@@ -15,8 +14,8 @@ def test_each_lag_equals_its_twin(seed):
     history = made_up.history(made_up.trace(rng, 60))
     attention, search = rng.random(history.lattice.nodes, np.float32), Autocorrelation(history)
     search.propose(0, attention, ANY_LENGTH)
-    steps = history.steps(0, 50)[::-1].reshape(50, 4, -1)[:, :3] * attention / PIXEL
-    steps[:, 2] *= parameters.LIGHT
+    steps = history.motion(history.frame - np.arange(50.0, -1, -1))[::-1, :3] * attention
+    steps[:, 2] *= parameters.NODE_LIGHT
     similarities = {}
     for lag in range(1, LONGEST_LAG + 2):
         n = max(lag, parameters.LEAST_FRAMES - lag)

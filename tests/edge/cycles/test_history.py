@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from repcam.cycles.history import RING
-from repcam.cycles.lattice import SPACING
+from repcam.cycles.lattice import PIXEL, SPACING
 from repcam.motion.trace import BRIGHTER, DARKER
 from tests.rig import made_up
 
@@ -27,18 +27,27 @@ def twin(trace, lattice):
 def test_each_level_equals_its_twin(seed, grid):
     trace = made_up.trace(np.random.default_rng(seed), RING + 45, grid)
     history = made_up.history(trace, levels=3)
-    totals, times = twin(trace, history.lattice), trace.times
+    totals, moved = twin(trace, history.lattice), np.append(True, np.diff(trace.offsets) > 0)
     for level in range(3):
-        kept = np.arange(len(totals))[-RING:]
-        assert history.last(level) == kept[-1]
-        np.testing.assert_allclose(history.totals[level][kept % RING], totals[kept], atol=level)
-        np.testing.assert_allclose(history.times[level][kept % RING], times[kept])
-        totals, times = ((rows[:-1:2] + rows[1::2]) / 2 for rows in (totals, times))
+        kept = np.arange((history.frame >> level) + 1)[-RING:]
+        rows = level * RING + kept % RING
+        np.testing.assert_array_equal(history.totals[rows], totals[moved][kept << level])
+        np.testing.assert_allclose(history.times[rows, 0], trace.times[moved][kept << level])
 
 
-def test_totals_that_wrap_give_the_same_steps():
+def test_motion_and_seconds_between_frames_equal_their_twins():
+    rng = np.random.default_rng(3)
+    trace = made_up.shuttle(9.5, 60)
+    history, edges = made_up.history(trace), np.sort(rng.uniform(0, 60, (3, 6)))
+    at = [np.interp(edges, range(61), column) for column in twin(trace, history.lattice).T]
+    motion = np.moveaxis(np.diff(at), 0, -1) / PIXEL
+    np.testing.assert_allclose(history.motion(edges).reshape(motion.shape), motion, atol=1e-3)
+    np.testing.assert_allclose(history.seconds(edges), edges / 30)
+
+
+def test_totals_that_wrap_give_the_same_motion():
     trace = made_up.trace(np.random.default_rng(0))
     fresh, old = made_up.history(trace), made_up.history(trace, start=np.iinfo(np.int32).max - 5000)
-    assert (old.totals[0] < 0).any()
-    for level in range(3):
-        np.testing.assert_array_equal(old.steps(level, 8), fresh.steps(level, 8))
+    assert (old.totals < 0).any()
+    edges = np.linspace(0, fresh.frame, 8)
+    np.testing.assert_array_equal(old.motion(edges), fresh.motion(edges))
