@@ -56,8 +56,8 @@ class Daemon:
         self._outputs = Outputs(self, live=self._live)
         self._watch = Watch(self._health, _wall_clock(self.setup), self._outputs.journal.see)
         # Replaying a file must neither use nor change what the camera has learnt.
-        is_kept = self._live and arguments.config
-        self._templates = TemplateStore(folders.state_folder(arguments.config)) if is_kept else None
+        is_kept, state = self._live and arguments.config, folders.state_folder(arguments.config)
+        self._templates = TemplateStore(state, self.setup.source) if is_kept else None
 
     def prepare(self) -> None:
         """Claims the pins first, so that they are held off through a long compilation."""
@@ -214,6 +214,8 @@ class Daemon:
                 self._feed = feed
                 self._health.restart(time.monotonic())
                 capture.switch(feed)
+            if self._templates and self._templates.switch(setup.source):
+                events += [event for name in self._watch.zones.memories for event in self._watch.forget(name)]
             self._send(events)  # under the zones' old names
             self._outputs.journal.adopt(setup.config)
             self._show()

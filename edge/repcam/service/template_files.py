@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,10 +10,12 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from repcam.bundle.clips import MOST_SHOWN
 from repcam.config.schema import Config
 from repcam.cycles.lattice import CHANNELS, Lattice
-from repcam.cycles.memory import Kept, Memory
+from repcam.cycles.memory import MOST_TEMPLATES, Kept, Memory
 from repcam.cycles.template import STATES, Template
+from repcam.sources.address import Source
 from repcam.sources.frame import Rect
 
 FORMAT = 1
@@ -37,6 +40,7 @@ class _Entry(Struct):
 
 class _Index(Struct):
     format: Annotated[int, Meta(ge=1, le=FORMAT)]
+    camera: str
     bundle: str | None
     grid: tuple[_Cells, _Cells]
     watched: Rect
@@ -59,7 +63,12 @@ def file_names(config: Config) -> dict[str, str]:
     return names
 
 
-def packed(memory: Memory) -> bytes:
+def camera_digest(source: Source) -> str:
+    """A new login makes no new camera."""
+    return hashlib.sha256(re.sub("//.*@", "//", source.address).encode(errors="replace")).hexdigest()[:8]
+
+
+def packed(memory: Memory, camera: str) -> bytes:
     """Of a memory that is not empty."""
     kept, lattice = memory.kept, memory.kept[0].template.lattice
     entries = [
@@ -70,6 +79,7 @@ def packed(memory: Memory) -> bytes:
     ]
     index = {
         "format": FORMAT,
+        "camera": camera,
         "bundle": memory.bundle,
         "grid": lattice.grid,
         "watched": lattice.watched,
@@ -82,14 +92,21 @@ def packed(memory: Memory) -> bytes:
     return file.getvalue()
 
 
-def read_memory(path: Path) -> Memory:
-    """Raises unless the arrays fit each other, since kernels read them unchecked."""
+def read_memory(path: Path, camera: str) -> Memory:
+    """Empty if another camera made it. Raises unless it makes sense, since kernels read it unchecked."""
     with np.load(path, allow_pickle=False) as arrays:
         index = msgspec.json.decode(arrays["index"].tobytes(), type=_Index)
+        if index.camera != camera:
+            return Memory()
         lattice, count = Lattice(index.grid, index.watched), len(index.templates)
         steps = arrays["steps"].astype(np.float32).reshape(count, STATES, CHANNELS, lattice.nodes)
         focus = arrays["focus"].astype(np.float32).reshape(count, lattice.nodes)
         seconds = arrays["seconds"].astype(float).reshape(count, STATES)
+    shown = sum(entry.is_shown for entry in index.templates)
+    if shown > MOST_SHOWN or count - shown > MOST_TEMPLATES:
+        raise ValueError("templates")
+    if not all(np.isfinite(array).all() and array.any() for array in (*steps, *focus, *seconds)):
+        raise ValueError("arrays")
     kept = []
     for i, entry in enumerate(index.templates):
         numbers, marks = ({name: getattr(entry, name) for name in names} for names in (_NUMBERS, _MARKS))

@@ -11,7 +11,8 @@ from pathlib import Path
 from repcam.config.schema import Config
 from repcam.cycles.memory import Memory
 from repcam.errors import InputError
-from repcam.service.template_files import file_names, packed, read_memory
+from repcam.service.template_files import camera_digest, file_names, packed, read_memory
+from repcam.sources.address import Source
 from repcam.system.files import write_private
 
 FOLDER = "templates"
@@ -35,7 +36,8 @@ def ask_to_forget(state: Path, config: Config, zone: str | None) -> list[str]:
 
 
 class TemplateStore:
-    def __init__(self, state: Path) -> None:
+    def __init__(self, state: Path, source: Source) -> None:
+        self._camera = camera_digest(source)
         self._folder, self._disk = state / FOLDER, ThreadPoolExecutor(1, "templates")
         self._round: Future[list[str]] | None = None
         self._saved: dict[str, tuple[object, object, float]] = {}
@@ -48,11 +50,16 @@ class TemplateStore:
             path = self._folder / name
             try:
                 if path.exists() and not path.with_name(name + _FORGET).exists():
-                    memories[name] = memory = read_memory(path)
+                    memories[name] = memory = read_memory(path, self._camera)
                     self._saved[name] = *_marks(memory), time.monotonic()
             except Exception:  # a damaged zip or array can fail in any way
                 log.warning("%s: cannot be read, so its zone will learn the work afresh", path)
         return memories
+
+    def switch(self, source: Source) -> bool:
+        """Whether this is another camera, for which the templates do not hold."""
+        before, self._camera = self._camera, camera_digest(source)
+        return self._camera != before
 
     def keep(self, memories: Mapping[str, Memory]) -> list[str]:
         """Begins to save what has changed. Returns the names of those that the user has asked to forget."""
@@ -78,13 +85,13 @@ class TemplateStore:
                 self._saves_at = max(self._saves_at, now) + _SAVE_S / len(memories)
                 self._saved[name], due[name] = (known, refined, now), _snapshot(memory)
         self._saved = {name: saved for name, saved in self._saved.items() if name in memories}
-        return self._disk.submit(self._write, due, set(memories))
+        return self._disk.submit(self._write, due, set(memories), self._camera)
 
-    def _write(self, due: Mapping[str, Memory], wanted: Collection[str]) -> list[str]:
+    def _write(self, due: Mapping[str, Memory], wanted: Collection[str], camera: str) -> list[str]:
         for name, memory in due.items():
             try:
                 if memory.kept:
-                    write_private(self._folder / name, packed(memory))
+                    write_private(self._folder / name, packed(memory, camera))
                 else:
                     (self._folder / name).unlink(missing_ok=True)
                 self._has_failed = False
@@ -94,9 +101,11 @@ class TemplateStore:
                         "%s: %s; new templates last only until a restart", self._folder, error.strerror
                     )
                 self._has_failed, self._saved[name] = True, (None, None, 0.0)
-        forgotten = []
+        forgotten, paths = [], []
         with suppress(OSError):
-            for path in list(self._folder.iterdir()):
+            paths = list(self._folder.iterdir())
+        for path in paths:
+            with suppress(OSError):  # one that cannot be removed must not shield the others
                 if (name := path.name.removesuffix(_FORGET)) != path.name:
                     path.with_name(name).unlink(missing_ok=True)
                     path.unlink()

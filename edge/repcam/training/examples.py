@@ -75,7 +75,7 @@ def choices(recipe: Recipe) -> list[Describer]:
 
 def make_example(clip: Clip, recipe: Recipe) -> Example:
     if clip.cycles:
-        trace, *bouts = rehearsed(clip)
+        trace, bouts = rehearsed(clip)
     else:
         trace, bouts = clip.trace, _bouts(clip.trace) if clip.activity != IGNORE else find_bouts(clip.trace)
     work, seen = find_work(trace, bouts, recipe), clip._replace(trace=trace)

@@ -1,0 +1,72 @@
+"""`repcam teach`, and what its bundle then counts."""
+
+import pytest
+from click.testing import CliRunner
+
+from benchmarks.scenes.mechanisms import STROKE, Slider, sliding
+from repcam.bundle.read import load_model
+from repcam.commands.cli import repcam
+from repcam.errors import InputError
+from repcam.events import Cycle
+from repcam.pipeline import Pipeline
+from repcam_tools.scenes import write_video
+
+FPS = 25
+
+
+@pytest.fixture(scope="module")
+def video(tmp_path_factory):
+    path = tmp_path_factory.mktemp("teach") / "press.mp4"
+    write_video(path, sliding([Slider(STROKE, [2, 4])], FPS), FPS)
+    return path
+
+
+@pytest.fixture(scope="module")
+def model(video):
+    bundle = video.with_suffix(".bundle")
+    assert teach(video, bundle, "--cycle 2-2.8").exit_code == 0
+    return load_model(bundle)
+
+
+def teach(video, bundle, more):
+    return CliRunner().invoke(
+        repcam, ["teach", str(video), "-o", str(bundle), "--name", "press", *more.split()]
+    )
+
+
+def counted(model, slider):
+    pipeline = Pipeline(model)
+    events = [event for frame in sliding([slider], FPS, seed=3) for event in pipeline.feed(frame)]
+    return [event.activity for event in [*events, *pipeline.finish("shutdown")] if isinstance(event, Cycle)]
+
+
+@pytest.mark.parametrize(("cycles", "period_s"), [(1, 0), (8, 0.8), (8, 1.5), (8, 4)])
+def test_one_shown_cycle_counts_at_any_pace(model, cycles, period_s):
+    assert counted(model, Slider(STROKE, [2 + period_s * n for n in range(cycles)])) == ["press"] * cycles
+
+
+def test_other_work_is_turned_away(model):
+    assert not counted(model, Slider(STROKE, [2 + 1.5 * n for n in range(8)], (110, 20), degrees=90))
+
+
+def test_showing_a_cycle_again_mends_its_name(video, tmp_path):
+    teach(video, bundle := tmp_path / "b.bundle", "--cycle 2-2.8")
+    assert "which knows stamp." in teach(video, bundle, "--cycle 1.9-2.9 --add --name stamp").output
+    teach(video, bundle, "--cycle 4-4.8 --add --name stamp")
+    assert len(load_model(bundle).lessons) == 2
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        ("--cycle 0.2-1.5", "nothing moves in --cycle 0.2-1.5"),
+        ("--cycle 2-3 --cycle 5.5-6.5", "nothing moves in --cycle 5.5-6.5"),
+        ("--cycle 6-9", "lasts 6.8 s, so --cycle 6-9 lies outside it"),
+        ("--cycle 3-2", "must end after it begins"),
+        ("--cycle 2-3 --cycle 2.5-3.5", "overlap"),
+    ],
+)
+def test_a_wrong_span_is_refused_with_the_cause(video, tmp_path, more, cause):
+    refusal = teach(video, tmp_path / "b.bundle", more).exception
+    assert isinstance(refusal, InputError) and cause in str(refusal)
+    assert not list(tmp_path.iterdir())
