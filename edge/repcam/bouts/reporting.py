@@ -98,9 +98,9 @@ class Reporter:
             rank, is_other = _is_a_name(name) - _is_a_name(last.activity), last.mover != label.last.mover
             takes_over = is_other and (rank, size) > (0, tuned.LARGER * self._size)
             until_t = self._named_until if takes_over and rank else last.ended_t
-            # A quick mover leaves no time uncounted, so one that takes over keeps the cycle that it is in.
+            # A quick mover leaves no time uncounted, so one that takes over keeps its newest cycle.
             while (
-                held and held[0].ended_t + (held[0].ended_t if takes_over else held[0].began_t) < 2 * until_t
+                held and held[0].ended_t + (held[0].ended_t - held[0].began_t) * (takes_over - 0.5) < until_t
             ):
                 held.popleft()
             if (
@@ -114,7 +114,8 @@ class Reporter:
         spans = [
             one._replace(
                 activity=name,
-                began_t=min(max(one.began_t, until_t), one.ended_t),
+                began_t=max(one.began_t, until_t),
+                ended_t=max(one.ended_t, until_t),
                 confidence=confidence,
                 pause_s=pause_s,
             )

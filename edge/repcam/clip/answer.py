@@ -6,7 +6,7 @@ import numpy as np
 
 from repcam.clip.bouts import Count, count_cycles, find_bouts, named_bouts
 from repcam.clip.spans import find_work
-from repcam.events import IDLE, Start, Stop
+from repcam.events import IDLE, UNKNOWN, Start, Stop
 from repcam.motion.trace import Trace
 from repcam.recognition.features.describe import Describer
 from repcam.recognition.model import Model
@@ -40,6 +40,8 @@ def classify_trace(model: Model, trace: Trace, *, closed_set: bool = False) -> A
     distances = model.classifier.distances(describe_windows(model.describe, trace, windows).mean(axis=0))
     verdict = model.closed_verdict(distances) if closed_set else model.classifier.decide(distances)
     name = model.activities[verdict.label].name if closed_set else model.name(verdict)
+    if not (closed_set or bouts or model.activities[verdict.label].travels):
+        name = UNKNOWN  # as for `run`, work on the spot needs a rhythm
     confidence = verdict.confidence if name in model.classes else model.doubt(verdict)
     return Answer(name, confidence, count_cycles(bouts))
 

@@ -1,5 +1,6 @@
 """The bouts in a recorded trace, found by the very code that runs live."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
@@ -20,6 +21,7 @@ from repcam.recognition.model import Model
 from repcam.sources.frame import WHOLE_FRAME
 
 _REST_S, _UNEVEN = 1.0, 1.5  # strokes rest for longer than this, and their pace varies by this ratio
+_THROUGHOUT = 0.9  # of a clip
 
 
 class FoundBout(NamedTuple):
@@ -49,11 +51,13 @@ class Count(NamedTuple):
 class _Keeper(Reporter):
     """For a whole recording. It keeps the spans, and estimates a count at the end if there is none."""
 
-    def __init__(self, first: Sample, rest_s: float) -> None:
+    def __init__(self, first: Sample, rest_s: float, left_out: Sequence[int] = ()) -> None:
         counter = Counter(Lattice(first.grid, WHOLE_FRAME), first.since, Memory())
         super().__init__(counter, first, None, [REPEATING], rest_s)
         self.spans: list[Span] = []
-        self.is_trimmed = False
+        self.is_trimmed, self._left_out = False, left_out
+        self.movers: dict[int, list[Span]] = defaultdict(list)
+        """The cycles of each, whether or not it had the bout."""
 
     def flush(self) -> Sequence[Span]:
         if (spans := super().flush()) or self.spans:
@@ -62,15 +66,32 @@ class _Keeper(Reporter):
         return self.report(self.counter.estimate(), is_last=True)
 
     def report(self, cycles: Sequence[Counted], is_last: bool = False) -> list[Span]:
+        for _, span in cycles:
+            self.movers[span.mover].append(span)
+        cycles = [one for one in cycles if one.span.mover not in self._left_out]
         self.spans += (spans := super().report(cycles, is_last))
         return spans
 
 
-def find_bouts(trace: Trace, rest_s: float = 0.0) -> list[FoundBout]:
-    """With `rest_s`, a bout waits at least that long for its next cycle."""
+def find_bouts(trace: Trace, rest_s: float = 0.0, *, is_lesson: bool = False) -> list[FoundBout]:
+    """With `rest_s`, a bout waits at least that long for its next cycle.
+
+    A lesson is not of what runs from end to end, such as a fan, if other work begins and fills most of it.
+    """
     if (first := next(trace.samples(), None)) is None:
         return []
-    keeper = _Keeper(first, rest_s)
+    bouts = _bouts(trace, keeper := _Keeper(first, rest_s))
+    shares = {
+        mover: (spans[-1].ended_t - spans[0].began_t) / trace.duration_s
+        for mover, spans in keeper.movers.items()
+    }
+    steady = [mover for mover, share in shares.items() if share > _THROUGHOUT]
+    if is_lesson and steady and any(0.5 < share <= _THROUGHOUT for share in shares.values()):
+        return _bouts(trace, _Keeper(first, rest_s, steady))
+    return bouts
+
+
+def _bouts(trace: Trace, keeper: _Keeper) -> list[FoundBout]:
     grouper = Grouper(keeper, "all", 1, None)
     events = [
         *(event for sample in trace.samples() for event in grouper.feed(sample)),

@@ -129,11 +129,12 @@ class Counter:
         return []
 
     def _set_apart(self, fold: Fold) -> None:
-        """Takes out of its focus a smaller mover, such as a fan, that has carried on all through its cycles."""
+        """Takes out of its focus another mover, such as a fan, that has carried on all through its cycles."""
         for track in self._repertoire.tracks.values():
             old, new = track.kept.template, fold.template
             frames = sum(np.ptp(one["edges"]) for one in track.passes if one["edges"][0] > fold.edges[-1, 0])
-            if frames > tuned.COVERED * new.frames and 2 * new.area @ old.halo < new.area.sum():
+            most = (1 - tuned.FAINT if track.kept.is_whole else 0.5) * new.area.sum()
+            if frames > tuned.COVERED * new.frames and new.area @ old.halo < most:
                 fold.template = replace(new, focus=new.focus * (1 - old.halo))
 
     def _longer_cycle(self, fold: Fold) -> Kept | None:

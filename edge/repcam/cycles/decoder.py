@@ -60,7 +60,8 @@ class Decoder:
             row["first"], row["unusual"], row["warm_s"] = 2 * tuned.AGAIN, 0, math.inf
         else:
             row["first"] = max(tuned.SURE * likeness, tuned.LONE) - row["threshold"]
-            row["unusual"] = tuned.UNUSUAL / ((tuned.EXACT + 1 - likeness) ** 2 + template.spread)
+            spread = template.spread + template.frames**-2  # a cycle is only measured to a frame
+            row["unusual"] = tuned.UNUSUAL / ((tuned.EXACT + 1 - likeness) ** 2 + spread)
             row["warm_s"] = tuned.WARM_CYCLES * template.period_s
 
     def rewind(self, lane: int, position: float, at_work: int | None = None) -> None:

@@ -99,7 +99,7 @@ def weigh(fold: Fold) -> Hypothesis:
         slip=float(turning**2 * slip / (slip + 2 * spread + 1e-6)),
         slowness=min(max(length, -0.5), 1.5),
         quickness=max(-0.5 - length, 0),
-        richness=math.log(math.log(max(directions, 1)) + 0.05),
+        richness=math.log(math.log(max(directions, 1.03)) + 0.05),
         solidity=math.log(shine / pixels + 0.1),
         prelude=min(float(earlier @ focus * (fold.times[-1, -1] - fold.times[0, 1]) / (own + 1e-6)), 1),
         travel=math.log(1.01 - min(usual @ usual / STATES / (np.vdot(places, places) + 1e-9), 1)),

@@ -66,8 +66,10 @@ class Spotter:
                 else ratio > tuned.ALIKE and part.variation < math.log(tuned.ALIKE) ** 2
             )
             if is_alike and not part.alternates and (found := weigh(part)).evidence.slip < tuned.SLIP:
-                # Beats that would not be believed must not displace a whole that would.
-                return whole if not is_rough and found.score < 0 < weigh(whole).score else part
+                # Beats that keep no time are steps, if the whole does and would be believed in their place.
+                group = weigh(whole)
+                is_uneven = not is_rough and found.evidence.unevenness > group.evidence.unevenness + 1
+                return whole if is_uneven and found.score < 0 < group.score else part
         return whole
 
     def from_its_beginning(self, fold: Fold, since: float) -> tuple[Template, float]:

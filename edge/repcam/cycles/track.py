@@ -61,7 +61,7 @@ class Track:
             pause_s,
             template.box,
             self.lane,
-            similarity / likeness,
+            min(similarity / likeness, 1.0),
             size,
         )
         return self.last

@@ -272,7 +272,9 @@ def _give(
         while one:
             row = one % (len(passes) - 1)
             # The best path may have changed since the last was given out, but no motion is counted twice.
-            is_new = passes[row].edges[1] >= lane.halfway and passes[row].edges[STATES // 3] >= lane.counted
+            is_new = (
+                passes[row].edges[1] >= lane.halfway and passes[row].edges[STATES // 2 - 2] >= lane.counted
+            )
             if passes[row].number != one or not is_new:
                 break
             oldest, one = row, passes[row].before

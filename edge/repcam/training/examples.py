@@ -122,8 +122,8 @@ def _bouts(trace: Trace) -> list[FoundBout]:
 
 def _whole_bouts(trace: Trace) -> list[FoundBout]:
     """Single strokes make one bout, however long their rests."""
-    bouts = find_bouts(trace)
-    joined = find_bouts(trace, _LONGEST_REST_S) if len(bouts) > 1 else bouts
+    bouts = find_bouts(trace, is_lesson=True)
+    joined = find_bouts(trace, _LONGEST_REST_S, is_lesson=True) if len(bouts) > 1 else bouts
     return joined if any(bout.rest_s for bout in joined) else bouts
 
 
