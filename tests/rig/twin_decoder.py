@@ -1,4 +1,4 @@
-"""The decoder in plain NumPy, for one template that takes any pace and rest. It sees a whole trace at once."""
+"""The decoder in plain NumPy, for one template that takes any pace and rest, on a whole trace at once."""
 
 import numpy as np
 

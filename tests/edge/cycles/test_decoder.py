@@ -13,7 +13,7 @@ RIGHT, DOWN = 0, 2  # of the eight directions
 
 
 def strokes(rng, *cycles):
-    """Each cycle is a patch's direction out, and the frames that it takes to go out and back. None is still."""
+    """Each cycle is a patch's direction out, and its frames out and back. None is still."""
     tables = []
     for direction, frames in cycles:
         for frame in range(frames):
