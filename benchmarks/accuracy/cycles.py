@@ -137,6 +137,8 @@ def whole_clips(lab: Lab) -> Iterator[Figure]:
         for way, target, cases in zip(
             ("unaided", "two cycles shown"), targets, zip(*both, strict=True), strict=True
         ):
+            if (name, way) == ("sets", "unaided"):  # `sets` gives these
+                continue
             misses = [repr(case) for case in cases if case.error]
             yield Figure(f"{name}, {way}: relative error", target, f"{_relative_error(cases):.3f}", misses)
             yield Figure(

@@ -52,10 +52,13 @@ class Decoder:
         row["least_s"] = 0 if is_lenient else np.sort(template.seconds)[2] / tuned.SWAMPED
         row["states"], row["mean"] = template.states
         row["lane"], row["step"], row["step_s"] = lane, template.area.sum() / STATES + 1e-3, template.step_s
-        row["likeness"], row["threshold"] = (
-            likeness,
-            tuned.STRICTNESS * min(likeness, tuned.ALIKE if is_lenient else 1),
+        # What leaps from frame to frame skips many states, so less is asked of the others.
+        asked = (
+            min(likeness, tuned.ALIKE)
+            if is_lenient
+            else likeness * min(template.frames / tuned.LEAPING_FRAMES, 1)
         )
+        row["likeness"], row["threshold"] = likeness, tuned.STRICTNESS * asked
         if is_lenient:
             row["first"], row["unusual"], row["warm_s"] = 2 * tuned.AGAIN, 0, math.inf
         else:

@@ -61,16 +61,13 @@ class Fold:
             self.times[:, 2 * STATES // 3],
         )
         self.variation = float(np.log(sizes[is_whole]).var())
-        frames = median_high((edges[:, -1] - edges[:, 0]).tolist())
-        # The sizes of a leaping mover's passes beat with the frames, so only their mean is true.
-        size = sizes.mean() if frames < tuned.LEAPING_FRAMES else median_high(sizes.tolist())
         self.template = Template(
             lattice,
-            mean * f32(size / (mean[:, AREA].sum(axis=0) @ focus + 1e-6)),
+            mean * f32(median_high(sizes.tolist()) / (mean[:, AREA].sum(axis=0) @ focus + 1e-6)),
             focus,
             seconds=np.sort(self.times[:, 1:] - self.times[:, :-1], axis=0)[(n - 1) // 2],
             step_s=math.exp(median(passes["pace"].tolist())),
-            frames=frames,
+            frames=median_high((edges[:, -1] - edges[:, 0]).tolist()),
             period_s=median_low((marks[1:] - marks[:-1]).tolist()) + 1e-3,
             spread=min(float(passes["pace"].var()) + self.variation, math.log(tuned.SURE) ** 2),
             likeness=pair * math.sqrt(n / (1 + (n - 1) * pair)),  # the mean of n has less noise than one
