@@ -165,6 +165,8 @@ def test_a_hang_in_recognition_frees_the_pins_and_starves_the_watchdog(bench, mo
     bench.wait_for_events(1)
     hung, cured = threading.Event(), threading.Event()
     monkeypatch.setattr(gpio, "HANG_S", 0.3)
+    edges = len(bench.chips.levels(PULSES))  # the pins' thread sees the new limit once a pulse wakes it
+    bench.wait_for(lambda: len(bench.chips.levels(PULSES)) > edges + 1)
     monkeypatch.setattr(Pipeline, "feed", lambda *_: hung.set() or (cured.wait(60) and ()))
     hung.wait(60)
     bench.wait_for(lambda: bench.chips.levels(RELAY)[-1] == 1 and bench.chips.levels(HEALTH)[-1] == 0)
