@@ -108,7 +108,9 @@ def test_counts_reach_the_broker_through_its_faults_and_survive_a_restart(
         assert (zone(listener)["total"], zone(listener)["last_count"]) == (total, events[-1]["count"])
         camera.start()
         assert run.wait_for_event("start")["seq"] == events[-1]["seq"] + 1
+    (templates,) = (tmp_path / "state").glob("templates/*.npz")
     assert {path.name for path in (tmp_path / "state").rglob("*.*")} <= {
+        templates.name,
         "journal.db",
         "journal.db-wal",
         "journal.db-shm",
