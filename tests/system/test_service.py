@@ -108,7 +108,7 @@ def test_counts_reach_the_broker_through_its_faults_and_survive_a_restart(
         assert (zone(listener)["total"], zone(listener)["last_count"]) == (total, events[-1]["count"])
         camera.start()
         assert run.wait_for_event("start")["seq"] == events[-1]["seq"] + 1
-    (templates,) = (tmp_path / "state").glob("templates/*.npz")
+    (templates,) = (tmp_path / "state").rglob("templates/*.npz")
     assert {path.name for path in (tmp_path / "state").rglob("*.*")} <= {
         templates.name,
         "journal.db",
