@@ -25,7 +25,7 @@ class Standstill:
     @property
     def cycle_s(self) -> float | None:
         # Fewer than three cannot outvote an odd one, such as the one after a start in mid-stroke.
-        return statistics.median(self._times) if len(self._times) > 2 else None
+        return self.seen_s if len(self._times) > 2 else None
 
     @property
     def seen_s(self) -> float:

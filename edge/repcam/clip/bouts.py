@@ -81,12 +81,14 @@ def find_bouts(trace: Trace, rest_s: float = 0.0, *, is_lesson: bool = False) ->
     if (first := next(trace.samples(), None)) is None:
         return []
     bouts = _bouts(trace, keeper := _Keeper(first, rest_s))
+    if not is_lesson:
+        return bouts
     shares = {
         mover: (spans[-1].ended_t - spans[0].began_t) / trace.duration_s
         for mover, spans in keeper.movers.items()
     }
     steady = [mover for mover, share in shares.items() if share > _THROUGHOUT]
-    if is_lesson and steady and any(0.5 < share <= _THROUGHOUT for share in shares.values()):
+    if steady and any(0.5 < share <= _THROUGHOUT for share in shares.values()):
         return _bouts(trace, _Keeper(first, rest_s, steady))
     return bouts
 
