@@ -53,7 +53,9 @@ class ZoneMonitor:
                 yield from self._raise("slow", t, pace.cycle_s, pace.limits(zone)[1])
             else:
                 yield from self.clear(["slow"], t, "recovered")
-        if (stood_s := standstill.stood_s(t)) > _IDLE_S and stood_s > _IDLE_CYCLES * standstill.seen_s:
+        if (stood_s := standstill.stood_s(t)) > _IDLE_S and stood_s > _IDLE_CYCLES * (
+            standstill.cycle_s or 0
+        ):
             yield from self.clear(["slow"], t, "idle")
             self.forget_latest()
         self._latest, self._has_worked = None, False

@@ -24,13 +24,7 @@ class Standstill:
 
     @property
     def cycle_s(self) -> float | None:
-        # Fewer than three cannot outvote an odd one, such as the one after a start in mid-stroke.
-        return self.seen_s if len(self._times) > 2 else None
-
-    @property
-    def seen_s(self) -> float:
-        """The same from however few, for how long to wait; 0 before the first."""
-        return statistics.median(self._times or [0.0])
+        return statistics.median(self._times) if self._times else None
 
     def add(self, cycle: Cycle) -> None:
         self._worked_t = max(self._worked_t, cycle.ended_t)
@@ -51,7 +45,7 @@ class Standstill:
         if not (limit_s := zone.down_after_s):
             return False
         # With nothing to go by, a cycle may be as long as the limit allows.
-        cycle_s = self.seen_s or zone.cycle_s or zone.ideal_cycle_s or limit_s / 2
+        cycle_s = self.cycle_s or zone.cycle_s or zone.ideal_cycle_s or limit_s / 2
         if running:
             limit_s = max(limit_s, 2 * cycle_s)
         if t - self._moved_t < cycle_s:
