@@ -65,7 +65,7 @@ class Reporter:
 
     def report(self, counted: Sequence[Counted], is_last: bool = False) -> list[Span]:
         spans: list[Span] = []
-        for one in (one for one in counted if not one.kept.step_of):
+        for one in counted:
             if not ((old := self._labels.get(one.span.mover)) and old.add(one)):
                 spans += self._release(old, is_over=True) if old and old.held else []
                 follows = old and one.span.began_t - old.last.ended_t < old.pause_s
@@ -98,10 +98,9 @@ class Reporter:
             rank, is_other = _is_a_name(name) - _is_a_name(last.activity), last.mover != label.last.mover
             takes_over = is_other and (rank, size) > (0, tuned.LARGER * self._size)
             until_t = self._named_until if takes_over and rank else last.ended_t
-            # A quick mover leaves no time uncounted, so one that takes over keeps its newest cycle.
-            while (
-                held and held[0].ended_t + (held[0].ended_t - held[0].began_t) * (takes_over - 0.5) < until_t
-            ):
+            # A quick mover leaves no time uncounted, so a slower one that takes over keeps its newest cycle.
+            is_slower = takes_over and 2 * _length(last) < _length(label.last)
+            while held and held[0].ended_t + _length(held[0]) * (is_slower - 0.5) < until_t:
                 held.popleft()
             if (
                 is_other
@@ -126,6 +125,10 @@ class Reporter:
             self._last, self._size, label.reported = spans[-1], size, name
             self._named_until = spans[-1].ended_t if _is_a_name(name) else self._named_until
         return spans
+
+
+def _length(span: Span) -> float:
+    return span.ended_t - span.began_t
 
 
 def _is_a_name(activity: str) -> bool:

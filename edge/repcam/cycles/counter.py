@@ -11,10 +11,12 @@ from repcam.cycles.autocorrelation import LONGEST_LAG
 from repcam.cycles.evidence import Hypothesis, weigh
 from repcam.cycles.fold import Fold
 from repcam.cycles.history import History
-from repcam.cycles.lattice import AREA, Lattice
+from repcam.cycles.lattice import Lattice
 from repcam.cycles.memory import Kept, Memory
+from repcam.cycles.origin import from_its_beginning
 from repcam.cycles.repertoire import Repertoire
 from repcam.cycles.search import Search, Trial
+from repcam.cycles.spotting import are_beats
 from repcam.cycles.template import STATES
 from repcam.cycles.track import Counted, Track
 from repcam.events import UNKNOWN
@@ -81,7 +83,7 @@ class Counter:
         found = self._search.trimmed(seconds) if seconds < tuned.TRIMMED_S else None
         if not found or found.score < -tuned.TRIMMED:
             return []
-        self._repertoire.add(Kept(self._search.spotter.from_its_beginning(found.fold, 0)[0]), 0, [])
+        self._repertoire.add(Kept(from_its_beginning(found.fold)[0]), 0)
         return self.drain()
 
     def believes(self, found: Hypothesis) -> bool:
@@ -89,14 +91,16 @@ class Counter:
         template, period_s, edges = found.fold.template, found.fold.template.period_s, found.fold.edges
         is_over = self._moved_t == math.inf or self._history.frame - edges[-1, -1] > 1.5 * template.frames
         counted = [
-            run.kept.template for run in self._repertoire.runs if run.ended > edges[0, 0] - template.frames
+            one.kept.template
+            for one in self._repertoire.tracks.values()
+            if one.is_warm(found.fold.times[0, 1] - period_s)
         ]
         share = 1 if counted else found.onset * (1 if is_over else found.share)
         wait_s = min(tuned.LEAST_S / (share**2 + 1e-6), tuned.LONGEST_WAIT_S)
         is_long = found.cycles >= tuned.LEAST_CYCLES and found.cycles * period_s >= wait_s
         off = math.log(period_s / self._cycle_s, tuned.MEANT_WITHIN) if self._cycle_s else 0
         # Where work has just been counted, the question is only what its cycle is.
-        is_work = any(template.shares_place(one) for one in set(counted))
+        is_work = any(template.shares_place(one) for one in counted)
         return is_long and found.score > (-tuned.VOUCHED if is_work else self._least_score) * max(
             1 - off**2, 0
         )
@@ -114,19 +118,53 @@ class Counter:
         return []
 
     def _admit(self, found: Hypothesis) -> list[Counted]:
-        search, fold, runs = self._search, found.fold, self._repertoire.runs
+        search, fold = self._search, found.fold
         search.settle(found)
         self._set_apart(fold)
-        since = max((run.ended for run in runs if run.kept.template.shares_place(fold.template)), default=0.0)
+        rivals = self._repertoire.near(fold.template)
+        since = max((track.passes[-1]["edges"][-1] for track in rivals if track.passes), default=0.0)
         if (beats := search.spotter.beats(fold)) is not fold:
-            search.put_on_probation(Trial(weigh(beats), max(fold.edges[0, 0] - 1, since)))
-        elif (steps := self._steps(fold)) == [] and fold.edges[1, STATES // 4] < since:
+            search.put_on_probation(Trial(weigh(beats), fold.edges[0, 0] - 1))
+        elif (steps := self._steps(fold, rivals)) is None:
+            pass
+        elif not self._outdoes(fold, [one for one in rivals if one not in steps]):
             search.put_on_probation(Trial(found, since))  # without the cycles that are already counted
-        elif steps is not None:
-            template, began = search.spotter.from_its_beginning(fold, 0 if steps else since)
-            self._repertoire.add(Kept(template, step_of=self._longer_cycle(fold)), began, steps)
+        else:
+            template, began = from_its_beginning(fold)
+            self._repertoire.add(Kept(template), began, [one.kept for one in steps])
             return self._repertoire.count(self.decoder.drain(self._t))
         return []
+
+    def _outdoes(self, fold: Fold, rivals: list[Track]) -> bool:
+        """Whether it explains its motion better than the mover's templates do, and is no step of one."""
+        new, first, last = fold.template, fold.edges[0, 0], fold.edges[-1, -1]
+        for track in rivals:
+            old = track.kept.template
+            is_at_work = (
+                track.is_warm(fold.times[0, 1])
+                or self.decoder.slots["busy_t"][track.slot] > fold.times[-1, 0]
+            )
+            if (
+                is_at_work
+                and old.loops > 1
+                and old.frames > max(2 * new.frames, (last - first) / tuned.LEAST_CYCLES)
+            ):
+                return False
+        latest = max(
+            (track.passes for track in rivals if track.passes),
+            key=lambda passes: passes[-1]["edges"][-1],
+            default=(),
+        )
+        counted = [one for one in latest if one["edges"][-1] > fold.edges[1, STATES // 4]]
+        if not counted:
+            return True
+        ends = np.array([one["edges"][::STATES] for one in counted])
+        explained = np.diff(ends).ravel() @ [one["similarity"] for one in counted] / np.ptp(ends)
+        cycles = np.count_nonzero(
+            (ends.min() < fold.edges[:, STATES // 2]) & (fold.edges[:, STATES // 2] < ends.max())
+        )
+        is_same_count = tuned.ALIKE < cycles / len(counted) < 1 / tuned.ALIKE
+        return not is_same_count and fold.likeness * fold.cover > explained + tuned.BETTER
 
     def _set_apart(self, fold: Fold) -> None:
         """Takes out of its focus another mover, such as a fan, that has carried on all through its cycles."""
@@ -137,44 +175,33 @@ class Counter:
             if frames > tuned.COVERED * new.frames and new.area @ old.halo < most:
                 fold.template = replace(new, focus=new.focus * (1 - old.halo))
 
-    def _longer_cycle(self, fold: Fold) -> Kept | None:
-        """A kept cycle of several steps that is at work, and of which this may only be one."""
-        for kept, _, ended, _ in reversed(self._repertoire.runs):
-            old, new = kept.template, fold.template
-            is_at_work = fold.edges[0, 0] - ended < tuned.WARM_CYCLES * old.frames
-            if (
-                is_at_work
-                and not kept.step_of
-                and old.loops > 1
-                and old.frames > 2 * new.frames
-                and old.shares_place(new)
-            ):
-                return kept
-        return None
-
-    def _steps(self, fold: Fold) -> list[Track] | None:
+    def _steps(self, fold: Fold, rivals: list[Track]) -> list[Track] | None:
         """The kept templates that are steps of this longer cycle; None if it is only a row of those."""
-        new, steps, moved = fold.template, [], fold.areas[::2].sum(axis=0) @ fold.template.focus + 1e-6
-        for track in self._repertoire.tracks.values():
+        new, steps = fold.template, []
+        for track in rivals:
             kept, step = track.kept, track.kept.template
-            if not (step.shares_place(new) and step.area.sum() < tuned.ALIKE * new.area.sum()):
+            if step.area.sum() > tuned.ALIKE * new.area.sum() or not (
+                part := self._search.spotter.within(fold, step)
+            ):
                 continue
-            passes = self._search.spotter.spot(step, fold.edges[0, 0] - 1)
-            shares = self._history.motion(passes["edges"][:, ::STATES])[:, 0, AREA] @ new.focus / moved
-            if (count := len(passes) / len(fold.edges)) < 1 / tuned.ALIKE:
-                continue  # one to a cycle gives the same count
+            count = len(part.edges) / len(fold.edges)
+            share = part.areas[::2].sum(axis=0) @ new.focus / (fold.areas[::2].sum(axis=0) @ new.focus + 1e-6)
             # Beats that are counted singly stay so, even if they begin to alternate.
-            is_like = (
-                (passes["similarity"] > tuned.SURE * step.likeness)
-                | (round(count) == 2)
-                | (step.frames < tuned.LEAPING_FRAMES)
-            )
-            if shares @ is_like > tuned.COVERED or (kept.is_whole and shares.sum() > 0.5):
+            if are_beats(part, fold) or share > (
+                0.5
+                if kept.is_whole or fold.likeness < tuned.ALIKE
+                else tuned.COVERED
+                if round(count) == 2
+                else math.inf
+            ):
                 return None
-            if len(track.passes) > 1 and track.passes[-1]["edges"][0] > fold.edges[-2, 0]:
-                is_meant = kept.is_whole or kept.name not in (None, UNKNOWN) or new.period_s > self._meant_s
-                are_sets = count > tuned.MOST_STEPS or new.seconds.max() > tuned.LEAP * new.period_s
-                if is_meant or are_sets:
-                    return None
+            is_meant = kept.is_whole or kept.name not in (None, UNKNOWN) or new.period_s > self._meant_s
+            are_sets = (
+                count > max(tuned.MOST_STEPS, tuned.BURST_S / step.period_s)
+                or new.seconds.max() > tuned.LEAP * new.period_s
+            )
+            if not (is_meant or are_sets):
                 steps.append(track)
+            elif len(track.passes) > 1 and track.passes[-1]["edges"][0] > fold.edges[-2, 0]:
+                return None
         return steps

@@ -7,11 +7,11 @@ import numpy as np
 from repcam.cycles import parameters as tuned
 from repcam.cycles.history import History
 from repcam.cycles.template import FEATURES, STATES, Template
-from repcam.cycles.viterbi import LANE, PASS, SLOT, decode
+from repcam.cycles.viterbi import KEPT, LANE, PASS, SLOT, decode
 from repcam.motion.trace import CELL_COLUMNS, Sample
 
 _NO_CELLS = np.zeros((0, CELL_COLUMNS), np.uint8)
-_PASSES, _GIVEN = 512, 96
+_GIVEN = 96
 
 
 class Decoder:
@@ -24,7 +24,7 @@ class Decoder:
         work = np.zeros((3, max(history.totals.shape[1], FEATURES)), np.float32)
         self._buffers = (
             *(lattice.columns, history.totals, history.times, lattice.pools, self._focuses, work),
-            *(self.slots, self.lanes, np.zeros(_PASSES + 1, PASS), self._given),
+            *(self.slots, self.lanes, np.zeros(templates * KEPT + 1, PASS), self._given),
         )
 
     def feed(self, sample: Sample) -> np.ndarray | None:
@@ -60,11 +60,10 @@ class Decoder:
         )
         row["likeness"], row["threshold"] = likeness, tuned.STRICTNESS * asked
         if is_lenient:
-            row["first"], row["unusual"], row["warm_s"] = 2 * tuned.AGAIN, 0, math.inf
+            row["first"], row["tolerance"], row["warm_s"] = 2 * tuned.AGAIN, math.inf, math.inf
         else:
             row["first"] = max(tuned.SURE * likeness, tuned.LONE) - row["threshold"]
-            spread = template.spread + template.frames**-2  # a cycle is only measured to a frame
-            row["unusual"] = tuned.UNUSUAL / ((tuned.EXACT + 1 - likeness) ** 2 + spread)
+            row["tolerance"] = tuned.UNUSUAL + 1 - likeness + 1 / template.frames
             row["warm_s"] = tuned.WARM_CYCLES * template.period_s
 
     def rewind(self, lane: int, position: float, at_work: int | None = None) -> None:
@@ -76,9 +75,6 @@ class Decoder:
         for slot in np.flatnonzero(self.slots["lane"] == lane):
             row = self.slots[slot]
             row["scores"], row["pending"], row["moved"], row["samples"] = -math.inf, 0, 0, 0
-            row["warm"], row["warm_pass"], row["was_usual"] = (
-                0 if slot == at_work else -math.inf,
-                0,
-                slot == at_work,
-            )
+            row["warm"], row["warm_pass"] = 0 if slot == at_work else -math.inf, 0
+            row["has_counted"] = slot == at_work
             row["positions"][0], row["times"][0] = position, t

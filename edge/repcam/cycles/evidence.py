@@ -65,7 +65,7 @@ class Hypothesis(NamedTuple):
 
 def weigh(fold: Fold) -> Hypothesis:
     template, history, edges = fold.template, fold.history, fold.edges
-    focus, halo, steps = template.focus, template.halo, template.steps
+    focus, halo, steps = template.focus, template.halo, fold.steps
     pixels, cycles = (
         float(template.area.sum()) + 1e-6,
         float(np.minimum(fold.passes["whole"] / 0.85, 1).sum()),
@@ -126,7 +126,7 @@ def _can_be_work(fold: Fold, pixels: float) -> bool:
     What goes one way is let through if it does so alone and within the zone, as the mark on a disc does.
     """
     template, marks = fold.template, fold.times[:, STATES // 2]
-    sums = template.steps @ template.focus
+    sums = fold.steps @ template.focus
     is_seen = marks[-1] - marks[0] > tuned.FEWEST_FRAMES * fold.history.frame_s * (len(marks) - 1)
     if not is_seen or abs(sums[:, LIGHT]).sum() >= tuned.GLOW * pixels:
         return False

@@ -13,6 +13,7 @@ from repcam.jit.kernels import frame_kernel
 from repcam.motion.lanes import f32, span
 
 _GAINS = np.array([1, 1, tuned.NODE_LIGHT**2, 0], np.float32)
+_STATE = np.arange(STATES)[:, None]
 _SQUARES, _WITH_NEXT, _WITH_SECOND, _NET, _NET_SQUARES, _SCRATCH = range(6)
 
 
@@ -40,7 +41,7 @@ class Fold:
             history.totals, history.frame, edges, old.focus, lattice.pools, usual, steps, sums, rows, weights
         )
         mean, sums = steps[-STATES:].reshape(STATES, CHANNELS, -1) / n, sums.reshape(6, CHANNELS, -1)
-        self.likeness = _likeness(rows, weights)
+        self.likeness = _likeness(rows, np.minimum(weights, 1))  # a state that was skipped says little
         """The mean similarity of two different passes."""
         self.slip = sums[_NET_SQUARES, LIGHT] / n - np.square(sums[_NET, LIGHT] / n)
         """(node): the variance of the change of brightness over a pass. It is 0 if the picture returns."""
@@ -56,20 +57,23 @@ class Fold:
         focus *= np.sqrt(lattice.halo(mean[:, AREA].sum(axis=0) * focus))
 
         sizes, pair = self.areas[::2] @ focus + 1e-6, max(self.likeness, 0.1)
-        is_whole, marks = (
-            passes["whole"] > tuned.COVERED * passes["whole"].max(),
-            self.times[:, 2 * STATES // 3],
-        )
+        is_whole = passes["whole"] > tuned.COVERED * passes["whole"].max()
         self.variation = float(np.log(sizes[is_whole]).var())
+        self.steps = mean * f32(median_high(sizes.tolist()) / (mean[:, AREA].sum(axis=0) @ focus + 1e-6))
+        """(state, channel, node): the passes' mean."""
+        # The states are cut anew to equal motion, or one that is often skipped would shrink away.
+        shares = np.minimum(np.sort(weights.reshape(n, STATES), axis=0)[n // 2], 2) + 1e-3
+        ends = np.append(0, shares.cumsum()) * (STATES / shares.sum())
+        overlaps = np.diff(np.clip(ends, _STATE, _STATE + 1))
+        gains = overlaps * (median_high(sizes.tolist()) / STATES) / (mean[:, AREA] @ focus + 1e-3)
         self.template = Template(
             lattice,
-            mean * f32(median_high(sizes.tolist()) / (mean[:, AREA].sum(axis=0) @ focus + 1e-6)),
+            (gains.astype(f32) @ mean.reshape(STATES, -1)).reshape(mean.shape),
             focus,
-            seconds=np.sort(self.times[:, 1:] - self.times[:, :-1], axis=0)[(n - 1) // 2],
+            seconds=overlaps / np.diff(ends) @ np.sort(np.diff(self.times), axis=0)[(n - 1) // 2],
             step_s=math.exp(median(passes["pace"].tolist())),
             frames=median_high((edges[:, -1] - edges[:, 0]).tolist()),
-            period_s=median_low((marks[1:] - marks[:-1]).tolist()) + 1e-3,
-            spread=min(float(passes["pace"].var()) + self.variation, math.log(tuned.SURE) ** 2),
+            period_s=median_low((self.times[1:, 4:-3:4] - self.times[:-1, 4:-3:4]).ravel().tolist()) + 1e-3,
             likeness=pair * math.sqrt(n / (1 + (n - 1) * pair)),  # the mean of n has less noise than one
         )
 
@@ -120,7 +124,7 @@ def _fold(
             row = span(rows, i * STATES + k, 0, FEATURES)
             moved = pool(new, focus, pools, row) / usual
             scale(row)
-            weights[i * STATES + k] = min(moved, 1)  # a state that was skipped says little
+            weights[i * STATES + k] = moved
             gain = f32(min(2 / (moved + 1e-6), 1))  # and a hold or a passer-by must not rule its state
             for j in range(size):
                 sums[_SCRATCH, j] += new[j]

@@ -47,4 +47,4 @@ def shown_template(lesson: Lesson, lattice: Lattice, view: Rect) -> Template | N
         template = Fold(history, passes, template).template
     # So few cycles cannot tell how much the work varies, so it is lenient until it has counted some.
     period_s = float(np.median([ended - began for began, ended in lesson.cycles]))
-    return replace(template, period_s=period_s, likeness=tuned.SEED_LIKENESS, spread=0.0)
+    return replace(template, period_s=period_s, likeness=tuned.SEED_LIKENESS)

@@ -18,7 +18,6 @@ class Kept:
     """That it has counted."""
     is_whole: bool = False
     """It has repeated too often in a row to be a step of a longer cycle."""
-    step_of: "Kept | None" = None
 
 
 @dataclass
@@ -33,18 +32,13 @@ class Memory:
         if bundle != self.bundle:
             self.bundle, self.kept = bundle, [one for one in self.kept if not one.is_shown]
             for one in self.kept:
-                one.name, one.step_of = None, one.step_of if one.step_of in self.kept else None
+                one.name = None
 
     def spare(self) -> Kept | None:
         """The one that must make room for another. Odd jobs do not push out the daily one."""
         found = [one for one in self.kept if not one.is_shown]
         older = found[: MOST_TEMPLATES // 2]
         return min(older, key=lambda one: one.cycles) if len(found) >= MOST_TEMPLATES else None
-
-    def remove(self, old: Kept) -> None:
-        self.kept.remove(old)
-        for one in self.kept:
-            one.step_of = None if one.step_of is old else one.step_of
 
     def use(self, one: Kept) -> None:
         one.cycles += 1

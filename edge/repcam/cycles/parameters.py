@@ -19,7 +19,8 @@ AGAIN = 0.1  # to begin a cycle right after another
 COOL = 0.2  # for a cycle's worth of other motion in between
 WARM_CYCLES = 4  # a rest of so many cycles makes the next one as dear as the first
 WARP, WARPED = 0.06, 0.5  # to stay in a state or skip it, and the share of a poor match's loss that is added
-UNUSUAL, EXACT = 0.01, 0.07  # for a cycle that differs by the template's tolerance, and the least tolerance
+UNUSUAL = 0.1  # by which a first cycle may differ from its template, beyond what its cycles always do
+PARTLY = 0.2  # by which a later one may differ beyond that
 LAG = 4  # states by which the best path must have left a cycle behind
 SWAMPED = 3.0  # times the quickest motion of the work: a frame with more shows something else
 LEAP = 0.4  # of a cycle: no single frame counts for more
@@ -34,11 +35,12 @@ LOOK_BACK = 8  # cycles over which a seed is tried
 COVERED = 0.75  # cycles that hold this share of their mover's motion leave no step out
 ALIKE = 0.75  # beats are counted singly if they are this alike, against the groups that they form
 LEAPING_FRAMES = 7  # with fewer to a cycle, no two look the same, so their differences mean nothing
-MOST_STEPS = 6  # like steps in a row within one cycle
+MOST_STEPS, BURST_S = 6, 6.0  # like steps in a row within one cycle; more must be over so soon
+BETTER = 0.1  # in similarity: a new template takes over from one that gives another count
 DOUBTFUL = -10.0  # the least score for probation
 RETRY = 0.1  # probation weighs again once there is so much more of the motion
 FORGOTTEN = 30  # cycles of rest, beyond which earlier motion is not part of new work
-ORIGIN = 4.0  # how strongly a cycle begins where the work did, and not at a longer rest elsewhere
+ORIGIN = 2.8  # how strongly a cycle begins where the work did, and not at a longer rest elsewhere
 
 # What is work
 LEAST_CYCLES, LEAST_S, LONGEST_WAIT_S = 2.55, 1.8, 12.0

@@ -1,6 +1,7 @@
 """A zone's kept templates at work: each has a slot in the decoder, counts cycles, and learns from them."""
 
 from collections import deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from repcam.cycles.evidence import weigh
 from repcam.cycles.fold import Fold
 from repcam.cycles.history import History
 from repcam.cycles.memory import MOST_TEMPLATES, Kept, Memory
-from repcam.cycles.template import STATES
+from repcam.cycles.template import STATES, Template
 from repcam.cycles.track import Counted, Track
 
 _RUNS = 32
@@ -48,16 +49,7 @@ class Repertoire:
             self.runs.append(run)
             self._memory.use(track.kept)
         for track in dict.fromkeys(tracks):
-            if track.kept.is_whole and (longer := track.kept.step_of):  # it is a job of its own after all
-                track.kept.step_of = None
-                self._unfollow(track.kept)
-                if not longer.is_whole:
-                    self._drop(longer)
-                self._follow(
-                    track.kept, track.passes[-min(track.sure, len(track.passes))]["edges"][0], is_at_work=True
-                )
-            if self.tracks.get(track.slot) is track:
-                self._review(track)
+            self._review(track)
             self.decoder.slots["warm_s"][track.slot] = track.warm_s
         return counted
 
@@ -71,36 +63,31 @@ class Repertoire:
                     runs.append(Run(track.kept, one["edges"][-1], self._history.frame, is_sure=True))
         return runs
 
-    def add(self, kept: Kept, position: float, steps: list[Track]) -> None:
-        """It counts from this position on. `steps` become parts of its cycle."""
-        for track in steps:
-            track.kept.step_of = kept
-            self._unfollow(track.kept)
-            self._follow(track.kept, self._history.frame)
+    def add(self, kept: Kept, position: float, steps: Sequence[Kept] = ()) -> None:
+        """It counts from this position on, in the place of its `steps`."""
+        for step in steps:
+            self._drop(step)
         if old := self._memory.spare():
             self._drop(old)
         self._memory.kept.append(kept)
         self._follow(kept, position, is_at_work=True)
 
     def _follow(self, kept: Kept, position: float, is_at_work: bool = False) -> None:
-        """In the lane of its mover. A step has one of its own, as it goes on within the longer cycle."""
-        tracks, free = self.tracks.values(), set(range(len(self.decoder.slots)))
-        rivals = () if kept.step_of else (one for one in tracks if not one.kept.step_of)
-        near = next((one.lane for one in rivals if one.kept.template.shares_place(kept.template)), None)
-        slot, lane = (
-            min(free - self.tracks.keys()),
-            min(free - {one.lane for one in tracks}) if near is None else near,
-        )
+        """In the lane of its mover."""
+        free, rivals = set(range(len(self.decoder.slots))), self.near(kept.template)
+        slot = min(free - self.tracks.keys())
+        lane = rivals[0].lane if rivals else min(free - {one.lane for one in self.tracks.values()})
         self.tracks[slot] = Track(kept, slot, lane)
         self.decoder.put(slot, kept.template, lane)
-        position = max(position, 0 if near is None else self.decoder.lanes[lane]["counted"])
+        position = max(position, self.decoder.lanes[lane]["counted"] if rivals else 0)
         self.decoder.rewind(lane, position, slot if is_at_work else None)
 
-    def _drop(self, kept: Kept) -> None:
-        self._memory.remove(kept)
-        self._unfollow(kept)
+    def near(self, template: Template) -> list[Track]:
+        """Those of the same mover."""
+        return [track for track in self.tracks.values() if track.kept.template.shares_place(template)]
 
-    def _unfollow(self, kept: Kept) -> None:
+    def _drop(self, kept: Kept) -> None:
+        self._memory.kept.remove(kept)
         slot = next(slot for slot, track in self.tracks.items() if track.kept is kept)
         lane, self.decoder.slots["lane"][slot] = self.tracks.pop(slot).lane, -1
         self.decoder.rewind(lane, max(self.decoder.lanes[lane]["counted"], self._history.earliest(0)))
@@ -111,10 +98,8 @@ class Repertoire:
         if track.spell < 4 or track.unreviewed < (max(2, kept.cycles // 3) if is_young else 3):
             return
         recent = list(track.passes)[-min(track.spell, tuned.YOUNG if is_young else tuned.LOOK_BACK) :]
-        if (
-            not is_young
-            and sum(one["similarity"] for one in recent[-3:]) > 3 * tuned.WORN * template.likeness
-        ):
+        match = sum(one["similarity"] for one in recent[-3:]) / 3 / template.likeness
+        if not is_young and match > tuned.WORN:
             return
         track.unreviewed, earliest = 0, self._history.earliest(template.frames)
         if len(recent := [one for one in recent if one["edges"][0] >= earliest]) < 3:

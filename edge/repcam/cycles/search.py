@@ -45,7 +45,7 @@ class Search:
         """At one level of the history. `runs` are what has been counted lately, the oldest first."""
         history, window = self._history, LONGEST_LAG << level
         first = max(history.frame - window, 0)
-        sure = [run for run in runs if (run.is_sure or run.kept.is_whole) and run.ended > first]
+        sure = [run for run in runs if run.is_sure and run.ended > first]
         spans = [(first, history.frame), *((max(run.began, first), run.ended) for run in sure)]
         moved, *counted = history.motion(np.array(spans))[:, 0, AREA]
         left = moved - sum(area * run.kept.template.halo for area, run in zip(counted, sure, strict=True))
@@ -54,7 +54,7 @@ class Search:
             self.quiet[level] = history.frame + window / 2
         elif proposal := self._autocorrelation.propose(level, attention, self._lengths_s):
             focus, since = find_focus(history.lattice, proposal.agreement), 0.0
-            for kept, _, ended, _ in {run.kept: run for run in runs}.values():
+            for kept, _, ended, _ in {run.kept: run for run in runs if run.is_sure}.values():
                 is_recent = history.frame - ended < 2 * proposal.frames
                 if kept.template.halo[proposal.node] < 0.5:  # another mover
                     focus = focus * (1 - kept.template.halo) if is_recent else focus

@@ -9,8 +9,27 @@ from repcam.cycles.decoder import Decoder
 from repcam.cycles.evidence import weigh
 from repcam.cycles.fold import Fold
 from repcam.cycles.history import History
-from repcam.cycles.lattice import AREA
-from repcam.cycles.template import STATES, Template, features, seed, unit
+from repcam.cycles.template import STATES, Template, seed
+
+
+def are_beats(part: Fold, whole: Fold) -> bool:
+    """Whether the parts of the whole are cycles in their own right, and not its steps."""
+    focus = whole.template.focus
+    cover = min(part.areas[::2].sum(axis=0) @ focus / (whole.areas.sum(axis=0) @ focus + 1e-6), 1)
+    ratio = cover * part.likeness / (whole.cover * whole.likeness + 1e-6)
+    is_rough = part.template.frames < tuned.LEAPING_FRAMES
+    is_alike = (
+        ratio > tuned.NEARLY
+        if is_rough
+        else ratio > tuned.ALIKE and part.variation < math.log(tuned.ALIKE) ** 2
+    )
+    if not is_alike or (beat := weigh(part)).evidence.slip > tuned.SLIP:
+        return False
+    # Beats that keep no time are steps, if the whole does and would be believed in their place.
+    if is_rough or beat.score > 0:
+        return True
+    group = weigh(whole)
+    return group.score < 0 or beat.evidence.unevenness < group.evidence.unevenness + 1
 
 
 class Spotter:
@@ -48,59 +67,18 @@ class Spotter:
     def beats(self, whole: Fold) -> Fold:
         """The fold of one of its loops, if they are all alike; or else the whole."""
         template, loops = whole.template, whole.template.loops
-        states, moved = round(STATES / max(loops, 1)), whole.areas.sum(axis=0) @ template.focus
+        states = round(STATES / max(loops, 1))
         for first in (0, STATES - states) if loops > 1 else ():
-            loop = seed(
-                self._history, whole.edges[-1, first], whole.edges[-1, first + states], template.focus
-            )
-            passes = self.spot(loop, whole.edges[0, 0] - 1)
-            if len(passes) < 1.5 * len(whole.edges):
-                continue
-            part = Fold(self._history, passes, loop)
-            cover = min(part.areas[::2].sum(axis=0) @ template.focus / (moved + 1e-6), 1)
-            ratio = cover * part.likeness / (whole.cover * whole.likeness + 1e-6)
-            is_rough = part.template.frames < tuned.LEAPING_FRAMES
-            is_alike = (
-                ratio > tuned.NEARLY
-                if is_rough
-                else ratio > tuned.ALIKE and part.variation < math.log(tuned.ALIKE) ** 2
-            )
-            if is_alike and not part.alternates and (found := weigh(part)).evidence.slip < tuned.SLIP:
-                # Beats that keep no time are steps, if the whole does and would be believed in their place.
-                group = weigh(whole)
-                is_uneven = not is_rough and found.evidence.unevenness > group.evidence.unevenness + 1
-                return whole if is_uneven and found.score < 0 < group.score else part
+            edges = whole.edges[-1, [first, first + states]]
+            part = self.within(whole, seed(self._history, edges[0], edges[1], template.focus))
+            if part and not part.alternates and are_beats(part, whole):
+                return part
         return whole
 
-    def from_its_beginning(self, fold: Fold, since: float) -> tuple[Template, float]:
-        """The template, turned to begin where the work did or at a rest near that; and a position before it.
-
-        A seed begins anywhere, so the work may have begun before the first pass, or within it.
-        """
-        history, template = self._history, fold.template
-        sizes = history.motion(fold.edges[0])[:, AREA] @ template.focus
-        anchor = min(int((sizes > sizes.sum() / STATES / 2).argmax()) + 4, 2 * STATES // 3)  # clear of skips
-        last = fold.edges[0, anchor]
-        first = min(max(since, history.earliest(template.frames), last - 2 * template.frames), last)
-        positions = np.linspace(last, first, 4 * STATES)
-        moved = np.append(0, (1e-3 - history.motion(positions)[:, AREA] @ template.focus).cumsum())
-        marks = np.arange(anchor + STATES) * template.area.sum() / STATES
-        edges = np.interp(marks[: max(marks.searchsorted(moved[-1]) + 1, 2)], moved, positions)  # going back
-        (states, mean), steps = template.states, history.motion(edges[::-1])[::-1]
-        earlier = unit(features(history.lattice, steps, template.focus) - mean)
-        gains = (earlier * states[(anchor - 1 - np.arange(len(earlier))) % STATES]).sum(axis=1)
-        # It is plain where it began if that was out of stillness, or where the last counted cycle ended.
-        is_plain = np.append(-np.diff(history.seconds(edges)) > template.period_s, 0 < since == edges[-1])
-        scores = np.append(0, gains - tuned.STRICTNESS * template.likeness).cumsum() + 4 * is_plain
-        back = int(scores[: np.append(is_plain, True).argmax() + 1].argmax())
-
-        dwell = template.seconds.copy()
-        dwell[0] += max(template.period_s - dwell.sum(), 0)
-        dwell = np.roll(dwell + np.roll(dwell, 1), back - anchor)
-        apart = np.minimum(np.arange(STATES), STATES - np.arange(STATES)) / STATES
-        costs = np.where(apart > 1 / 6, math.inf, 0) if is_plain[back] else 0
-        turn = int((np.log(dwell + 1e-4) - tuned.ORIGIN * np.sqrt(apart) - costs).argmax())
-        return template.beginning_at(anchor - back + turn), max(first, edges[back] - template.frames / 2)
+    def within(self, whole: Fold, loop: Template) -> Fold | None:
+        """The fold of a shorter template over the same motion, if it passes more often than the whole."""
+        passes = self.spot(loop, whole.edges[0, 0] - 1)
+        return Fold(self._history, passes, loop) if len(passes) >= 1.5 * len(whole.edges) else None
 
     def _sow(self, frames: float, focus: np.ndarray, since: float) -> Fold | None:
         last = self._history.frame

@@ -36,8 +36,6 @@ class Template:
     """Those with motion, in a cycle."""
     period_s: float
     """From one cycle to the next."""
-    spread: float
-    """The usual squared distance of a cycle's pace and size from its own, in logarithms."""
     likeness: float
     """The usual similarity of a cycle with it."""
 
@@ -92,7 +90,6 @@ def seed(history: History, first: float, last: float, focus: np.ndarray) -> Temp
         float(np.sort(seconds)[STATES // 2]) + 1e-4,
         last - first,
         seconds.sum(),
-        0.0,
         tuned.SEED_LIKENESS,
     )
 

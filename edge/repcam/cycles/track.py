@@ -25,8 +25,11 @@ class Track:
         self.last: Span | None = None
         self.spell = self.unreviewed = self.sure = 0
         """Passes since its last long rest, since it last learnt, and in an unbroken run of sure ones."""
-        self.warm_s = 0.0
+        self.warm_s = self._sure_t = 0.0
         self._periods_s: deque[float] = deque(maxlen=tuned.LOOK_BACK)
+
+    def is_warm(self, t: float) -> bool:
+        return bool(self.last and t < self.last.ended_t + self.warm_s)
 
     def add(self, one: np.ndarray, times: list[float]) -> Span:
         """`times` are those of the pass's edges."""
@@ -48,7 +51,8 @@ class Track:
             and 0 < one["sample"] - self.passes[-1]["sample"] < (size + 1 - tuned.COVERED) * STATES
         )
         self.sure = (self.sure * bool(follows) + 1) * (similarity > tuned.SURE * template.likeness)
-        if self.sure > tuned.MOST_STEPS:
+        self._sure_t = self._sure_t if self.sure > 1 else began_t
+        if self.sure > tuned.MOST_STEPS and ended_t - self._sure_t > tuned.BURST_S:
             kept.is_whole = True
         self.spell, self.unreviewed = self.spell + 1, self.unreviewed + 1
         self.passes.append(one)

@@ -23,7 +23,6 @@ from repcam.motion.lanes import f32, span
 KEPT = 128
 """A template's last samples; sample i is in row `i % KEPT`. No pass has more."""
 _NEXT, _STAY, _SKIP = range(3)
-_COLD, _WARM, _TRUSTED = range(3)  # how a pass was entered; trusted is warm, after a usual pass
 
 SLOT = np.dtype(
     [
@@ -34,16 +33,16 @@ SLOT = np.dtype(
         ("moves", "i1", (KEPT, STATES)),
         ("positions", "f8", KEPT),  # at which each sample ended
         ("times", "f8", KEPT),
-        ("entry_scores", "f8", KEPT),  # of a pass that begins with each sample
-        ("entries", "i8", KEPT),
+        ("are_first", "i8", KEPT),  # of a pass that begins with each sample
         ("befores", "i8", KEPT),  # the pass before it
         ("scores", "f8", STATES),
+        ("begins", "f8", STATES),  # the position at which the best path into each state entered
         *(
             (name, "f8")
-            for name in ("step", "step_s", "least_s", "likeness", "threshold", "first", "unusual", "warm_s")
+            for name in ("step", "step_s", "least_s", "likeness", "threshold", "first", "tolerance", "warm_s")
         ),
-        *((name, "f8") for name in ("moved", "warm")),
-        *((name, "i8") for name in ("lane", "samples", "warm_pass", "was_usual")),
+        *((name, "f8") for name in ("moved", "warm", "busy_t")),
+        *((name, "i8") for name in ("lane", "samples", "warm_pass", "has_counted")),
     ]
 )
 LANE = np.dtype(
@@ -59,8 +58,7 @@ PASS = np.dtype(
         ("size", "f8"),  # its samples, against the states
         ("whole", "f8"),  # the share of the states that it did not skip
         ("pace", "f8"),  # the mean logarithm of its samples' seconds
-        ("entry_score", "f8"),
-        *((name, "i8") for name in ("entry", "number", "before", "slot", "sample")),
+        *((name, "i8") for name in ("is_first", "number", "before", "slot", "sample")),
     ]
 )
 Record = Any
@@ -85,7 +83,7 @@ def decode(
 ) -> int:
     """Adds `cells`, if there are any, as position `frame`, and brings each lane up to `t`.
 
-    Returns how many passes it put in `given`. `passes` is a ring, but for its last row, which is scratch.
+    Returns how many passes it put in `given`. `passes` has a row for each slot's kept samples, then scratch.
     """
     if len(cells):
         deposit(cells, since, t, frame, columns, totals, times)
@@ -172,47 +170,47 @@ def _advance(slot: Record, lane: Record) -> None:
         for k in range(STATES):
             slot.scores[k] -= dearer
         for i in range(KEPT):
-            slot.entries[i], slot.entry_scores[i] = _COLD, slot.entry_scores[i] - dearer
+            slot.are_first[i] = True
     cold, warm = lane.cold - slot.first * cycle, slot.warm - tuned.AGAIN * cycle
-    slot.entries[row], slot.befores[row] = (
-        (_COLD, lane.cold_pass) if cold > warm else (_WARM + slot.was_usual, slot.warm_pass)
-    )
-    slot.entry_scores[row] = before = max(cold, warm)
-    below = -np.inf
+    slot.are_first[row] = cold > warm or not slot.has_counted
+    slot.befores[row] = lane.cold_pass if cold > warm else slot.warm_pass
+    before = max(cold, warm)
+    below, began, began_below = -np.inf, slot.positions[(row - 1) % KEPT], 0.0
     for k in range(STATES):
         gain = slot.similarities[row, k] - slot.threshold
         warped = (tuned.WARPED * min(gain, 0) - tuned.WARP) * slot.step
-        best, move = before + gain * slot.step, _NEXT
+        best, move, begin = before + gain * slot.step, _NEXT, began
         if slot.scores[k] + warped > best:
-            best, move = slot.scores[k] + warped, _STAY
+            best, move, begin = slot.scores[k] + warped, _STAY, slot.begins[k]
         if below + warped > best:
-            best, move = below + warped, _SKIP
+            best, move, begin = below + warped, _SKIP, began_below
         before, below, slot.scores[k], slot.moves[row, k] = slot.scores[k], best, best, move
+        began, began_below, slot.begins[k] = slot.begins[k], begin, begin
     slot.warm -= tuned.COOL * slot.step
 
 
 @helper
 def _end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     """Notes the pass that ends with this sample, if a path may go on from it."""
-    score, cycle, newest = slot.scores[STATES - 1], STATES * slot.step, passes[-1].number
+    score, cycle = slot.scores[STATES - 1], STATES * slot.step
     least = max(slot.warm, lane.cold - slot.first * cycle)
     if score <= least:
         return
-    new = passes[(newest + 1) % (len(passes) - 1)]
+    number = slot.samples * (len(passes) // KEPT) + j
+    new = passes[number % (len(passes) - 1)]
     new.number = 0
     if not _trace_back(slot, STATES - 1, new):
         return
-    # An unusual pass may be another job's. Unless it follows a usual one, it only keeps its path alive, and
-    # so counts only if usual ones follow it. Otherwise the search gives that job a template of its own.
-    unlike = 2 * min(new.similarity - slot.likeness, 0)
-    longer, larger = new.pace + np.log(new.size / slot.step_s), np.log(new.size)
-    cost = slot.unusual * (longer**2 + larger**2 + unlike**2) * cycle
-    gain, alive = score - new.entry_score, (1.8 if new.entry == _COLD else 0.97) * tuned.AGAIN * cycle
-    score -= 0 if new.entry == _TRUSTED else min(cost, max(gain - alive, 0))
+    # An unusual pass may be a passer-by, another job, or the work being put away. It only keeps its path
+    # alive, and so counts if a usual one follows. Once there has been one, pace is free and more is let by.
+    longer = new.is_first * 0.7 * (new.pace + np.log(new.size / slot.step_s))
+    unlike = max(abs(np.log(new.size)), abs(longer), 2 * (slot.likeness - new.similarity), 1 - new.whole)
+    if unlike > slot.tolerance + (1 - new.is_first) * tuned.PARTLY:
+        score = min(score, lane.cold - tuned.WARP * slot.step)
     if score > least:
-        passes[-1].number = new.number = slot.warm_pass = newest + 1
+        new.number = slot.warm_pass = number
         new.slot, new.sample = j, slot.samples
-        slot.warm, slot.was_usual = score, 2 * cost < gain and score > lane.cold
+        slot.warm, slot.has_counted = score, score > lane.cold or not new.is_first
         if score > lane.cold:
             lane.cold, lane.cold_pass = score, new.number
 
@@ -235,7 +233,7 @@ def _trace_back(slot: Record, state: int, out: Record) -> bool:
             seconds *= min(max((slot.times[row] - slot.times[before]) / slot.step_s, 0.02), 8)
         sample, state = sample - (move != _SKIP), state - (move != _STAY)
     samples, row = slot.samples - sample, (sample + 1) % KEPT
-    out.before, out.entry, out.entry_score = slot.befores[row], slot.entries[row], slot.entry_scores[row]
+    out.before, out.is_first = slot.befores[row], slot.are_first[row]
     out.similarity, out.size, out.whole = similarity / samples, samples / STATES, whole / STATES
     out.pace = np.log(seconds) / samples + np.log(slot.step_s)
     return True
@@ -261,10 +259,12 @@ def _give(
             for k in range(STATES):
                 state = k if slot.scores[k] > slot.scores[state] else state
             is_under_way = slot.scores[state] > lane.cold - tuned.AGAIN * STATES * slot.step
-            lane.busy_t = max(lane.busy_t, moved_t if is_under_way else -np.inf)
+            slot.busy_t = moved_t if is_under_way else -np.inf
+            lane.busy_t = max(lane.busy_t, slot.busy_t)
             lane.stirred_t = max(lane.stirred_t, moved_t)
             # A pass under way may yet replace those that it overlaps, but less so the longer it rests.
             score = slot.scores[state] - tuned.WARP * slot.step * max(t - moved_t, 0) / slot.step_s
+            score += tuned.AGAIN * (STATES - 1 - state) * slot.step  # it has paid to enter
             if score > best and _trace_back(slot, state, passes[-1]):
                 best, rival = score, passes[-1].edges[min(STATES // 4, state + 1)]
     while count < len(given):
@@ -287,4 +287,16 @@ def _give(
             break
         lane.halfway, lane.counted = passes[oldest].edges[STATES // 2], passes[oldest].edges[STATES]
         given[count], count = passes[oldest], count + 1
+        for j in range(len(slots)):
+            if slots[j].lane == number and j != passes[oldest].slot:
+                _prune(slots[j], passes, passes[oldest].edges[3 * STATES // 4])
     return count
+
+
+@helper
+def _prune(slot: Record, passes: np.ndarray, position: float) -> None:
+    """Drops the paths that claim motion from before this position, which another template has counted."""
+    for k in range(STATES):
+        slot.scores[k] = slot.scores[k] if slot.begins[k] >= position else -np.inf
+    if passes[slot.warm_pass % (len(passes) - 1)].edges[0] < position:
+        slot.warm = -np.inf

@@ -19,7 +19,7 @@ from repcam.sources.address import Source
 from repcam.sources.frame import Rect
 
 FORMAT = 1
-_ARRAYS, _NUMBERS = ("steps", "focus", "seconds"), ("step_s", "frames", "period_s", "spread", "likeness")
+_ARRAYS, _NUMBERS = ("steps", "focus", "seconds"), ("step_s", "frames", "period_s", "likeness")
 _MARKS = "name", "is_shown", "cycles", "is_whole"
 _Positive = Annotated[float, Meta(gt=0)]
 _Cells = Annotated[int, Meta(ge=1, le=255)]
@@ -29,13 +29,11 @@ class _Entry(Struct):
     step_s: _Positive
     frames: _Positive
     period_s: _Positive
-    spread: Annotated[float, Meta(ge=0)]
     likeness: _Positive
     name: str | None
     is_shown: bool
     cycles: int
     is_whole: bool
-    step_of: Annotated[int, Meta(ge=0)] | None
 
 
 class _Index(Struct):
@@ -74,7 +72,6 @@ def packed(memory: Memory, camera: str) -> bytes:
     entries = [
         {name: float(getattr(one.template, name)) for name in _NUMBERS}
         | {name: getattr(one, name) for name in _MARKS}
-        | {"step_of": kept.index(one.step_of) if one.step_of else None}
         for one in kept
     ]
     index = {
@@ -111,6 +108,4 @@ def read_memory(path: Path, camera: str) -> Memory:
     for i, entry in enumerate(index.templates):
         numbers, marks = ({name: getattr(entry, name) for name in names} for names in (_NUMBERS, _MARKS))
         kept.append(Kept(Template(lattice, steps[i], focus[i], seconds[i], **numbers), **marks))
-    for one, entry in zip(kept, index.templates, strict=True):
-        one.step_of = None if entry.step_of is None else kept[entry.step_of]
     return Memory(kept, index.bundle)

@@ -117,7 +117,7 @@ class TemplateStore:
 
 def _marks(memory: Memory) -> tuple[object, object]:
     """They differ once there are other templates or names; and once any has been used."""
-    known = {(one, one.name, one.is_whole, one.step_of) for one in memory.kept}
+    known = {(one, one.name, one.is_whole) for one in memory.kept}
     return known, [one.cycles for one in memory.kept]
 
 

@@ -29,5 +29,8 @@ def test_a_fold_is_the_mean_of_its_passes():
     first = seed(history, 0, 30, np.ones(history.lattice.nodes, np.float32))
     passes = Spotter(history).spot(first, 0)
     fold, mean = Fold(history, passes, first), history.motion(passes["edges"]).mean(axis=0)
-    np.testing.assert_allclose(fold.template.steps, mean, atol=0.02 * abs(mean).max())
+    np.testing.assert_allclose(fold.steps, mean, atol=0.02 * abs(mean).max())
+    assert fold.template.steps[:, AREA] @ fold.template.focus == pytest.approx(
+        mean[:, AREA].sum() / STATES, rel=0.03
+    )
     assert len(passes) == 6 and fold.template.period_s == pytest.approx(1, abs=0.02) and fold.likeness > 0.95
