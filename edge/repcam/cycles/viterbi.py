@@ -172,7 +172,8 @@ def _advance(slot: Record, lane: Record) -> None:
         for i in range(KEPT):
             slot.are_first[i] = True
     cold, warm = lane.cold - slot.first * cycle, slot.warm - tuned.AGAIN * cycle
-    slot.are_first[row] = cold > warm or not slot.has_counted
+    slot.has_counted = slot.has_counted and warm >= cold
+    slot.are_first[row] = not slot.has_counted
     slot.befores[row] = lane.cold_pass if cold > warm else slot.warm_pass
     before = max(cold, warm)
     below, began, began_below = -np.inf, slot.positions[(row - 1) % KEPT], 0.0
@@ -210,9 +211,9 @@ def _end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     if score > least:
         new.number = slot.warm_pass = number
         new.slot, new.sample = j, slot.samples
-        slot.warm, slot.has_counted = score, score > lane.cold or not new.is_first
+        slot.warm = score
         if score > lane.cold:
-            lane.cold, lane.cold_pass = score, new.number
+            lane.cold, lane.cold_pass, slot.has_counted = score, new.number, True
 
 
 @helper
