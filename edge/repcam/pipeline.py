@@ -15,7 +15,7 @@ from repcam.cycles.counter import Counter
 from repcam.cycles.lattice import Lattice
 from repcam.cycles.lessons import shown_template
 from repcam.cycles.line.counter import LineCounter, ways
-from repcam.cycles.memory import Kept, Memory
+from repcam.cycles.memory import Memory
 from repcam.cycles.parameters import PAUSE_CYCLES
 from repcam.cycles.span import CycleCounter
 from repcam.events import REPEATING, UNKNOWN, Cycle, Event, Reason, Status
@@ -49,7 +49,7 @@ def track_bouts(
         memory.kept = [one for one in memory.kept if one.template.lattice.grid == first.grid]
         for lesson in model.lessons if model and not any(one.is_shown for one in memory.kept) else ():
             if template := shown_template(lesson, lattice, view):
-                memory.kept.append(Kept(template, lesson.activity, is_shown=True, is_whole=True))
+                memory.show(template, lesson.activity)
         cycles = Counter(lattice, first.since, memory, zone.cycle_s, is_vouched)
         counter = Reporter(cycles, first, model, names, PAUSE_CYCLES * (zone.cycle_s or 0), seen)
     grouper = Grouper(counter, zone.name, zone.min_cycles or 1, zone.max_pause_s)

@@ -37,11 +37,9 @@ class Explanation(NamedTuple):
 class Label:
     def __init__(self, model: Model | None, first: Counted, expected: str | None) -> None:
         """`expected` is the name of the work that it follows without a pause."""
-        kept, span = first
+        kept, span, self._is_sure = first
         # A cycle that is plainly its template's has the template's name, until the classifier says otherwise.
-        self._known = (
-            kept.name if kept.name != UNKNOWN and (kept.is_shown or span.match > tuned.SURE) else None
-        )
+        self._known = kept.name if kept.name != UNKNOWN and self._is_sure else None
         self._model, self._namer = model, Namer(model, self._known or expected) if model else None
         self._cycles, self._began_t, self._count, self._judged = [span], span.began_t, 1, 0
         self._judged_t, self._wait_s = -math.inf, 0.0
@@ -70,7 +68,7 @@ class Label:
 
     def add(self, counted: Counted) -> bool:
         """Unless it begins another spell. While there is no name, single strokes may be far apart."""
-        kept, span = counted
+        kept, span, is_sure = counted
         is_same = kept is self.kept or self._model is None or (kept.name and kept.name == self.name())
         if not is_same or span.began_t - self.last.ended_t > self.pause_s * (
             1 if self.name() else tuned.FORGOTTEN
@@ -80,7 +78,8 @@ class Label:
         del self._cycles[: -_KEPT_CYCLES if self._model else -1]
         self.kept, self._count = kept, self._count + 1
         self.held.append(span)
-        self._wait_s = self._wait_s if span.match > tuned.SURE else min(self._wait_s, _SETTLED_S)
+        self._wait_s = self._wait_s if is_sure or self._is_sure else min(self._wait_s, _SETTLED_S)
+        self._is_sure = is_sure
         return True
 
     def judge(self, recent: RecentTrace, t: float, is_over: bool) -> None:
@@ -94,12 +93,14 @@ class Label:
         ):
             return
         windows = movers(recent.trace, last_window(self._cycles, self._model.recipe, t))
-        decision = self.decision = self._namer.judge(recent.trace, *windows)
+        decision = self.decision = self._namer.judge(recent.trace, *windows, is_sure=self._is_sure)
         name = self.name()
         is_settled = decision.radii > FAR if name == UNKNOWN else bool(name)
-        self._wait_s = min(max(2 * self._wait_s, _SETTLED_S), _LONGEST_S) if is_settled else _UNSURE_S
+        growth, least_s = (3, _SETTLED_S) if is_settled else (2 * bool(name), _UNSURE_S)
+        self._wait_s = min(max(growth * self._wait_s, least_s), _LONGEST_S)
         self._judged, self._judged_t = self._count, t
-        if name and self.last.match > tuned.SURE and not self.kept.is_shown:
+        self.kept.is_doubted = self.kept.is_shown and name != self.kept.name
+        if name and self._is_sure and not self.kept.is_shown:
             self.kept.name = name
         while self.held and self.held[0].began_t + self.held[0].ended_t < 2 * decision.since_s:
             self.held.popleft()  # from before a change of work

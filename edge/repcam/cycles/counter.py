@@ -15,11 +15,9 @@ from repcam.cycles.lattice import Lattice
 from repcam.cycles.memory import Kept, Memory
 from repcam.cycles.origin import from_its_beginning
 from repcam.cycles.repertoire import Repertoire
+from repcam.cycles.rivals import may_be_a_step, outdoes, steps_of
 from repcam.cycles.search import Search, Trial
-from repcam.cycles.spotting import are_beats
-from repcam.cycles.template import STATES
-from repcam.cycles.track import Counted, Track
-from repcam.events import UNKNOWN
+from repcam.cycles.track import Counted
 from repcam.motion.trace import Sample
 
 _FRAME_HZ = 31  # the most that a trace has
@@ -61,10 +59,9 @@ class Counter:
                 self._due[level] = None
         elif sample.t - self._moved_t > _STOPPED_S:
             self._rest()
-        if self._due or self._search.probation:
-            for _ in range(
-                min(round((sample.t - sample.since) * 20), 20) or 1
-            ):  # a slow camera's frames do more
+        if (self._due or self._search.probation) and self._search.can_afford(sample.t):
+            turns = min(round((sample.t - sample.since) * 20), 20)  # a slow camera's frames do more
+            for _ in range(turns or 1):
                 counted = [*counted, *self._seek()]
         return counted
 
@@ -121,50 +118,21 @@ class Counter:
         search, fold = self._search, found.fold
         search.settle(found)
         self._set_apart(fold)
-        rivals = self._repertoire.near(fold.template)
-        since = max((track.passes[-1]["edges"][-1] for track in rivals if track.passes), default=0.0)
+        rivals, busy_t = self._repertoire.near(fold.template), self.decoder.slots["busy_t"]
         if (beats := search.spotter.beats(fold)) is not fold:
             search.put_on_probation(Trial(weigh(beats), fold.edges[0, 0] - 1))
-        elif (steps := self._steps(fold, rivals)) is None:
-            pass
-        elif not self._outdoes(fold, [one for one in rivals if one not in steps]):
-            search.put_on_probation(Trial(found, since))  # without the cycles that are already counted
-        else:
-            template, began = from_its_beginning(fold)
-            self._repertoire.add(Kept(template), began, [one.kept for one in steps])
-            return self._repertoire.count(self.decoder.drain(self._t))
-        return []
-
-    def _outdoes(self, fold: Fold, rivals: list[Track]) -> bool:
-        """Whether it explains its motion better than the mover's templates do, and is no step of one."""
-        new, first, last = fold.template, fold.edges[0, 0], fold.edges[-1, -1]
-        for track in rivals:
-            old = track.kept.template
-            is_at_work = (
-                track.is_warm(fold.times[0, 1])
-                or self.decoder.slots["busy_t"][track.slot] > fold.times[-1, 0]
-            )
-            if (
-                is_at_work
-                and old.loops > 1
-                and old.frames > max(2 * new.frames, (last - first) / tuned.LEAST_CYCLES)
-            ):
-                return False
-        latest = max(
-            (track.passes for track in rivals if track.passes),
-            key=lambda passes: passes[-1]["edges"][-1],
-            default=(),
-        )
-        counted = [one for one in latest if one["edges"][-1] > fold.edges[1, STATES // 4]]
-        if not counted:
-            return True
-        ends = np.array([one["edges"][::STATES] for one in counted])
-        explained = np.diff(ends).ravel() @ [one["similarity"] for one in counted] / np.ptp(ends)
-        cycles = np.count_nonzero(
-            (ends.min() < fold.edges[:, STATES // 2]) & (fold.edges[:, STATES // 2] < ends.max())
-        )
-        is_same_count = tuned.ALIKE < cycles / len(counted) < 1 / tuned.ALIKE
-        return not is_same_count and fold.likeness * fold.cover > explained + tuned.BETTER
+            return []
+        if (steps := steps_of(fold, rivals, search.spotter, fold.template.period_s > self._meant_s)) is None:
+            return []
+        others = [one for one in rivals if one not in steps]
+        if any(may_be_a_step(fold, one, busy_t[one.slot]) for one in others) or not outdoes(fold, others):
+            search.put_on_probation(
+                Trial(found, max(one.counted for one in others))
+            )  # without what is counted
+            return []
+        template, began = from_its_beginning(fold)
+        self._repertoire.add(Kept(template), began, [one.kept for one in steps])
+        return self._repertoire.count(self.decoder.drain(self._t))
 
     def _set_apart(self, fold: Fold) -> None:
         """Takes out of its focus another mover, such as a fan, that has carried on all through its cycles."""
@@ -174,34 +142,3 @@ class Counter:
             most = (1 - tuned.FAINT if track.kept.is_whole else 0.5) * new.area.sum()
             if frames > tuned.COVERED * new.frames and new.area @ old.halo < most:
                 fold.template = replace(new, focus=new.focus * (1 - old.halo))
-
-    def _steps(self, fold: Fold, rivals: list[Track]) -> list[Track] | None:
-        """The kept templates that are steps of this longer cycle; None if it is only a row of those."""
-        new, steps = fold.template, []
-        for track in rivals:
-            kept, step = track.kept, track.kept.template
-            if step.area.sum() > tuned.ALIKE * new.area.sum() or not (
-                part := self._search.spotter.within(fold, step)
-            ):
-                continue
-            count = len(part.edges) / len(fold.edges)
-            share = part.areas[::2].sum(axis=0) @ new.focus / (fold.areas[::2].sum(axis=0) @ new.focus + 1e-6)
-            # Beats that are counted singly stay so, even if they begin to alternate.
-            if are_beats(part, fold) or share > (
-                0.5
-                if kept.is_whole or fold.likeness < tuned.ALIKE
-                else tuned.COVERED
-                if round(count) == 2
-                else math.inf
-            ):
-                return None
-            is_meant = kept.is_whole or kept.name not in (None, UNKNOWN) or new.period_s > self._meant_s
-            are_sets = (
-                count > max(tuned.MOST_STEPS, tuned.BURST_S / step.period_s)
-                or new.seconds.max() > tuned.LEAP * new.period_s
-            )
-            if not (is_meant or are_sets):
-                steps.append(track)
-            elif len(track.passes) > 1 and track.passes[-1]["edges"][0] > fold.edges[-2, 0]:
-                return None
-        return steps

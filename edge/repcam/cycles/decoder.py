@@ -49,7 +49,7 @@ class Decoder:
     def put(self, slot: int, template: Template, lane: int, is_lenient: bool = False) -> None:
         """Paths that are in the slot carry on. A lenient one takes any pace, size and rest."""
         row, self._focuses[slot], likeness = self.slots[slot], template.focus, template.likeness
-        row["least_s"] = 0 if is_lenient else np.sort(template.seconds)[2] / tuned.SWAMPED
+        row["least_s"] = 0 if is_lenient else sorted(template.seconds.tolist())[2] / tuned.SWAMPED
         row["states"], row["mean"] = template.states
         row["lane"], row["step"], row["step_s"] = lane, template.area.sum() / STATES + 1e-3, template.step_s
         # What leaps from frame to frame skips many states, so less is asked of the others.

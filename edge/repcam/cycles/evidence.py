@@ -11,11 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from repcam.cycles import parameters as tuned
-from repcam.cycles.fold import Fold
+from repcam.cycles.fold import MARKS, Fold
 from repcam.cycles.lattice import AREA, DOWN, LIGHT, RIGHT
 from repcam.cycles.template import STATES
+from repcam.jit.kernels import frame_kernel
+from repcam.motion.lanes import f32
 
-_GAINS = np.array([[1], [1], [tuned.NODE_LIGHT]], np.float32)
+_BEFORE = np.linspace(-32, 0, 17)  # frames
 
 
 class Evidence(NamedTuple):
@@ -64,30 +66,20 @@ class Hypothesis(NamedTuple):
 
 
 def weigh(fold: Fold) -> Hypothesis:
-    template, history, edges = fold.template, fold.history, fold.edges
-    focus, halo, steps = template.focus, template.halo, fold.steps
-    pixels, cycles = (
-        float(template.area.sum()) + 1e-6,
-        float(np.minimum(fold.passes["whole"] / 0.85, 1).sum()),
-    )
-    net, light, places = steps.sum(axis=0), steps[:, LIGHT], steps[:, AREA] * focus
-    flow, shine = (
-        np.hypot(steps[:, RIGHT], steps[:, DOWN]).sum(axis=0) @ focus,
-        abs(light).sum(axis=0) @ focus,
-    )
-    turning = np.hypot(net[RIGHT], net[DOWN]) @ focus / (flow + 1e-6)
-    picture = (light - net[LIGHT] / STATES).cumsum(axis=0)
-    slip, spread = max(fold.slip @ halo**2, 0), picture.var(axis=0) @ halo**2
-    rows = ((steps[:, :AREA] - net[:AREA] / STATES) * (focus * _GAINS)).reshape(STATES, -1)
-    products, usual = rows @ rows.T, places.sum(axis=0)
+    template, history, edges, times = fold.template, fold.history, fold.edges, fold.times
+    focus, halo, pixels = template.focus, template.halo, float(template.area.sum()) + 1e-6
+    cycles = sum(min(whole / 0.85, 1) for whole in fold.passes["whole"].tolist())
+    rows = np.zeros((STATES, AREA * len(focus)), f32)
+    flow, shine, turning, slip, stays = _measure(fold.steps, focus, halo, fold.slip, rows)
+    products = rows @ rows.T
     directions = products.trace() ** 2 / (np.vdot(products, products) + 1e-12)
-    own, total = fold.areas[::2].sum(axis=0) @ focus, fold.areas.sum(axis=0)
-    before = np.linspace(max(edges[0, 0] - 32, 0), edges[0, 0], 17)
-    before = before[history.seconds(before) >= min(fold.times[0, 1] - 1, fold.times[0, 0])]
-    earlier = history.motion(before[[0, -1]])[0, AREA]
+    own, total = sum(fold.sizes[::2]), fold.areas.sum(axis=0)
+    before = np.maximum(edges[0, 0] + _BEFORE, 0)
+    first = min(history.seconds(before).searchsorted(min(times[0, 1] - 1, times[0, 0])), len(before) - 1)
+    earlier = history.motion(np.array((before[first], before[-1])))[0, AREA]
     length = math.log(template.period_s + 0.1)
     # Rests take no frames, so a press is even by its frames however long it waits.
-    unevenness = math.log(min(_unevenness(fold.times), _unevenness(edges) + 0.01, 0.4) + 0.02)
+    unevenness = math.log(min(_unevenness(times), _unevenness(edges) + 0.01, 0.4) + 0.02)
     evidence = Evidence(
         likeness=fold.likeness,
         exactness=-math.log(1.02 - min(fold.likeness, 1)),
@@ -95,29 +87,54 @@ def weigh(fold: Fold) -> Hypothesis:
         fewness=1 / (min(max(cycles, 1.2), 20) - 0.7),
         unevenness=unevenness,
         steadiness=max(-unevenness - 2.5, 0) * math.log(max(cycles, 1)),
-        own=min(float(own / (total @ np.maximum(halo, focus) + 1e-6)), 1),
-        slip=float(turning**2 * slip / (slip + 2 * spread + 1e-6)),
+        own=min(own / float(total @ np.maximum(halo, focus) + 1e-6), 1),
+        slip=turning**2 * slip,
         slowness=min(max(length, -0.5), 1.5),
         quickness=max(-0.5 - length, 0),
         richness=math.log(math.log(max(directions, 1.03)) + 0.05),
         solidity=math.log(shine / pixels + 0.1),
-        prelude=min(float(earlier @ focus * (fold.times[-1, -1] - fold.times[0, 1]) / (own + 1e-6)), 1),
-        travel=math.log(1.01 - min(usual @ usual / STATES / (np.vdot(places, places) + 1e-9), 1)),
+        prelude=min(float(earlier @ focus * (times[-1, -1] - times[0, 1])) / own, 1),
+        travel=math.log(1.01 - min(stays, 1)),
     )
-    share = min(float(own / (total.sum() + 1e-6)), 1)
-    onset = float(own / (own + earlier.sum() + 1e-6))
-    is_cycle = (
-        flow + shine > tuned.BLURRED * pixels and share > tuned.LEAST_SHARE and _can_be_work(fold, pixels)
-    )
+    share, onset = min(own / float(total.sum() + 1e-3), 1), own / (own + float(earlier.sum()) + 1e-6)
+    is_cycle = flow + shine > tuned.BLURRED * pixels and share > tuned.LEAST_SHARE and _can_be_work(fold, pixels)
     score = min(evidence.against(tuned.AIMLESS), evidence.against(tuned.SWAY)) if is_cycle else -math.inf
     return Hypothesis(fold, evidence, score, cycles, share, onset)
 
 
+@frame_kernel
+def _measure(
+    steps: np.ndarray, focus: np.ndarray, halo: np.ndarray, slips: np.ndarray, rows: np.ndarray
+) -> tuple[float, float, float, float, float]:
+    """A cycle's flow and light; and the shares of flow that goes one way, of the picture that does not return,
+    and of motion that stays in its place. `rows` gets each state's flow and light, less their means."""
+    flow = shine = one_way = slip = spread = usual = places = 0.0
+    for node in range(len(focus)):
+        right = down = light = area = picture = pictures = squares = 0.0
+        weight = focus[node]
+        for k in range(STATES if halo[node] or weight else 0):
+            step = steps[k, :, node]
+            right, down, light, area = right + step[RIGHT], down + step[DOWN], light + step[LIGHT], area + step[AREA]
+            flow += weight * np.sqrt(step[RIGHT] ** 2 + step[DOWN] ** 2)
+            shine, places = shine + weight * abs(step[LIGHT]), places + (weight * step[AREA]) ** 2
+        for k in range(STATES if area else 0):
+            brighter = steps[k, LIGHT, node] - light / STATES
+            picture += brighter
+            pictures, squares = pictures + picture / STATES, squares + picture * picture / STATES
+            rows[k, AREA * node] = weight * (steps[k, RIGHT, node] - right / STATES)
+            rows[k, AREA * node + 1] = weight * (steps[k, DOWN, node] - down / STATES)
+            rows[k, AREA * node + 2] = weight * brighter * tuned.NODE_LIGHT
+        one_way, usual = one_way + weight * np.sqrt(right**2 + down**2), usual + (weight * area) ** 2 / STATES
+        slip, spread = slip + slips[node] * halo[node] ** 2, spread + (squares - pictures**2) * halo[node] ** 2
+    return flow, shine, one_way / (flow + 1e-6), max(slip, 0) / (max(slip, 0) + 2 * spread + 1e-6), usual / (places + 1e-9)
+
+
 def _unevenness(marks: np.ndarray) -> float:
     """From some states to the same in the next pass, less the worst quarter, which a stop may spoil."""
-    lengths = np.sort(np.log(marks[1:, 4:-3:4] - marks[:-1, 4:-3:4] + 1e-3), axis=None)
-    errors = np.sort(abs(lengths - lengths[len(lengths) // 2]))[: 3 * len(lengths) // 4 + 1]
-    return float(errors.sum()) / len(errors)
+    lengths = sorted((marks[1:, MARKS] - marks[:-1, MARKS]).ravel().tolist())
+    usual = max(lengths[len(lengths) // 2], 0) + 1e-3
+    errors = sorted([abs(math.log((max(one, 0) + 1e-3) / usual)) for one in lengths])[: 3 * len(lengths) // 4 + 1]
+    return sum(errors) / len(errors)
 
 
 def _can_be_work(fold: Fold, pixels: float) -> bool:
@@ -126,12 +143,11 @@ def _can_be_work(fold: Fold, pixels: float) -> bool:
     What goes one way is let through if it does so alone and within the zone, as the mark on a disc does.
     """
     template, marks = fold.template, fold.times[:, STATES // 2]
-    sums = fold.steps @ template.focus
+    right, down, light, _ = (fold.steps @ template.focus).T.tolist()
     is_seen = marks[-1] - marks[0] > tuned.FEWEST_FRAMES * fold.history.frame_s * (len(marks) - 1)
-    if not is_seen or abs(sums[:, LIGHT]).sum() >= tuned.GLOW * pixels:
+    if not is_seen or sum(map(abs, light)) >= tuned.GLOW * pixels:
         return False
-    flow = sums[:, :LIGHT]
-    if math.hypot(*flow.sum(axis=0)) < tuned.ONE_WAY * (np.hypot(*flow.T).sum() + 0.15 * pixels):
+    if math.hypot(sum(right), sum(down)) < tuned.ONE_WAY * (sum(map(math.hypot, right, down)) + 0.15 * pixels):
         return True
     is_alone = STATES * template.step_s < tuned.COVERED * template.period_s
     is_within = template.area[template.lattice.border].max() < tuned.FAINT * template.area.max()

@@ -7,23 +7,22 @@ import numpy as np
 
 from repcam.cycles import parameters as tuned
 from repcam.cycles.history import History, motion_between
-from repcam.cycles.lattice import AREA, CHANNELS, LIGHT, Lattice
-from repcam.cycles.template import FEATURES, STATES, Template, pool, scale
+from repcam.cycles.lattice import AREA, CHANNELS, LIGHT, Lattice, spread_out
+from repcam.cycles.template import FEATURES, STATES, Template, centre, pool, scale
 from repcam.jit.kernels import frame_kernel
-from repcam.motion.lanes import f32, span
+from repcam.motion.lanes import dot, f32, span
 
-_GAINS = np.array([1, 1, tuned.NODE_LIGHT**2, 0], np.float32)
-_STATE = np.arange(STATES)[:, None]
+MARKS = slice(4, -3, 4)
+"""The edges by which passes are timed. The outer ones may hold a rest."""
 _SQUARES, _WITH_NEXT, _WITH_SECOND, _NET, _NET_SQUARES, _SCRATCH = range(6)
+_SLIP, _SHARED, _ENERGY, _FOCUS, _AREA, _HALO = range(3, 9)  # rows of nodes, after the three products
+_MEAN = 3 * STATES
 
 
 def find_focus(lattice: Lattice, agreement: np.ndarray) -> np.ndarray:
     """From 0 to 1: how well each node has repeated. `agreement` is its shared energy, and all of it."""
-    shared, energy = agreement @ lattice.blur
-    similarity = np.maximum(shared, 0) / (energy + (0.003 * energy.max() + 1))
-    weights = shared * similarity * similarity
-    best = max(float(similarity @ weights / (weights.sum() + 1e-9)), 0.2)
-    return np.minimum(similarity / (tuned.FOCUSED * best), 1)
+    _find_focus(lattice.blur, agreement[0], agreement[1], focus := np.empty(lattice.nodes, f32))
+    return focus
 
 
 class Fold:
@@ -31,66 +30,48 @@ class Fold:
         """`passes`, two or more, are those of the template `old`."""
         lattice, n, edges = history.lattice, len(passes), np.ascontiguousarray(passes["edges"])
         self.history, self.passes, self.edges, self.times = history, passes, edges, history.seconds(edges)
-        steps, sums = (
-            np.zeros((4 * STATES, CHANNELS * lattice.nodes), f32),
-            np.zeros((6, CHANNELS * lattice.nodes), f32),
-        )
-        rows, weights = np.empty((n * STATES, FEATURES), f32), np.empty(n * STATES, f32)
-        usual = float(old.area.sum()) / STATES + 1e-6
-        _fold(
-            history.totals, history.frame, edges, old.focus, lattice.pools, usual, steps, sums, rows, weights
-        )
-        mean, sums = steps[-STATES:].reshape(STATES, CHANNELS, -1) / n, sums.reshape(6, CHANNELS, -1)
-        self.likeness = _likeness(rows, np.minimum(weights, 1))  # a state that was skipped says little
+        size, usual = CHANNELS * lattice.nodes, float(old.area.sum()) / STATES + 1e-6
+        steps, sums, nodes = np.zeros((4 * STATES, size), f32), np.zeros((6, size), f32), np.zeros((9, lattice.nodes), f32)
+        rows, moved = np.empty((n * STATES, FEATURES), f32), np.empty((n, STATES), f32)
+        _fold(history.totals, history.frame, edges, old.focus, lattice.pools, usual, steps, sums, rows, moved)
+        _agree(steps, sums, n, lattice.blur, old.focus, nodes)
+        self.likeness = _likeness(rows, moved, np.zeros((2, FEATURES), f32))
         """The mean similarity of two different passes."""
-        self.slip = sums[_NET_SQUARES, LIGHT] / n - np.square(sums[_NET, LIGHT] / n)
+        self.slip, self._products, focus = nodes[_SLIP], nodes[:_SLIP], nodes[_FOCUS].copy()
         """(node): the variance of the change of brightness over a pass. It is 0 if the picture returns."""
         self.areas = history.motion(edges[:, ::STATES].ravel())[:, AREA]
         """(pass and gap in turn, node): the pixels that moved."""
-
-        # What a node does in every state, such as a fan's flow, agrees at any period, and is taken off.
-        steady = _GAINS @ np.square(sums[_NET] / (n * STATES))
-        self._products = _GAINS @ sums[:_NET] / f32([[n], [n - 1], [max(n - 2, 1)]]) / STATES - steady
-        energy, common = self._products[_SQUARES], _GAINS @ np.square(mean).sum(axis=0) / STATES - steady
-        focus = find_focus(lattice, 8 * np.array([(n * common - energy) / (n - 1), energy]))
-        focus *= np.minimum(4 * lattice.blur @ old.focus, 1)
-        focus *= np.sqrt(lattice.halo(mean[:, AREA].sum(axis=0) * focus))
-
-        sizes, pair = self.areas[::2] @ focus + 1e-6, max(self.likeness, 0.1)
-        is_whole = passes["whole"] > tuned.COVERED * passes["whole"].max()
-        self.variation = float(np.log(sizes[is_whole]).var())
-        self.steps = mean * f32(median_high(sizes.tolist()) / (mean[:, AREA].sum(axis=0) @ focus + 1e-6))
+        self.sizes, wholes = (self.areas @ focus + 1e-6).tolist(), passes["whole"].tolist()
+        least, area = tuned.COVERED * max(wholes), median_high(self.sizes[::2])
+        sizes = [math.log(max(one, 1e-6)) for one, whole in zip(self.sizes[::2], wholes, strict=True) if whole >= least]
+        self.variation = max(sum(one * one for one in sizes) / len(sizes) - (sum(sizes) / len(sizes)) ** 2, 0)
+        self.steps = steps[_MEAN:].reshape(STATES, CHANNELS, -1) * f32(area / (nodes[_AREA] @ focus + 1e-6))
         """(state, channel, node): the passes' mean."""
-        # The states are cut anew to equal motion, or one that is often skipped would shrink away.
-        shares = np.minimum(np.sort(weights.reshape(n, STATES), axis=0)[n // 2], 2) + 1e-3
-        ends = np.append(0, shares.cumsum()) * (STATES / shares.sum())
-        overlaps = np.diff(np.clip(ends, _STATE, _STATE + 1))
-        gains = overlaps * (median_high(sizes.tolist()) / STATES) / (mean[:, AREA] @ focus + 1e-3)
+        even, seconds, steps_s = np.zeros_like(self.steps), np.zeros(STATES), self.times[:, 1:] - self.times[:, :-1]
+        moved.sort(axis=0)
+        steps_s.sort(axis=0)
+        _even_out(self.steps, focus, moved[n // 2], steps_s[(n - 1) // 2], area, even, seconds)
+        pair, periods_s = max(self.likeness, 0.1), self.times[1:, MARKS] - self.times[:-1, MARKS]
         self.template = Template(
             lattice,
-            (gains.astype(f32) @ mean.reshape(STATES, -1)).reshape(mean.shape),
+            even,
             focus,
-            seconds=overlaps / np.diff(ends) @ np.sort(np.diff(self.times), axis=0)[(n - 1) // 2],
+            seconds,
             step_s=math.exp(median(passes["pace"].tolist())),
             frames=median_high((edges[:, -1] - edges[:, 0]).tolist()),
-            period_s=median_low((self.times[1:, 4:-3:4] - self.times[:-1, 4:-3:4]).ravel().tolist()) + 1e-3,
+            period_s=median_low(periods_s.ravel().tolist()) + 1e-3,
             likeness=pair * math.sqrt(n / (1 + (n - 1) * pair)),  # the mean of n has less noise than one
         )
 
     @property
     def cover(self) -> float:
         """The share of the mover's motion that lies within the passes."""
-        moved = self.areas @ self.template.focus
-        return min(float(moved[::2].sum() / (moved.sum() + 1e-6)), 1)
+        return min(sum(self.sizes[::2]) / sum(self.sizes), 1)
 
     @property
     def has_gaps(self) -> bool:
         """Whether much moves between most passes, as it does if they are only a part of the cycle."""
-        template = self.template
-        return (
-            median_low((self.areas[1::2] @ template.focus).tolist())
-            > (1 - tuned.COVERED) * template.area.sum()
-        )
+        return median_low(self.sizes[1::2]) > (1 - tuned.COVERED) * median_high(self.sizes[::2])
 
     @property
     def alternates(self) -> bool:
@@ -124,7 +105,7 @@ def _fold(
             row = span(rows, i * STATES + k, 0, FEATURES)
             moved = pool(new, focus, pools, row) / usual
             scale(row)
-            weights[i * STATES + k] = moved
+            weights[i, k] = moved
             gain = f32(min(2 / (moved + 1e-6), 1))  # and a hold or a passer-by must not rule its state
             for j in range(size):
                 sums[_SCRATCH, j] += new[j]
@@ -140,8 +121,87 @@ def _fold(
             sums[_SCRATCH, j] = 0
 
 
-def _likeness(rows: np.ndarray, weights: np.ndarray) -> float:
-    rows -= weights / (weights.sum() + 1e-6) @ rows
-    rows *= (weights / np.sqrt(np.einsum("ij,ij->i", rows, rows) + 1e-9))[:, None]
-    total, each = rows.reshape(-1, STATES * FEATURES).sum(axis=0), weights.reshape(-1, STATES).sum(axis=0)
-    return float((total @ total - weights @ weights) / (each @ each - weights @ weights + 1e-6))
+@frame_kernel
+def _agree(steps: np.ndarray, sums: np.ndarray, n: int, blur: np.ndarray, old: np.ndarray, out: np.ndarray) -> None:
+    """From the sums of `n` passes to the rows of `out`. `old` is the focus that they were found with."""
+    nodes = len(old)
+    for channel in range(AREA):
+        gain = f32((tuned.NODE_LIGHT**2 if channel == LIGHT else 1) / STATES)
+        for k in range(STATES):
+            total = span(steps, _MEAN + k, channel * nodes, nodes)
+            for i in range(nodes):
+                out[_SHARED, i] += gain * total[i] * total[i]
+        for i in range(nodes):
+            # What a node does in every state, such as a fan's flow, agrees at any period, and is taken off.
+            steady = (sums[_NET, channel * nodes + i] / n) ** 2 / STATES
+            out[_SHARED, i] -= gain * steady * n * n
+            for lag in range(_NET):
+                out[lag, i] += gain * (sums[lag, channel * nodes + i] / max(n - lag, 1) - steady)
+    for i in range(nodes):
+        out[_SLIP, i] = sums[_NET_SQUARES, LIGHT * nodes + i] / n - (sums[_NET, LIGHT * nodes + i] / n) ** 2
+        out[_SHARED, i], out[_ENERGY, i] = 8 * (out[_SHARED, i] / n - out[_SQUARES, i]) / (n - 1), 8 * out[_SQUARES, i]
+        for k in range(STATES):
+            out[_AREA, i] += steps[_MEAN + k, AREA * nodes + i]
+    focus, area, halo = span(out, _FOCUS, 0, nodes), span(out, _SHARED, 0, nodes), span(out, _HALO, 0, nodes)
+    _find_focus(blur, area, span(out, _ENERGY, 0, nodes), focus)
+    for i in range(nodes):
+        focus[i] *= min(4 * dot(span(blur, i, 0, nodes), old), 1)
+        area[i] = out[_AREA, i] * focus[i]
+    spread_out(blur, area, halo)
+    for i in range(nodes):
+        focus[i] *= np.sqrt(max(halo[i], 0))
+
+
+@frame_kernel
+def _find_focus(blur: np.ndarray, shared: np.ndarray, energy: np.ndarray, focus: np.ndarray) -> None:
+    most, best, weights = 0.0, 0.0, 1e-9
+    for i in range(len(focus)):
+        focus[i] = dot(span(blur, i, 0, len(focus)), energy)
+        most = max(most, focus[i])
+    for i in range(len(focus)):
+        near = max(dot(span(blur, i, 0, len(focus)), shared), 0)
+        focus[i] = near / (focus[i] + 0.003 * most + 1)
+        best, weights = best + near * focus[i] ** 3, weights + near * focus[i] ** 2
+    for i in range(len(focus)):
+        focus[i] = min(focus[i] / (tuned.FOCUSED * max(best / weights, 0.2)), 1)
+
+
+@frame_kernel
+def _likeness(rows: np.ndarray, moved: np.ndarray, work: np.ndarray) -> float:
+    """A state that was skipped says little, so each is weighed by what `moved` in it."""
+    mean, total, weights = span(work, 0, 0, FEATURES), span(work, 1, 0, FEATURES), 1e-6
+    for row in range(len(rows)):
+        weight = f32(min(moved[row // STATES, row % STATES], 1))
+        weights += weight
+        for j in range(FEATURES):
+            mean[j] += (rows[row, j] - mean[j]) * f32(weight / weights)
+    products, pairs = 0.0, 1e-6
+    for k in range(STATES):
+        weights = 0.0
+        for i in range(len(moved)):
+            new, weight = span(rows, i * STATES + k, 0, FEATURES), f32(min(moved[i, k], 1))
+            centre(new, mean)
+            products, pairs = products + (weight * dot(new, total) if i else 0), pairs + weight * weights
+            weights += weight
+            for j in range(FEATURES):
+                total[j] = (total[j] if i else f32(0)) + weight * new[j]
+    return products / pairs
+
+
+@frame_kernel
+def _even_out(
+    steps: np.ndarray, focus: np.ndarray, shares: np.ndarray, steps_s: np.ndarray, area: float, out: np.ndarray, seconds: np.ndarray
+) -> None:
+    """Cuts the states anew to equal motion, or one that is often skipped would shrink away."""
+    total, began, size = 0.0, 0.0, steps[0].size
+    for k in range(STATES):
+        total += min(shares[k], 2) + 1e-3
+    for k in range(STATES):
+        length, step = (min(shares[k], 2) + 1e-3) * STATES / total, span(steps[k], 0, 0, size)
+        gain = area / STATES / (dot(span(steps[k], AREA, 0, len(focus)), focus) + 1e-3)
+        for state in range(int(began), min(int(began + length) + 1, STATES)):
+            overlap, even = min(began + length, state + 1) - max(began, state), span(out[state], 0, 0, size)
+            seconds[state] += steps_s[k] * overlap / length
+            for j in range(size):
+                even[j] += f32(gain * overlap) * step[j]
+        began += length

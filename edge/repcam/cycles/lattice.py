@@ -3,6 +3,8 @@
 import numpy as np
 
 from repcam.cycles import parameters as tuned
+from repcam.jit.kernels import frame_kernel
+from repcam.motion.lanes import dot, f32, span
 from repcam.motion.trace import Box
 from repcam.sources.frame import Rect
 
@@ -37,12 +39,22 @@ class Lattice:
 
     def halo(self, area: np.ndarray) -> np.ndarray:
         """From 0 to 1: the nodes that a mover of this area covers, and those beside them."""
-        return np.minimum(self.blur @ area / (tuned.FAINT * area.max() + 1e-6), 1)
+        spread_out(self.blur, area, halo := np.empty_like(area))
+        return halo
 
     def box(self, area: np.ndarray) -> Box:
         busy = area >= tuned.FAINT * area.max()
         y, x = self.y[busy] * SPACING, self.x[busy] * SPACING
         return int(y.min()) - SPACING, int(x.min()) - SPACING, int(y.max()) + SPACING, int(x.max()) + SPACING
+
+
+@frame_kernel
+def spread_out(blur: np.ndarray, area: np.ndarray, halo: np.ndarray) -> None:
+    most = f32(0)
+    for i in range(len(area)):
+        most = max(most, area[i])
+    for i in range(len(area)):
+        halo[i] = min(dot(span(blur, i, 0, len(area)), area) / (tuned.FAINT * most + 1e-6), 1)
 
 
 def _bells(places: np.ndarray, first: float, last: float, count: int) -> np.ndarray:

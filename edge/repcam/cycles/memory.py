@@ -18,6 +18,8 @@ class Kept:
     """That it has counted."""
     is_whole: bool = False
     """It has repeated too often in a row to be a step of a longer cycle."""
+    is_doubted: bool = False
+    """It was shown, and the work that it is now following has another name. So it must not learn."""
 
 
 @dataclass
@@ -33,6 +35,11 @@ class Memory:
             self.bundle, self.kept = bundle, [one for one in self.kept if not one.is_shown]
             for one in self.kept:
                 one.name = None
+
+    def show(self, template: Template, name: str) -> None:
+        """What the search has found in its place goes, since the user means this cycle."""
+        self.kept = [one for one in self.kept if one.is_shown or not one.template.shares_place(template)]
+        self.kept.append(Kept(template, name, is_shown=True, is_whole=True))
 
     def spare(self) -> Kept | None:
         """The one that must make room for another. Odd jobs do not push out the daily one."""

@@ -7,7 +7,7 @@ import numpy as np
 from repcam.cycles import parameters as tuned
 from repcam.cycles.fold import Fold
 from repcam.cycles.lattice import AREA
-from repcam.cycles.template import STATES, Template, features, unit
+from repcam.cycles.template import STATES, Template, features
 
 _ANCHOR = 3 * STATES // 4  # by this state the first pass is in step, even if it had to skip to get there
 _REST = 4  # states' time
@@ -33,8 +33,7 @@ def _beginning(fold: Fold) -> tuple[int, float, bool]:
     moved = np.append(0, (1e-3 - history.motion(positions)[:, AREA] @ template.focus).cumsum())
     marks = np.arange(_ANCHOR + STATES) * template.area.sum() / STATES
     edges = np.interp(marks[: max(marks.searchsorted(moved[-1]) + 1, 2)], moved, positions)
-    (states, mean), steps = template.states, history.motion(edges[::-1])[::-1]
-    earlier = unit(features(history.lattice, steps, template.focus) - mean)
+    states, earlier = template.states[0], features(template, history.motion(edges[::-1]))[::-1]
     threshold = tuned.STRICTNESS * template.likeness
     gains = earlier @ states[(_ANCHOR - 1 - np.arange(2 * STATES)) % STATES].T - threshold
     steps_s = -np.diff(history.seconds(edges))

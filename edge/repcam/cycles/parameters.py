@@ -37,6 +37,7 @@ ALIKE = 0.75  # beats are counted singly if they are this alike, against the gro
 LEAPING_FRAMES = 7  # with fewer to a cycle, no two look the same, so their differences mean nothing
 MOST_STEPS, BURST_S = 6, 6.0  # like steps in a row within one cycle; more must be over so soon
 BETTER = 0.1  # in similarity: a new template takes over from one that gives another count
+SPOTS_A_SECOND, SAVED = 2, 120  # what the search may spend in the long run, and at once
 DOUBTFUL = -10.0  # the least score for probation
 RETRY = 0.1  # probation weighs again once there is so much more of the motion
 FORGOTTEN = 30  # cycles of rest, beyond which earlier motion is not part of new work

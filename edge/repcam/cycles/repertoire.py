@@ -42,7 +42,7 @@ class Repertoire:
         """Of those that the decoder has given out."""
         counted, tracks = [], [self.tracks[slot] for slot in passes["slot"].tolist()]
         for one, track in zip(passes, tracks, strict=True):
-            counted.append(Counted(track.kept, track.add(one, self._history.seconds(one["edges"]).tolist())))
+            counted.append(track.add(one, self._history.seconds(one["edges"]).tolist()))
             run = Run(track.kept, one["edges"][0], one["edges"][-1], counted[-1].span.match > tuned.SURE)
             if track.sure > 1 and self.runs and self.runs[-1].kept is track.kept:
                 run = run._replace(began=self.runs.pop().began)
@@ -95,7 +95,11 @@ class Repertoire:
     def _review(self, track: Track) -> None:
         """A young template learns from its cycles, and so does one from which the work has drifted."""
         kept, template, is_young = track.kept, track.kept.template, track.kept.cycles <= tuned.YOUNG
-        if track.spell < 4 or track.unreviewed < (max(2, kept.cycles // 3) if is_young else 3):
+        if (
+            kept.is_doubted
+            or track.spell < 4
+            or track.unreviewed < (max(2, kept.cycles // 3) if is_young else 3)
+        ):
             return
         recent = list(track.passes)[-min(track.spell, tuned.YOUNG if is_young else tuned.LOOK_BACK) :]
         match = sum(one["similarity"] for one in recent[-3:]) / 3 / template.likeness

@@ -38,8 +38,14 @@ class Search:
         self._history, self._lengths_s = history, lengths_s
         self._autocorrelation, self.spotter = Autocorrelation(history), Spotter(history)
         self.probation: list[Trial] = []
+        self._paid = -np.inf
         self.quiet = [0.0] * history.levels
         """For each level, the position until which another look would find nothing new."""
+
+    def can_afford(self, t: float) -> bool:
+        """Whatever moves, the search takes only so much of the processor. It saves up a little when idle."""
+        self._paid = max(self._paid, tuned.SPOTS_A_SECOND * t - tuned.SAVED - self.spotter.spots)
+        return self._paid + self.spotter.spots < tuned.SPOTS_A_SECOND * t
 
     def look(self, level: int, runs: Sequence[Run]) -> None:
         """At one level of the history. `runs` are what has been counted lately, the oldest first."""
@@ -51,8 +57,10 @@ class Search:
         left = moved - sum(area * run.kept.template.halo for area, run in zip(counted, sure, strict=True))
         attention = np.minimum(np.maximum(left / (moved + 1e-6) * (2 / (1 - tuned.COVERED)) - 1, 0), 1)
         if moved @ (attention - tuned.LEAST_SHARE) <= 0:
-            self.quiet[level] = history.frame + window / 2
-        elif proposal := self._autocorrelation.propose(level, attention, self._lengths_s):
+            self.quiet[level] = history.frame + max(window / 2, tuned.LEAST_FRAMES)
+        elif not (proposal := self._autocorrelation.propose(level, attention, self._lengths_s)):
+            self.quiet[level] = history.frame + (_LEAST_WAIT << level)
+        else:
             focus, since = find_focus(history.lattice, proposal.agreement), 0.0
             for kept, _, ended, _ in {run.kept: run for run in runs if run.is_sure}.values():
                 is_recent = history.frame - ended < 2 * proposal.frames
@@ -63,6 +71,8 @@ class Search:
             self.quiet[level] = history.frame + max(
                 tuned.LEAST_CYCLES * tuned.RETRY * proposal.frames, _LEAST_WAIT + 2
             )
+            if moved @ focus < tuned.LEAST_SHARE * moved.sum():
+                return
             if found := self._weighed(self.spotter.grow(proposal.frames, focus, since)):
                 self.put_on_probation(Trial(found, since, level))
 

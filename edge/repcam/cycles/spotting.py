@@ -1,6 +1,8 @@
 """Grows a seed into a template, by spotting its like in the history with a decoder of its own."""
 
 import math
+from itertools import pairwise
+from statistics import median_high, median_low
 
 import numpy as np
 
@@ -35,9 +37,12 @@ def are_beats(part: Fold, whole: Fold) -> bool:
 class Spotter:
     def __init__(self, history: History) -> None:
         self._history, self._decoder = history, Decoder(history, 1)
+        self.spots = 0
+        """So far. They are most of the search's cost."""
 
     def spot(self, template: Template, since: float) -> np.ndarray:
         """Its passes from this position on, at any pace and after any rest."""
+        self.spots += 1
         self._decoder.put(0, template, 0, is_lenient=True)
         self._decoder.rewind(0, max(since, self._history.earliest(template.frames)))
         return self._decoder.drain()
@@ -46,15 +51,19 @@ class Spotter:
         """Folds the last passes, as far back as other motion, poor passes or a long rest."""
         passes = self.spot(template, since)
         if len(passes) > 2:
-            periods_s = np.diff(self._history.seconds(passes["edges"][:, STATES // 2]))
-            strays = np.maximum(np.diff(passes["sample"]) / STATES - passes["size"][1:], 0)
-            usual = np.sort(passes["similarity"][-tuned.LOOK_BACK :])[min(len(passes), tuned.LOOK_BACK) // 2]
-            gains = passes["similarity"][:-1] - tuned.ALIKE * usual - (1 - tuned.ALIKE) * strays
-            first = len(passes) - 3 - int(np.append(0, gains[-3::-1].cumsum()).argmax())
-            rests = np.flatnonzero(
-                periods_s > tuned.FORGOTTEN * np.sort(periods_s)[(len(periods_s) - 1) // 2]
-            )
-            passes = passes[max(first, rests.max(initial=-1) + 1) :]
+            times = self._history.seconds(passes["edges"][:, STATES // 2]).tolist()
+            periods_s = [then - t for t, then in pairwise(times)]
+            samples, sizes, similarities = (passes[name].tolist() for name in ("sample", "size", "similarity"))
+            least, longest_s = tuned.ALIKE * median_high(similarities[-tuned.LOOK_BACK :]), tuned.FORGOTTEN * median_low(periods_s)
+            gain, best, first = 0.0, 0.0, len(passes) - 1
+            for i in reversed(range(len(passes) - 1)):
+                if periods_s[i] > longest_s:
+                    break
+                strays = max((samples[i + 1] - samples[i]) / STATES - sizes[i + 1], 0)
+                gain += (similarities[i] - least - (1 - tuned.ALIKE) * strays) * (i < len(passes) - 3)
+                if gain > best or i >= len(passes) - 3:
+                    best, first = gain, i
+            passes = passes[first:]
         return Fold(self._history, passes, template) if len(passes) > 1 else None
 
     def grow(self, frames: float, focus: np.ndarray, since: float) -> Fold | None:

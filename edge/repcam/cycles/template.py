@@ -15,10 +15,11 @@ from repcam.cycles import parameters as tuned
 from repcam.cycles.history import History
 from repcam.cycles.lattice import AREA, CHANNELS, LIGHT, POOLS, Lattice
 from repcam.jit.kernels import frame_kernel, helper
-from repcam.motion.lanes import f32, span
+from repcam.motion.lanes import dot, f32, span
 from repcam.motion.trace import Box
 
 STATES, FEATURES = 24, CHANNELS * POOLS
+_HALVES, _BEFORE = np.linspace(0, 1, 2 * STATES + 1), np.arange(STATES) - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +56,15 @@ class Template:
     @cached_property
     def states(self) -> tuple[np.ndarray, np.ndarray]:
         """(state, feature), each of length 1; and the mean that was taken off."""
-        rows = features(self.lattice, self.steps, self.focus)
-        return unit(rows - (mean := rows.mean(axis=0))), mean
+        rows = np.empty((STATES + 1, FEATURES), f32)
+        _states(self.steps.reshape(STATES, -1), self.focus, self.lattice.pools, rows)
+        return rows[:STATES], rows[STATES]
 
     @cached_property
     def loops(self) -> int:
         """How many times its motion goes to and fro."""
         is_like = self.states[0] @ self.states[0].T > 0
-        return round(np.count_nonzero(is_like & ~np.roll(is_like, 1, axis=1)) / STATES)
+        return round(np.count_nonzero(is_like > is_like[_BEFORE]) / STATES)
 
     def shares_place(self, other: "Template") -> bool:
         return any(2 * a.area @ b.halo > a.area.sum() for a, b in ((self, other), (other, self)))
@@ -73,36 +75,33 @@ class Template:
 
 def cut(history: History, first: float, last: float, focus: np.ndarray) -> np.ndarray:
     """The positions that divide this stretch into states of equal motion."""
-    positions = np.linspace(first, last, 2 * STATES + 1)
-    moved = np.append(0, (history.motion(positions)[:, AREA] @ focus + 1e-3).cumsum())
-    return np.interp(np.linspace(0, moved[-1], STATES + 1), moved, positions)
+    positions, moved = first + (last - first) * _HALVES, np.zeros(len(_HALVES))
+    (history.motion(positions)[:, AREA] @ focus + 1e-3).cumsum(out=moved[1:])
+    return np.interp(moved[-1] * _HALVES[::2], moved, positions)
 
 
 def seed(history: History, first: float, last: float, focus: np.ndarray) -> Template:
     """A template of just this stretch."""
     edges = cut(history, first, last, focus)
-    steps, seconds = history.motion(edges), np.diff(history.seconds(edges))
+    steps, times = history.motion(edges), history.seconds(edges)
+    seconds = times[1:] - times[:-1]
     return Template(
         history.lattice,
         steps,
         focus,
         seconds,
-        float(np.sort(seconds)[STATES // 2]) + 1e-4,
+        sorted(seconds.tolist())[STATES // 2] + 1e-4,
         last - first,
-        seconds.sum(),
+        times[-1] - times[0],
         tuned.SEED_LIKENESS,
     )
 
 
-def unit(rows: np.ndarray) -> np.ndarray:
-    return rows / (np.sqrt(np.square(rows).sum(axis=-1, keepdims=True)) + 1e-6)
-
-
-def features(lattice: Lattice, steps: np.ndarray, focus: np.ndarray) -> np.ndarray:
-    """From (..., channel, node) to (..., feature)."""
-    rows = (steps.reshape(-1, lattice.nodes) @ (lattice.pools * focus[:, None])).reshape(-1, FEATURES)
-    _scale_rows(rows)
-    return rows.reshape(*steps.shape[:-2], FEATURES)
+def features(template: Template, steps: np.ndarray) -> np.ndarray:
+    """From (step, channel, node) to (step, feature), as that template sees them."""
+    rows = np.empty((len(steps), FEATURES), f32)
+    _features(steps.reshape(len(steps), -1), template.focus, template.lattice.pools, template.states[1], rows)
+    return rows
 
 
 @helper
@@ -140,7 +139,33 @@ def scale(pooled: np.ndarray) -> None:
             part[j] *= gain
 
 
+@helper
+def centre(row: np.ndarray, mean: np.ndarray) -> None:
+    """Takes the mean off these features, and gives them a length of 1."""
+    for i in range(FEATURES):
+        row[i] -= mean[i]
+    gain = f32(1 / (np.sqrt(dot(row, row)) + 1e-6))
+    for i in range(FEATURES):
+        row[i] *= gain
+
+
 @frame_kernel
-def _scale_rows(rows: np.ndarray) -> None:
-    for i in range(len(rows)):
-        scale(span(rows, i, 0, FEATURES))
+def _features(steps: np.ndarray, focus: np.ndarray, pools: np.ndarray, mean: np.ndarray, rows: np.ndarray) -> None:
+    for k in range(len(steps)):
+        row = span(rows, k, 0, FEATURES)
+        pool(span(steps, k, 0, steps.shape[1]), focus, pools, row)
+        scale(row)
+        centre(row, mean)
+
+
+@frame_kernel
+def _states(steps: np.ndarray, focus: np.ndarray, pools: np.ndarray, rows: np.ndarray) -> None:
+    mean = span(rows, STATES, 0, FEATURES)
+    for k in range(STATES):
+        row = span(rows, k, 0, FEATURES)
+        pool(span(steps, k, 0, steps.shape[1]), focus, pools, row)
+        scale(row)
+        for i in range(FEATURES):
+            mean[i] = (mean[i] if k else f32(0)) + row[i] * f32(1 / STATES)
+    for k in range(STATES):
+        centre(span(rows, k, 0, FEATURES), mean)

@@ -16,6 +16,8 @@ from repcam.events import REPEATING
 class Counted(NamedTuple):
     kept: Kept
     span: Span
+    is_sure: bool
+    """It is plainly a cycle of that template."""
 
 
 class Track:
@@ -28,10 +30,15 @@ class Track:
         self.warm_s = self._sure_t = 0.0
         self._periods_s: deque[float] = deque(maxlen=tuned.LOOK_BACK)
 
+    @property
+    def counted(self) -> float:
+        """The position at which its last pass ended."""
+        return self.passes[-1]["edges"][-1] if self.passes else 0.0
+
     def is_warm(self, t: float) -> bool:
         return bool(self.last and t < self.last.ended_t + self.warm_s)
 
-    def add(self, one: np.ndarray, times: list[float]) -> Span:
+    def add(self, one: np.ndarray, times: list[float]) -> Counted:
         """`times` are those of the pass's edges."""
         kept, template, last = self.kept, self.kept.template, self.last
         began_t, ended_t = -_end([-t for t in times[6::-1]]), _end(times[-7:])
@@ -50,7 +57,9 @@ class Track:
             self.passes
             and 0 < one["sample"] - self.passes[-1]["sample"] < (size + 1 - tuned.COVERED) * STATES
         )
-        self.sure = (self.sure * bool(follows) + 1) * (similarity > tuned.SURE * template.likeness)
+        # Few cycles were shown, so their likeness is only a guess, and a low one.
+        is_sure = similarity > max(tuned.SURE * template.likeness, tuned.ALIKE * kept.is_shown)
+        self.sure = (self.sure * bool(follows) + 1) * is_sure
         self._sure_t = self._sure_t if self.sure > 1 else began_t
         if self.sure > tuned.MOST_STEPS and ended_t - self._sure_t > tuned.BURST_S:
             kept.is_whole = True
@@ -68,7 +77,7 @@ class Track:
             min(similarity / likeness, 1.0),
             size,
         )
-        return self.last
+        return Counted(kept, self.last, is_sure)
 
 
 def _end(times: list[float]) -> float:

@@ -16,9 +16,9 @@ import numpy as np
 
 from repcam.cycles import parameters as tuned
 from repcam.cycles.history import RING, deposit, locate, motion_between, time_at
-from repcam.cycles.template import FEATURES, STATES, pool, scale
+from repcam.cycles.template import FEATURES, STATES, centre, pool, scale
 from repcam.jit.kernels import frame_kernel, helper
-from repcam.motion.lanes import f32, span
+from repcam.motion.lanes import dot, f32, span
 
 KEPT = 128
 """A template's last samples; sample i is in row `i % KEPT`. No pass has more."""
@@ -98,7 +98,7 @@ def decode(
                 if slots[j].lane == number:
                     moved = pool(motion, span(focuses, j, 0, len(pools)), pools, pooled)
                     _read(slots[j], j, lane, passes, times, frame, first, moved, work)
-            if lane.read < frame:  # while it catches up, it can afford a longer lag
+            if lane.read < frame and int(lane.read) >> level & 3 == 0:  # while it catches up, it can afford a longer lag
                 count = _give(slots, number, lane, passes, -np.inf, 2 * STATES, given, count)
         if lane.read >= 0:
             count = _give(slots, number, lane, passes, t, tuned.LAG, given, count)
@@ -150,16 +150,9 @@ def _read(
 @helper
 def _compare(slot: Record, sample: np.ndarray) -> None:
     scale(sample)
-    energy = f32(1e-12)
-    for i in range(FEATURES):
-        sample[i] -= slot.mean[i]
-        energy += sample[i] * sample[i]
-    gain = 1 / np.sqrt(energy)
+    centre(sample, slot.mean)
     for k in range(STATES):
-        product = f32(0)
-        for i in range(FEATURES):
-            product += sample[i] * slot.states[k, i]
-        slot.similarities[slot.samples % KEPT, k] = product * gain
+        slot.similarities[slot.samples % KEPT, k] = dot(sample, span(slot.states, k, 0, FEATURES))
 
 
 @helper

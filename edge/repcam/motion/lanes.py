@@ -62,3 +62,12 @@ def pick(first: bool, a: int, b: int) -> int:
 def copy(source: np.ndarray, target: np.ndarray) -> None:
     for i in range(len(target)):
         target[i] = source[i]
+
+
+@helper
+def dot(a: np.ndarray, b: np.ndarray) -> float:
+    """Of two rows of float32. Numba's own needs SciPy."""
+    total = f32(0)
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total

@@ -54,15 +54,20 @@ class Namer:
         self._label = next((i for i, one in enumerate(model.activities) if one.name == name), None)
         self._since_s = -math.inf
 
-    def judge(self, trace: Trace, window: Window, other: Window | None = None) -> Decision:
-        """`other` is a second guess at the mover. It stands in if it is some activity and `window` none."""
+    def judge(
+        self, trace: Trace, window: Window, other: Window | None = None, *, is_sure: bool = False
+    ) -> Decision:
+        """`other` is a second guess at the mover. It stands in if it is some activity and `window` none.
+
+        `is_sure` says that the newest cycles are plainly like those before them.
+        """
         newest = self._seen(trace, window)
         if other and self._inside(newest) is None:
             second = self._seen(trace, other)
             if (label := self._inside(second)) is not None and self._radii(second, label) < _SECOND:
                 newest = second
         work = self._work
-        if work and not self._is_other_work(work, newest):
+        if work and not self._is_other_work(work, newest, is_sure):
             work, self._rival = self._joined(work, newest), None
         elif work is None:
             work, own = newest, self._label
@@ -93,13 +98,16 @@ class Namer:
         features = evidence.features + (newest.features - evidence.features) / min(windows, _MEMORY)
         return _Evidence(features, self._model.classifier.distances(features), windows, evidence.first)
 
-    def _is_other_work(self, work: _Evidence, newest: _Evidence) -> bool:
+    def _is_other_work(self, work: _Evidence, newest: _Evidence, is_sure: bool) -> bool:
         label, own = self._inside(newest), self._label
         if label == own:
             return False
         if own is None:
             return label is not None and self._radii(work, label) > self._radii(newest, label) + _LEAP
-        return self._radii(newest, own) > min(self._radii(work, own), 1) + _LEAP
+        return (
+            self._radii(newest, own)
+            > (1 if is_sure and label is None else min(self._radii(work, own), 1)) + _LEAP
+        )
 
     def _inside(self, evidence: _Evidence) -> int | None:
         """The label of the activity that it is, if any."""

@@ -13,8 +13,11 @@ def test_features_equal_their_twin(number):
     rng = np.random.default_rng(number)
     history = made_up.history(made_up.trace(rng))
     steps, focus = history.motion(np.arange(12.0)), rng.random(history.lattice.nodes, np.float32)
-    twin = [twin_decoder.features(history.lattice, step, focus) for step in steps]
-    np.testing.assert_allclose(features(history.lattice, steps, focus), twin, atol=1e-5)
+    template = seed(history, 0, 11, focus)
+    rows = np.array([twin_decoder.features(history.lattice, step, focus) for step in (*template.steps, *steps)])
+    rows -= rows[:STATES].mean(axis=0)
+    found = np.vstack([template.states[0], features(template, steps)])
+    np.testing.assert_allclose(found, rows / np.linalg.norm(rows, axis=1, keepdims=True), atol=1e-4)
 
 
 def test_each_state_has_the_same_amount_of_motion():
