@@ -65,7 +65,9 @@ class Autocorrelation:
         shared, energy, earned = self._table[lag]
         lattice, node = history.lattice, int(earned.argmax())
         near = lattice.blur @ lattice.blur[node] > 0
-        if shared @ near < tuned.WORTH_FITTING * (energy @ near + near.sum()):
+        # A quick rhythm has had many cycles in which to show itself, so more is asked of it.
+        least = tuned.WORTH_FITTING * max(tuned.LEAST_FRAMES / (2 * lag << level), 1) ** 0.7
+        if shared @ near < least * (energy @ near + near.sum()):
             return None
         around = self._table[lag - 1 : lag + 2]
         before, here, after = (around[:, 0] / (around[:, 1] + 1) @ earned).tolist()

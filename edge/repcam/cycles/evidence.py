@@ -97,7 +97,9 @@ def weigh(fold: Fold) -> Hypothesis:
         travel=math.log(1.01 - min(stays, 1)),
     )
     share, onset = min(own / float(total.sum() + 1e-3), 1), own / (own + float(earlier.sum()) + 1e-6)
-    is_cycle = flow + shine > tuned.BLURRED * pixels and share > tuned.LEAST_SHARE and _can_be_work(fold, pixels)
+    is_cycle = (
+        flow + shine > tuned.BLURRED * pixels and share > tuned.LEAST_SHARE and _can_be_work(fold, pixels)
+    )
     score = min(evidence.against(tuned.AIMLESS), evidence.against(tuned.SWAY)) if is_cycle else -math.inf
     return Hypothesis(fold, evidence, score, cycles, share, onset)
 
@@ -114,7 +116,12 @@ def _measure(
         weight = focus[node]
         for k in range(STATES if halo[node] or weight else 0):
             step = steps[k, :, node]
-            right, down, light, area = right + step[RIGHT], down + step[DOWN], light + step[LIGHT], area + step[AREA]
+            right, down, light, area = (
+                right + step[RIGHT],
+                down + step[DOWN],
+                light + step[LIGHT],
+                area + step[AREA],
+            )
             flow += weight * np.sqrt(step[RIGHT] ** 2 + step[DOWN] ** 2)
             shine, places = shine + weight * abs(step[LIGHT]), places + (weight * step[AREA]) ** 2
         for k in range(STATES if area else 0):
@@ -125,15 +132,26 @@ def _measure(
             rows[k, AREA * node + 1] = weight * (steps[k, DOWN, node] - down / STATES)
             rows[k, AREA * node + 2] = weight * brighter * tuned.NODE_LIGHT
         one_way, usual = one_way + weight * np.sqrt(right**2 + down**2), usual + (weight * area) ** 2 / STATES
-        slip, spread = slip + slips[node] * halo[node] ** 2, spread + (squares - pictures**2) * halo[node] ** 2
-    return flow, shine, one_way / (flow + 1e-6), max(slip, 0) / (max(slip, 0) + 2 * spread + 1e-6), usual / (places + 1e-9)
+        slip, spread = (
+            slip + slips[node] * halo[node] ** 2,
+            spread + (squares - pictures**2) * halo[node] ** 2,
+        )
+    return (
+        flow,
+        shine,
+        one_way / (flow + 1e-6),
+        max(slip, 0) / (max(slip, 0) + 2 * spread + 1e-6),
+        usual / (places + 1e-9),
+    )
 
 
 def _unevenness(marks: np.ndarray) -> float:
     """From some states to the same in the next pass, less the worst quarter, which a stop may spoil."""
     lengths = sorted((marks[1:, MARKS] - marks[:-1, MARKS]).ravel().tolist())
     usual = max(lengths[len(lengths) // 2], 0) + 1e-3
-    errors = sorted([abs(math.log((max(one, 0) + 1e-3) / usual)) for one in lengths])[: 3 * len(lengths) // 4 + 1]
+    errors = sorted([abs(math.log((max(one, 0) + 1e-3) / usual)) for one in lengths])[
+        : 3 * len(lengths) // 4 + 1
+    ]
     return sum(errors) / len(errors)
 
 
@@ -147,7 +165,9 @@ def _can_be_work(fold: Fold, pixels: float) -> bool:
     is_seen = marks[-1] - marks[0] > tuned.FEWEST_FRAMES * fold.history.frame_s * (len(marks) - 1)
     if not is_seen or sum(map(abs, light)) >= tuned.GLOW * pixels:
         return False
-    if math.hypot(sum(right), sum(down)) < tuned.ONE_WAY * (sum(map(math.hypot, right, down)) + 0.15 * pixels):
+    if math.hypot(sum(right), sum(down)) < tuned.ONE_WAY * (
+        sum(map(math.hypot, right, down)) + 0.15 * pixels
+    ):
         return True
     is_alone = STATES * template.step_s < tuned.COVERED * template.period_s
     is_within = template.area[template.lattice.border].max() < tuned.FAINT * template.area.max()

@@ -31,7 +31,11 @@ class Fold:
         lattice, n, edges = history.lattice, len(passes), np.ascontiguousarray(passes["edges"])
         self.history, self.passes, self.edges, self.times = history, passes, edges, history.seconds(edges)
         size, usual = CHANNELS * lattice.nodes, float(old.area.sum()) / STATES + 1e-6
-        steps, sums, nodes = np.zeros((4 * STATES, size), f32), np.zeros((6, size), f32), np.zeros((9, lattice.nodes), f32)
+        steps, sums, nodes = (
+            np.zeros((4 * STATES, size), f32),
+            np.zeros((6, size), f32),
+            np.zeros((9, lattice.nodes), f32),
+        )
         rows, moved = np.empty((n * STATES, FEATURES), f32), np.empty((n, STATES), f32)
         _fold(history.totals, history.frame, edges, old.focus, lattice.pools, usual, steps, sums, rows, moved)
         _agree(steps, sums, n, lattice.blur, old.focus, nodes)
@@ -43,11 +47,19 @@ class Fold:
         """(pass and gap in turn, node): the pixels that moved."""
         self.sizes, wholes = (self.areas @ focus + 1e-6).tolist(), passes["whole"].tolist()
         least, area = tuned.COVERED * max(wholes), median_high(self.sizes[::2])
-        sizes = [math.log(max(one, 1e-6)) for one, whole in zip(self.sizes[::2], wholes, strict=True) if whole >= least]
+        sizes = [
+            math.log(max(one, 1e-6))
+            for one, whole in zip(self.sizes[::2], wholes, strict=True)
+            if whole >= least
+        ]
         self.variation = max(sum(one * one for one in sizes) / len(sizes) - (sum(sizes) / len(sizes)) ** 2, 0)
         self.steps = steps[_MEAN:].reshape(STATES, CHANNELS, -1) * f32(area / (nodes[_AREA] @ focus + 1e-6))
         """(state, channel, node): the passes' mean."""
-        even, seconds, steps_s = np.zeros_like(self.steps), np.zeros(STATES), self.times[:, 1:] - self.times[:, :-1]
+        even, seconds, steps_s = (
+            np.zeros_like(self.steps),
+            np.zeros(STATES),
+            self.times[:, 1:] - self.times[:, :-1],
+        )
         moved.sort(axis=0)
         steps_s.sort(axis=0)
         _even_out(self.steps, focus, moved[n // 2], steps_s[(n - 1) // 2], area, even, seconds)
@@ -122,7 +134,9 @@ def _fold(
 
 
 @frame_kernel
-def _agree(steps: np.ndarray, sums: np.ndarray, n: int, blur: np.ndarray, old: np.ndarray, out: np.ndarray) -> None:
+def _agree(
+    steps: np.ndarray, sums: np.ndarray, n: int, blur: np.ndarray, old: np.ndarray, out: np.ndarray
+) -> None:
     """From the sums of `n` passes to the rows of `out`. `old` is the focus that they were found with."""
     nodes = len(old)
     for channel in range(AREA):
@@ -139,7 +153,10 @@ def _agree(steps: np.ndarray, sums: np.ndarray, n: int, blur: np.ndarray, old: n
                 out[lag, i] += gain * (sums[lag, channel * nodes + i] / max(n - lag, 1) - steady)
     for i in range(nodes):
         out[_SLIP, i] = sums[_NET_SQUARES, LIGHT * nodes + i] / n - (sums[_NET, LIGHT * nodes + i] / n) ** 2
-        out[_SHARED, i], out[_ENERGY, i] = 8 * (out[_SHARED, i] / n - out[_SQUARES, i]) / (n - 1), 8 * out[_SQUARES, i]
+        out[_SHARED, i], out[_ENERGY, i] = (
+            8 * (out[_SHARED, i] / n - out[_SQUARES, i]) / (n - 1),
+            8 * out[_SQUARES, i],
+        )
         for k in range(STATES):
             out[_AREA, i] += steps[_MEAN + k, AREA * nodes + i]
     focus, area, halo = span(out, _FOCUS, 0, nodes), span(out, _SHARED, 0, nodes), span(out, _HALO, 0, nodes)
@@ -190,7 +207,13 @@ def _likeness(rows: np.ndarray, moved: np.ndarray, work: np.ndarray) -> float:
 
 @frame_kernel
 def _even_out(
-    steps: np.ndarray, focus: np.ndarray, shares: np.ndarray, steps_s: np.ndarray, area: float, out: np.ndarray, seconds: np.ndarray
+    steps: np.ndarray,
+    focus: np.ndarray,
+    shares: np.ndarray,
+    steps_s: np.ndarray,
+    area: float,
+    out: np.ndarray,
+    seconds: np.ndarray,
 ) -> None:
     """Cuts the states anew to equal motion, or one that is often skipped would shrink away."""
     total, began, size = 0.0, 0.0, steps[0].size

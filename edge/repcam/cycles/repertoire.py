@@ -14,6 +14,7 @@ from repcam.cycles.history import History
 from repcam.cycles.memory import MOST_TEMPLATES, Kept, Memory
 from repcam.cycles.template import STATES, Template
 from repcam.cycles.track import Counted, Track
+from repcam.cycles.viterbi import PASS
 
 _RUNS = 32
 
@@ -108,7 +109,7 @@ class Repertoire:
         track.unreviewed, earliest = 0, self._history.earliest(template.frames)
         if len(recent := [one for one in recent if one["edges"][0] >= earliest]) < 3:
             return
-        fold = Fold(self._history, np.array(recent), template)
+        fold = Fold(self._history, np.array(recent, PASS), template)
         is_on_trial = is_young and len(recent) >= tuned.LOOK_BACK and not kept.is_shown
         if is_on_trial and weigh(fold).evidence.against(tuned.SWAY) < self._least_score:
             self._drop(kept)

@@ -59,7 +59,7 @@ class Search:
         if moved @ (attention - tuned.LEAST_SHARE) <= 0:
             self.quiet[level] = history.frame + max(window / 2, tuned.LEAST_FRAMES)
         elif not (proposal := self._autocorrelation.propose(level, attention, self._lengths_s)):
-            self.quiet[level] = history.frame + (_LEAST_WAIT << level)
+            self.quiet[level] = history.frame + (_LEAST_WAIT << max(level, 1))
         else:
             focus, since = find_focus(history.lattice, proposal.agreement), 0.0
             for kept, _, ended, _ in {run.kept: run for run in runs if run.is_sure}.values():

@@ -53,8 +53,13 @@ class Spotter:
         if len(passes) > 2:
             times = self._history.seconds(passes["edges"][:, STATES // 2]).tolist()
             periods_s = [then - t for t, then in pairwise(times)]
-            samples, sizes, similarities = (passes[name].tolist() for name in ("sample", "size", "similarity"))
-            least, longest_s = tuned.ALIKE * median_high(similarities[-tuned.LOOK_BACK :]), tuned.FORGOTTEN * median_low(periods_s)
+            samples, sizes, similarities = (
+                passes[name].tolist() for name in ("sample", "size", "similarity")
+            )
+            least, longest_s = (
+                tuned.ALIKE * median_high(similarities[-tuned.LOOK_BACK :]),
+                tuned.FORGOTTEN * median_low(periods_s),
+            )
             gain, best, first = 0.0, 0.0, len(passes) - 1
             for i in reversed(range(len(passes) - 1)):
                 if periods_s[i] > longest_s:
@@ -71,7 +76,7 @@ class Spotter:
         fold = self._sow(frames, focus, since)
         if fold and (passes := 1 if fold.has_gaps else 2 if fold.alternates else 0):
             fold = self._sow(fold.edges[-1, -1] - fold.edges[-1 - passes, -1], focus, since)
-        return fold and self.beats(fold)
+        return self.beats(fold) if fold and fold.likeness > tuned.SEED_LIKENESS else fold
 
     def beats(self, whole: Fold) -> Fold:
         """The fold of one of its loops, if they are all alike; or else the whole."""

@@ -150,7 +150,9 @@ def centre(row: np.ndarray, mean: np.ndarray) -> None:
 
 
 @frame_kernel
-def _features(steps: np.ndarray, focus: np.ndarray, pools: np.ndarray, mean: np.ndarray, rows: np.ndarray) -> None:
+def _features(
+    steps: np.ndarray, focus: np.ndarray, pools: np.ndarray, mean: np.ndarray, rows: np.ndarray
+) -> None:
     for k in range(len(steps)):
         row = span(rows, k, 0, FEATURES)
         pool(span(steps, k, 0, steps.shape[1]), focus, pools, row)

@@ -98,7 +98,9 @@ def decode(
                 if slots[j].lane == number:
                     moved = pool(motion, span(focuses, j, 0, len(pools)), pools, pooled)
                     _read(slots[j], j, lane, passes, times, frame, first, moved, work)
-            if lane.read < frame and int(lane.read) >> level & 3 == 0:  # while it catches up, it can afford a longer lag
+            if (
+                lane.read < frame and int(lane.read) >> level & 3 == 0
+            ):  # while it catches up, it can afford a longer lag
                 count = _give(slots, number, lane, passes, -np.inf, 2 * STATES, given, count)
         if lane.read >= 0:
             count = _give(slots, number, lane, passes, t, tuned.LAG, given, count)

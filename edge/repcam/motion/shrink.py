@@ -31,9 +31,10 @@ def _any_plane() -> Callable[..., None]:
     """One compilation serves padded, cropped and read-only planes, so no camera causes another mid-run."""
     plane = types.Array(types.uint8, 2, "A", readonly=True)
     dispatcher: Any = _shrink
-    dispatcher.compile((plane, types.intp, types.uint16[::1], types.uint8[:, ::1]))
-    dispatcher.disable_compile()
-    return dispatcher
+    compiled: Callable[..., None] = dispatcher.compile(
+        (plane, types.intp, types.uint16[::1], types.uint8[:, ::1])
+    )
+    return compiled  # the dispatcher would search for a conversion at every call
 
 
 @frame_kernel

@@ -120,7 +120,6 @@ class RecentTrace:
             np.zeros((2 * self._SAMPLES, *first.moments.shape), np.float32),
         )
         self._samples = self._cells = 0
-        self.frame_hz = 30.0
 
     def add(self, sample: Sample) -> None:
         _, times, offsets, cells, moments = self._all
@@ -134,8 +133,6 @@ class RecentTrace:
             moments[self._samples] = sample.moments
         self._samples += 1
         times[self._samples], offsets[self._samples] = sample.t, self._cells
-        if self._samples % 32 == 16:
-            self._measure_rate()
 
     @property
     def trace(self) -> Trace:
@@ -143,13 +140,6 @@ class RecentTrace:
         grid, times, offsets, cells, moments = self._all
         n = self._samples
         return Trace(grid, times[: n + 1], offsets[: n + 1], cells[: self._cells], moments[:n])
-
-    def _measure_rate(self) -> None:
-        steps = np.diff(self._all.times[max(self._samples - 32, 0) : self._samples + 1])
-        steps = np.sort(steps[steps > 0])
-        if len(steps):
-            # The middle steps: a dropped frame does not count, and timestamps in whole milliseconds even out.
-            self.frame_hz = float(1 / steps[len(steps) // 4 : -(-3 * len(steps) // 4)].mean())
 
     def _drop_oldest(self) -> None:
         _, times, offsets, cells, moments = self._all

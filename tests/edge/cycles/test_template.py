@@ -14,7 +14,9 @@ def test_features_equal_their_twin(number):
     history = made_up.history(made_up.trace(rng))
     steps, focus = history.motion(np.arange(12.0)), rng.random(history.lattice.nodes, np.float32)
     template = seed(history, 0, 11, focus)
-    rows = np.array([twin_decoder.features(history.lattice, step, focus) for step in (*template.steps, *steps)])
+    rows = np.array(
+        [twin_decoder.features(history.lattice, step, focus) for step in (*template.steps, *steps)]
+    )
     rows -= rows[:STATES].mean(axis=0)
     found = np.vstack([template.states[0], features(template, steps)])
     np.testing.assert_allclose(found, rows / np.linalg.norm(rows, axis=1, keepdims=True), atol=1e-4)

@@ -32,7 +32,7 @@ _LINES: dict[str, Callable[["Times"], float | None]] = {
 
 
 @click.command()
-@click.argument("video", required=False, type=click.Path(path_type=Path, readable=False))
+@click.argument("videos", nargs=-1, type=click.Path(path_type=Path, readable=False))
 @click.option(
     "--bundle", type=click.Path(path_type=Path, readable=False), help="[default: one of 10 x 20 clips]"
 )
@@ -42,11 +42,12 @@ _LINES: dict[str, Callable[["Times"], float | None]] = {
 )
 @click.option("--filters", is_flag=True, help="Time the papers' filters instead.")
 def bench(
-    video: Path | None, bundle: Path | None, sizes: tuple[str, ...], frames: int, filters: bool
+    videos: tuple[Path, ...], bundle: Path | None, sizes: tuple[str, ...], frames: int, filters: bool
 ) -> None:
     """Time the live path against OpenCV, on this machine.
 
-    It runs on one thread, over rendered scenes or VIDEO. Decoding and the camera are not in the times.
+    It runs on one thread, over rendered scenes, or else each of VIDEOS in a column of its own.
+    Decoding and the camera are not in the times.
     """
     import platform
 
@@ -72,21 +73,18 @@ def bench(
     )
     for size in sizes or _SIZES:
         width, height = map(int, size.split("x"))
-        if video:
-            columns = {
-                "video": race(footage.filmed(video, width, height, frames, model.needs_colour), model, large)
-            }
-        else:
-            paint = footage.in_colour if model.needs_colour else iter
-            columns = {
-                s: race(paint(footage.rendered(s, width, height, frames)), model, large)
-                for s in footage.SCENES
-            }
-        click.echo(
-            f"\n{size if video else f'{size}, rendered':32}" + "".join(f"{name:>10}" for name in columns)
-        )
+        paint = footage.in_colour if model.needs_colour else iter
+        filmed = [
+            (path.stem, footage.filmed(path, width, height, frames, model.needs_colour)) for path in videos
+        ]
+        shots = filmed or [
+            (name, paint(footage.rendered(name, width, height, frames))) for name in footage.SCENES
+        ]
+        columns = [race(shot, model, large) for _, shot in shots]
+        heading = size if videos else f"{size}, rendered"
+        click.echo(f"\n{heading:32}" + "".join(f"{name[-9:]:>10}" for name, _ in shots))
         for label, figure in _LINES.items():
-            values = [value for times in columns.values() if (value := figure(times)) is not None]
+            values = [value for times in columns if (value := figure(times)) is not None]
             if values:
                 click.echo(
                     f"{label:32}" + "".join(f"{value:10.{2 if '/' in label else 1}f}" for value in values)
