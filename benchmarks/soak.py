@@ -2,7 +2,8 @@
 
     python -m benchmarks.soak FOLDER [HOURS]
 
-The day is one scene of about five minutes, repeated. Needs Linux, FFmpeg and Mosquitto.
+The day is one scene of a few minutes, repeated: eight jobs at a bench, which a bundle names, and below it a
+belt with a line. Needs Linux, FFmpeg and Mosquitto.
 """
 
 import subprocess
@@ -11,6 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
+from benchmarks.scenes.belt import Belt
 from repcam_tools import scenes
 from repcam_tools.scenes import ACTIVITIES, Empty, Stand, WalkIn, WalkOut, Work
 from tests.rig import wait_for
@@ -21,6 +25,8 @@ from tests.rig.servers import Broker, Listener
 
 MAX_GROWTH_MB = 5
 MAX_COUNT_ERROR = 0.05
+BELT = Belt(items=100, camera=scenes.Camera(width=320, height=160, fps=FPS), uneven=True, rest_s=160)
+EDGE = 0.6  # of the picture, where the bench ends and the belt begins
 
 
 def prepare(folder, hours):
@@ -28,10 +34,13 @@ def prepare(folder, hours):
     for activity, cycles in zip(ACTIVITIES, (40, 60, 25, 50, 30, 35, 45, 20), strict=False):
         steps += [Empty(5), WalkIn(), Stand(2), Work(activity, cycles), Stand(4), WalkOut()]
     scene = scenes.scripted(steps, seed=1000)
+    assert BELT.crossings_s()[-1][1] + 5 < scene.duration_s < BELT.scene().duration_s
     laps = int(hours * 3600 / scene.duration_s) + 1
     if not (folder / "lap.mp4").exists():
         scenes.write_workshop(folder / "clips", 8, 8)
-        scenes.write_video(folder / "lap.mp4", scene, FPS, crf=26)
+        both = zip(scene, BELT.scene(), strict=False)
+        frames = (bench._replace(luma=np.vstack([bench.luma, belt.luma])) for bench, belt in both)
+        scenes.write_video(folder / "lap.mp4", frames, FPS, crf=26)
     build = [sys.executable, "-m", "repcam", "build", folder / "clips", "-o", folder / "workshop.bundle"]
     subprocess.run(build, check=True)
     # A transport stream has no index, which the reader would otherwise hold in memory.
@@ -45,6 +54,10 @@ def soak(folder, scratch, lap_s):
     config = {
         "source": str(folder / "day.ts"),
         "bundle": str(folder / "workshop.bundle"),
+        "zones": [
+            {"name": "bench", "bottom": EDGE},
+            {"name": "belt", "top": EDGE, "line": [0.5, 0.71, 0.5, 0.89]},
+        ],
         "gpio": [{"pin": 17}],
     }
     with Broker(scratch / "broker") as broker:
@@ -59,7 +72,9 @@ def soak(folder, scratch, lap_s):
             assert run.process.returncode == 0, run.log
             wait_for(lambda: listener.availability == "offline")
             assert listener.events == run.events
-            assert listener.state["zones"]["all"]["total"] == sum(one.get("count", 0) for one in run.events)
+            assert sum(zone["total"] for zone in listener.state["zones"].values()) == sum(
+                one.get("count", 0) for one in run.events
+            )
             assert chips.levels(17)[-1] == 0
             return run.events, resident_mb[:-1]  # the last reading may be of a process on its way out
 
@@ -71,18 +86,24 @@ def main(folder, hours="24"):
     with tempfile.TemporaryDirectory() as scratch:
         events, resident_mb = soak(folder, Path(scratch), scene.duration_s)
 
-    stops, truth = [event for event in events if event["event"] == "stop"], list(scene.bouts) * laps
+    stops, belt = (
+        [event for event in events if (event["event"], event["zone"]) == ("stop", zone)]
+        for zone in ("bench", "belt")
+    )
+    truth, items = list(scene.bouts) * laps, sum(stop["count"] for stop in belt)
     counted, cycles = sum(stop["count"] for stop in stops), sum(bout.cycles for bout in truth)
     print(f"{laps * scene.duration_s / 3600:.1f} h, {laps * scene.duration_s * FPS:.0f} frames")
     resident, own = zip(*resident_mb, strict=True)
     for name, sizes in (("resident", resident), ("of that, not mapped from files", own)):
         print(f"{name}: {sizes[0]:.1f} MB, at last {sizes[-1]:.1f}; {min(sizes):.1f} to {max(sizes):.1f}")
     print(f"bouts: {len(stops)} of {len(truth)}; cycles: {counted} of {cycles}")
+    print(f"items on the belt: {items} of {BELT.items * laps}")
     for name, part in (("first", stops[: len(scene.bouts)]), ("last", stops[-len(scene.bouts) :])):
         print(f"{name} lap:", ", ".join(f"{stop['activity']} {stop['count']}" for stop in part))
     print("truth:", ", ".join(f"{bout.activity} {bout.cycles}" for bout in scene.bouts))
     # The system may take back the pages of libraries, so the whole may fall, but not rise.
     assert max(resident) - resident[0] <= MAX_GROWTH_MB and max(own) - min(own) <= MAX_GROWTH_MB
+    assert items == BELT.items * laps
     assert [stop["activity"] for stop in stops] == [bout.activity for bout in truth]
     errors = [abs(stop["count"] - bout.cycles) for stop, bout in zip(stops, truth, strict=True)]
     print(f"the worst bout is off by {max(errors)}")

@@ -109,7 +109,7 @@ def machines(lab: Lab) -> Iterator[Figure]:
         yield Figure(f"machines{_setting(meant)}: off by more than one and 5%", "0", str(len(misses)), misses)
 
 
-def _in_the_window(row: dict[str, str], bouts: Sequence[Seen]) -> Counted:
+def in_the_window(row: dict[str, str], bouts: Sequence[Seen]) -> Counted:
     until_s = float(row["end_s"]) if "window only" in row["note"] else math.inf
     return _against(
         row, sum(one.began_t + one.ended_t < 2 * until_s for bout in bouts for one in bout.cycles)
@@ -126,7 +126,7 @@ def shown_model(row: dict[str, str], trace: Trace) -> Model:
 
 
 def _unaided_and_shown(row: dict[str, str], trace: Trace) -> tuple[Counted, Counted]:
-    return _in_the_window(row, watch(None, trace)), _in_the_window(row, watch(shown_model(row, trace), trace))
+    return in_the_window(row, watch(None, trace)), in_the_window(row, watch(shown_model(row, trace), trace))
 
 
 def whole_clips(lab: Lab) -> Iterator[Figure]:

@@ -1,17 +1,21 @@
 """Whether a name can switch a relay: real sets through `run`, with untaught work in the mix."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from benchmarks.accuracy.lab import Figure, Lab, Seen, labels, watch
 from benchmarks.accuracy.shots import Shot, filmed
+from benchmarks.scenes.mechanisms import SHAPE
+from benchmarks.scenes.weather import beside_a_bush
 from repcam.bundle.clips import Clip
 from repcam.recognition.model import Model
+from repcam.sources.frame import Frame
 from repcam.training.examples import Example, make_example
 
 TAUGHT = ("curl", "pullup", "pushup", "situp", "squat")
@@ -130,6 +134,28 @@ def other_movers(lab: Lab) -> Iterator[Figure]:
         ", ".join(map(str, counts)),
         [repr(run) for run in runs],
     )
+
+
+def beside_a_tree(lab: Lab) -> Iterator[Figure]:
+    """The gym's squats, with a crown drawn beside them that sways anew for each seed."""
+    cases = lab.clips.parent / "cases"
+    model = lab.train(lab.examples([filmed(path) for path in sorted(cases.glob("gym/*/*.mp4"))]))
+    plain = filmed(cases / "last_reps_rest.mp4")
+    shots = [plain.changed(f"tree {n}", _under_a_tree, seed=lab.scene_seed(11, n)) for n in range(20)]
+    runs = lab.watch(shots, model)
+    counts = [sum(bout.stop.count for bout in run if bout.stop.activity == "squats") for run in runs]
+    misses = [f"{shot.name}: {run}" for shot, run, n in zip(shots, runs, counts, strict=True) if n != 10]
+    yield Figure(
+        "ten squats beside a tree, of 20 seeds: counted exactly", "19", str(counts.count(10)), misses
+    )
+
+
+def _under_a_tree(frames: Iterable[Frame], seed: int) -> Iterator[Frame]:
+    small = (
+        frame._replace(luma=cv2.resize(frame.luma, SHAPE[::-1], interpolation=cv2.INTER_AREA))
+        for frame in frames
+    )
+    return beside_a_bush(small, seed)
 
 
 def _few_of_ucf(lab: Lab) -> list[Tried]:

@@ -98,6 +98,13 @@ def test_naming_what_was_seen_correcting_it_and_undoing_that(visit, tmp_path):
             device.wait_for_event("stop", before)
         expect(page.locator(".episode .pill", has_text="Started")).to_have_count(3)
 
+        go(page, "Zones")
+        device.wait_for(lambda: list(tmp_path.rglob("templates/*.npz")))
+        page.locator("details", has_text="Forget learnt cycles").locator("summary").click()
+        press(page, "Forget learnt cycles")
+        expect(page.get_by_text("has forgotten its cycles")).to_be_visible()
+        device.wait_for(lambda: not list(tmp_path.rglob("templates/*.npz")))
+
         go(page, "Teach")
         press(page, "Find groups")
         expect(page.get_by_label("Group 2: 1 bout")).to_be_visible()

@@ -35,6 +35,11 @@ def test_it_is_counted_in_one_bout(name):
     assert [stop.count for stop in events(KINDS[name].shot.frames())[1::2]] == [KINDS[name].cycles]
 
 
+@pytest.mark.parametrize("kind", [kind for kind in kinds(3) if kind.shot.name in ("hold", "tremble")])
+def test_a_hold_is_part_of_its_cycle(kind):
+    assert [stop.count for stop in events(kind.shot.frames())[1::2]] == [kind.cycles]
+
+
 def test_a_press_is_counted_whatever_its_dwell_and_whoever_reaches_in():
     assert sum(stop.count for stop in events(scenes.press(20, 50, SMALL))[1::2]) == 20
 

@@ -2,7 +2,6 @@
 
 from itertools import islice
 
-import cv2
 import numpy as np
 import pytest
 
@@ -104,11 +103,7 @@ def test_other_work_is_unknown_and_starts_nothing(known):
     assert pipeline.status.activity == "unknown"
 
 
-# At 0.7 Hz the work lies on the radius. OpenCV 4 renders it a grey level apart, and just outside.
-ON_THE_RADIUS = pytest.mark.skipif(cv2.__version__.startswith("4."), reason="this work would not start")
-
-
-@pytest.mark.parametrize("hertz", [pytest.param(0.7, marks=ON_THE_RADIUS), 0.8])
+@pytest.mark.parametrize("hertz", [0.7, 0.8])
 def test_clips_to_ignore_turn_away_work_that_would_start(hertz):
     def slow(seed):
         return scenes.scripted([Work("sawing", 6, hertz)], seed, SMALL)

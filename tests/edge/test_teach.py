@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from benchmarks.scenes.mechanisms import STROKE, Slider, sliding
 from repcam.bundle.read import load_model
 from repcam.commands.cli import repcam
+from repcam.cycles.parameters import SEED_LIKENESS
 from repcam.errors import InputError
 from repcam.events import Cycle
 from repcam.pipeline import Pipeline
@@ -47,6 +48,22 @@ def test_one_shown_cycle_counts_at_any_pace(model, cycles, period_s):
 
 def test_other_work_is_turned_away(model):
     assert not counted(model, Slider(STROKE, [2 + 1.5 * n for n in range(8)], (110, 20), degrees=90))
+
+
+def test_other_work_in_its_place_starts_nothing_and_teaches_it_nothing(model):
+    pipeline = Pipeline(model)
+    askew = sliding([Slider(STROKE, [2 + 1.5 * n for n in range(12)], degrees=50)], FPS)
+    assert not [event for frame in askew for event in pipeline.feed(frame)]
+    (shown,) = (kept for kept in pipeline.memory.kept if kept.is_shown)
+    assert shown.template.likeness == SEED_LIKENESS
+
+
+def test_what_a_zone_had_found_in_its_place_is_forgotten(model):
+    unaided = Pipeline(None)
+    frames = list(sliding([Slider(STROKE, range(2, 8))], FPS))
+    assert [event for frame in frames for event in unaided.feed(frame)] and unaided.memory.kept
+    taught = Pipeline(model, memory=unaided.memory)
+    assert not any(map(taught.feed, frames[:5])) and [kept.is_shown for kept in taught.memory.kept] == [True]
 
 
 def test_showing_a_cycle_again_mends_its_name(video, tmp_path):

@@ -1,4 +1,4 @@
-"""The decoder in plain NumPy, for one template that takes any pace and rest, on a whole trace at once."""
+"""The decoder in plain NumPy, on a whole trace at once and with no long rests."""
 
 import numpy as np
 
@@ -26,16 +26,30 @@ def similarities(history, template):
     return rows / np.linalg.norm(rows, axis=1, keepdims=True) @ states.T, edges
 
 
-def passes(similarity, threshold, first):
-    """The first and last sample of each pass on the best path. `first` is the cost of a cold start."""
-    cold, warm, states = (0.0, ()), (-np.inf, ()), [(-np.inf, ())] * STATES
-    for sample, gains in enumerate(similarity - threshold):
-        score, path = max((cold[0] - first * STATES, cold[1]), (warm[0] - tuned.AGAIN * STATES, warm[1]))
-        before, below = [(score, (*path, sample)), *states], (-np.inf, ())
-        for k, gain in enumerate(gains):
+def passes(history, template, threshold, first, tolerance=np.inf):
+    """The positions at which each pass on the best path began and ended. `first` is a cold start's cost."""
+    similarity, edges = similarities(history, template)
+    paces = np.log(np.clip(np.diff(history.seconds(edges)) / template.step_s, 0.02, 8))
+    # A path is its score and its passes; and within a pass, whether that is a first, and what it has seen.
+    cold, warm, has_counted = (0.0, ()), (-np.inf, ()), False
+    states = [(-np.inf, (), True, ())] * STATES
+    for sample, row in enumerate(similarity):
+        from_cold, from_warm = (cold[0] - first * STATES, cold[1]), (warm[0] - tuned.AGAIN * STATES, warm[1])
+        has_counted &= from_warm[0] >= from_cold[0]
+        score, path = max(from_cold, from_warm)
+        before, below = [(score, (*path, sample), not has_counted, ()), *states], (-np.inf, (), True, ())
+        for k, gain in enumerate(row - threshold):
             warped = tuned.WARPED * min(gain, 0) - tuned.WARP
-            moves = (before[k], gain), (states[k], warped), (below, warped)
-            below = states[k] = max((score + more, path) for (score, path), more in moves)
-        done = states[-1][0], (*states[-1][1], sample)
-        warm, cold = max((warm[0] - tuned.COOL, warm[1]), done), max(cold, done)
-    return np.reshape(cold[1], (-1, 2))
+            moves = (before[k], gain, [(1, row[k])]), (states[k], warped, [(0, row[k])]), (below, warped, [])
+            below = states[k] = max((was[0] + more, *was[1:3], (*was[3], *seen)) for was, more, seen in moves)
+        score, path, is_first, seen = states[-1]
+        onward, similar = np.mean(seen, axis=0)
+        size = len(seen) / STATES
+        longer = 0.7 * is_first * (paces[path[-1] : sample + 1].mean() + np.log(size))
+        unlike = max(abs(np.log(size)), abs(longer), 2 * (template.likeness - similar), 1 - onward * size)
+        if unlike > tolerance + tuned.PARTLY * (not is_first):
+            score = min(score, cold[0] - tuned.WARP)
+        warm, done = (warm[0] - tuned.COOL, warm[1]), (score, (*path, sample + 1))
+        if score > max(warm[0], from_cold[0]):
+            warm, has_counted, cold = done, has_counted or score > cold[0], max(cold, done)
+    return edges[np.reshape(cold[1], (-1, 2))]

@@ -26,7 +26,8 @@ def describe_windows(describe: Describer, trace: Trace, windows: list[Window]) -
 
 
 def classify_trace(model: Model, trace: Trace, *, closed_set: bool = False) -> Answer:
-    """The activity that `run` reports for longest; or else the whole clip's, judged as one.
+    """The activity that `run` reports for longest. A clip that is too short for `run`, or whose subject
+    travels, is judged as one.
 
     With `closed_set` it is the nearest to the whole clip, however far that is, and even if nothing moves.
     """
@@ -40,8 +41,8 @@ def classify_trace(model: Model, trace: Trace, *, closed_set: bool = False) -> A
     distances = model.classifier.distances(describe_windows(model.describe, trace, windows).mean(axis=0))
     verdict = model.closed_verdict(distances) if closed_set else model.classifier.decide(distances)
     name = model.activities[verdict.label].name if closed_set else model.name(verdict)
-    if not (closed_set or bouts or model.activities[verdict.label].travels):
-        name = UNKNOWN  # as for `run`, work on the spot needs a rhythm
+    if not (closed_set or count_cycles(bouts).estimated or model.activities[verdict.label].travels):
+        name = UNKNOWN  # `run` found no rhythm, or turned it away
     confidence = verdict.confidence if name in model.classes else model.doubt(verdict)
     return Answer(name, confidence, count_cycles(bouts))
 

@@ -69,7 +69,7 @@ def shown(name: str) -> str:
 
 
 def _in_words(fields: Fields) -> str:
-    words = f"{'about ' if fields['estimated'] else ''}{fields['count']} cycles"
+    words = f"{'about ' if fields['estimated'] else ''}{fields['count']} cycle{'s' * (fields['count'] != 1)}"
     if fields["cadence_hz"]:
         words += f" at {fields['cadence_hz']:.2f} Hz"
     if "activity" in fields:

@@ -108,8 +108,8 @@ def weigh(fold: Fold) -> Hypothesis:
 def _measure(
     steps: np.ndarray, focus: np.ndarray, halo: np.ndarray, slips: np.ndarray, rows: np.ndarray
 ) -> tuple[float, float, float, float, float]:
-    """A cycle's flow and light; and the shares of flow that goes one way, of the picture that does not return,
-    and of motion that stays in its place. `rows` gets each state's flow and light, less their means."""
+    """A cycle's flow and light, and three shares: of flow that goes one way, of the picture that does not
+    return, and of motion that stays in its place. `rows` gets each state's flow and light, less the mean."""
     flow = shine = one_way = slip = spread = usual = places = 0.0
     for node in range(len(focus)):
         right = down = light = area = picture = pictures = squares = 0.0
@@ -162,7 +162,9 @@ def _can_be_work(fold: Fold, pixels: float) -> bool:
     """
     template, marks = fold.template, fold.times[:, STATES // 2]
     right, down, light, _ = (fold.steps @ template.focus).T.tolist()
-    is_seen = marks[-1] - marks[0] > tuned.FEWEST_FRAMES * fold.history.frame_s * (len(marks) - 1)
+    is_seen = (
+        marks[-1] - marks[0] > tuned.FEWEST_FRAMES * fold.history.frame_s * (len(marks) - 1) * template.loops
+    )
     if not is_seen or sum(map(abs, light)) >= tuned.GLOW * pixels:
         return False
     if math.hypot(sum(right), sum(down)) < tuned.ONE_WAY * (

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -52,16 +54,26 @@ def test_it_equals_its_twin(number):
     cycles = [(rng.choice([RIGHT, RIGHT, DOWN]), rng.integers(14, 28)) for _ in range(7)]
     trace = strokes(rng, (RIGHT, 20), *cycles, (None, 60))
     decoder, given = decoded(trace, [known], is_lenient=True)
-    similarity, edges = twin_decoder.similarities(made_up.history(trace), known)
+    similarity, _ = twin_decoder.similarities(history := made_up.history(trace), known)
     last = np.arange(len(similarity))[-KEPT:]
     np.testing.assert_allclose(
         decoder.slots["similarities"][0, (last + 1) % KEPT], similarity[last], atol=2e-3
     )
-    twin = twin_decoder.passes(similarity, tuned.STRICTNESS * known.likeness, 2 * tuned.AGAIN)
+    twin = twin_decoder.passes(history, known, tuned.STRICTNESS * known.likeness, 2 * tuned.AGAIN)
     assert len(twin) == 1 + sum(direction == RIGHT for direction, _ in cycles)
-    np.testing.assert_allclose(
-        [one["edges"][::STATES] for _, one in given], edges[twin + np.array([0, 1])], atol=0.01
-    )
+    np.testing.assert_allclose([one["edges"][::STATES] for _, one in given], twin, atol=0.01)
+
+
+@pytest.mark.parametrize("number", range(6))
+def test_it_equals_its_twin_where_unusual_passes_wait(number):
+    rng, known = np.random.default_rng(number), replace(template(RIGHT), likeness=0.95)
+    cycles = [(rng.choice([RIGHT, RIGHT, DOWN]), rng.choice([20, 22, 40])) for _ in range(6)]
+    trace = strokes(rng, (RIGHT, 20), *cycles, *[(DOWN, 20)] * 3, (RIGHT, 40), (None, 60))
+    decoder, given = decoded(trace, [known])
+    costs = (decoder.slots[name][0] for name in ("threshold", "first", "tolerance"))
+    twin = twin_decoder.passes(made_up.history(trace), known, *costs)
+    assert 0 < len(twin) <= 1 + sum(direction == RIGHT for direction, _ in cycles)  # never the slow last one
+    np.testing.assert_allclose([one["edges"][::STATES] for _, one in given], twin, atol=0.01)
 
 
 def test_each_cycle_goes_to_its_own_template():

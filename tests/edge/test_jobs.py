@@ -1,0 +1,54 @@
+"""A zone that keeps its templates while the work changes, from the trace to events."""
+
+import numpy as np
+import pytest
+
+from benchmarks.accuracy.lab import watch
+from benchmarks.accuracy.memory import joined, random_job
+from benchmarks.scenes.mechanisms import STROKE, Slider, sliding
+from repcam.cycles import parameters as tuned
+from repcam.cycles.counter import Counter
+from repcam.cycles.lattice import Lattice
+from repcam.cycles.memory import MOST_TEMPLATES, Memory
+from repcam.motion.tracer import trace_frames
+from repcam.sources.frame import WHOLE_FRAME
+from tests.rig import made_up
+
+
+def counts(trace, memory=None):
+    return [bout.stop.count for bout in watch(None, trace, memory=memory)]
+
+
+def test_each_of_many_jobs_is_counted_exactly():
+    shots, truths = zip(*map(random_job, range(8)), strict=True)
+    traces, order, memory = [trace_frames(shot.frames()) for shot in shots], [*range(8), 3, 0, 6, 1], Memory()
+    day, begins = joined([part for job in order for part in (traces[job], 30.0)])
+    ends = [cycle.ended_t for bout in watch(None, day, memory=memory) for cycle in bout.cycles]
+    assert np.histogram(ends, [*begins[::2], np.inf])[0].tolist() == [truths[job] for job in order]
+    assert 1 < len(memory.kept) <= MOST_TEMPLATES
+
+
+def test_known_work_counts_in_batches_of_one_and_two():
+    one = trace_frames(sliding([Slider(STROKE, [0.2])], 25, after_s=0.2))
+    assert counts(joined([*[one] * 6, 60.0, one, 60.0, one, one, 60.0, one, 5.0])[0]) == [6, 1, 2, 1]
+
+
+def test_a_unit_of_unlike_steps_takes_the_place_of_its_steps():
+    starts_s, memory = 1 + 9 * np.arange(9), Memory()
+    reach, lift = ((0, 0), (0.6, 30), (1.2, 0)), ((0, 0), (1, 50), (2.5, 50), (3.5, 0))
+    thrice = (starts_s[:, None] + [0, 1.3, 2.6]).ravel()
+    trace = trace_frames(
+        sliding([Slider(reach, thrice), Slider(lift, starts_s + 4.2, (40, 10), degrees=90)], 15)
+    )
+    last = watch(None, trace, memory=memory)[-1].cycles[-5:]
+    assert np.diff([cycle.ended_t for cycle in last]) == pytest.approx(9, abs=0.3)
+    assert [kept.template.period_s for kept in memory.kept] == pytest.approx([9], abs=0.3)
+
+
+def test_motion_that_never_repeats_costs_the_search_no_more_than_its_ration(monkeypatch):
+    monkeypatch.setattr(tuned, "SAVED", 5)
+    monkeypatch.setattr(tuned, "WORTH_FITTING", 0)  # so that noise is enough to keep it busy
+    trace = made_up.trace(np.random.default_rng(0), 1000)
+    counter = Counter(Lattice(trace.grid, WHOLE_FRAME), 0, Memory())
+    assert not any(map(counter.feed, trace.samples()))
+    assert counter._search.spotter.spots == pytest.approx(5 + tuned.SPOTS_A_SECOND * trace.duration_s, abs=6)
