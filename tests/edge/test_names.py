@@ -129,8 +129,8 @@ def test_with_no_bundle_a_large_slow_mover_takes_over_from_a_small_quick_one():
 def test_a_bout_stops_when_its_rhythm_turns_into_work_that_is_not_reported(monkeypatch):
     judge = Namer.judge
 
-    def refusing_later(namer, trace, *windows):
-        decision = judge(namer, trace, *windows)
+    def refusing_later(namer, trace, *windows, **options):
+        decision = judge(namer, trace, *windows, **options)
         return decision._replace(name="unknown") if trace.times[-1] > 8 else decision
 
     monkeypatch.setattr(Namer, "judge", refusing_later)

@@ -44,11 +44,7 @@ def fold(history, edges, old):
     area, sizes = np.sort(nets[:, AREA] @ focus)[n // 2], mean[:, AREA] @ focus
     shares = np.minimum(np.sort(moved, axis=0)[n // 2], 2) + 1e-3
     ends, state = np.append(0, shares.cumsum()) * STATES / shares.sum(), np.arange(STATES)[:, None]
-    even = (
-        np.tensordot(np.diff(np.clip(ends, state, state + 1)) / (n * sizes + 1e-3) * n, mean, 1)
-        * area
-        / STATES
-    )
+    even = np.tensordot(np.diff(np.clip(ends, state, state + 1)) / sizes, mean, 1) * area / STATES
     slip = nets[:, LIGHT].var(axis=0)
     return SimpleNamespace(
         likeness=likeness, focus=focus, steps=mean * area / sizes.sum(), even=even, slip=slip

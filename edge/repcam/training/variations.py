@@ -4,7 +4,7 @@ import numpy as np
 
 from repcam.motion.trace import BRIGHTER, COLUMN, DARKER, DIRECTIONS, HEADINGS, ROW, Trace
 
-_TEMPO = 0.25  # either way, as a logarithm
+_TEMPO = 0.45  # either way, as a logarithm
 _JITTER = 0.45  # of a frame
 _STRETCH, _SLANT = 0.3, 0.3
 _SCALE = 4  # counts are scaled up before they are bent, so that rounding loses little

@@ -7,15 +7,20 @@ from repcam.cycles.origin import from_its_beginning
 from repcam.cycles.spotting import Spotter
 from repcam.cycles.template import STATES, seed
 from repcam.cycles.viterbi import PASS
+from repcam.motion.trace import collect
 from tests.rig import made_up, twin_fold
 
 
 def random_fold(number):
-    rng = np.random.default_rng(number)
-    history, passes = made_up.history(made_up.trace(rng, 120)), np.zeros(2 + number, PASS)
-    passes["edges"] = np.sort(rng.uniform(0, history.frame, passes["edges"].size)).reshape(-1, STATES + 1)
-    passes["whole"] = 1
-    old = seed(history, 0, history.frame / len(passes), rng.random(history.lattice.nodes, np.float32))
+    """Of noise that repeats, cut a little differently each time."""
+    rng, passes = np.random.default_rng(number), np.zeros(2 + number, PASS)
+    cycle = [one for one in made_up.trace(rng, 30).samples() if len(one.cells)]
+    history = made_up.history(
+        collect(one._replace(since=i / 25, t=(i + 1) / 25) for i, one in enumerate(cycle * 6))
+    )
+    places = np.linspace(0, len(cycle), STATES + 1) + len(cycle) * np.arange(len(passes))[:, None]
+    passes["edges"], passes["whole"] = np.sort(places + rng.uniform(0, 1.5, places.shape)), 1
+    old = seed(history, 0, len(cycle), rng.random(history.lattice.nodes, np.float32))
     return Fold(history, passes, old), twin_fold.fold(history, passes["edges"], old)
 
 

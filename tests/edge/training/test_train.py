@@ -18,7 +18,7 @@ COLOUR = scenes.Camera(width=160, height=120, colour=True)
 
 @pytest.mark.parametrize("recipe", [DEFAULT, replace(PAPER, filter="lee")], ids=["default", "paper"])
 def test_run_and_build_give_the_same_features_for_the_same_window(recipe, monkeypatch):
-    frames = list(scenes.workshop("sawing", 11, 0, COLOUR))
+    frames = list(scenes.workshop("sawing", 15, 0, COLOUR))
     example = training.example("sawing", frames, recipe)
     model, choice, _ = train([example], recipe)
     live, seen = {}, Namer._seen
