@@ -41,7 +41,8 @@ HOT = {
 def loops(name):
     """The body of each innermost loop."""
     if name == "shrink":
-        kernel = shrink._any_plane()
+        shrink._any_plane()
+        kernel = shrink._shrink
     else:
         kernel = next(
             vars(module)[name] for module in (directions, moments, shrink, steady) if name in vars(module)

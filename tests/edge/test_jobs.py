@@ -28,6 +28,15 @@ def test_each_of_many_jobs_is_counted_exactly():
     assert 1 < len(memory.kept) <= MOST_TEMPLATES
 
 
+def test_a_job_that_follows_without_a_rest_in_the_same_place_loses_nothing():
+    def job(degrees):
+        return trace_frames(
+            sliding([Slider(STROKE, 0.1 + 0.81 * np.arange(25), degrees=degrees)], 25, after_s=0.1)
+        )
+
+    assert sum(counts(joined([job(0), job(60), job(25), 3.0])[0])) == pytest.approx(75, abs=1)
+
+
 def test_known_work_counts_in_batches_of_one_and_two():
     one = trace_frames(sliding([Slider(STROKE, [0.2])], 25, after_s=0.2))
     assert counts(joined([*[one] * 6, 60.0, one, 60.0, one, one, 60.0, one, 5.0])[0]) == [6, 1, 2, 1]
@@ -43,6 +52,19 @@ def test_a_unit_of_unlike_steps_takes_the_place_of_its_steps():
     last = watch(None, trace, memory=memory)[-1].cycles[-5:]
     assert np.diff([cycle.ended_t for cycle in last]) == pytest.approx(9, abs=0.3)
     assert [kept.template.period_s for kept in memory.kept] == pytest.approx([9], abs=0.3)
+
+
+@pytest.mark.parametrize("strokes", [3, 4])
+def test_a_unit_and_a_job_of_its_stroke_alone_each_keep_their_count(strokes):
+    starts_s, lift = 1 + (1.2 * strokes + 3) * np.arange(6), ((0, 0), (1, 50), (2, 0))
+    press = Slider(STROKE, (starts_s[:, None] + 1.2 * np.arange(strokes)).ravel())
+    units = trace_frames(
+        sliding([press, Slider(lift, starts_s + 1.2 * strokes + 0.3, (40, 10), degrees=90)], 25)
+    )
+    plain, memory = trace_frames(sliding([Slider(STROKE, 1 + 1.2 * np.arange(30))], 25)), Memory()
+    counts(units, memory)
+    assert [sum(counts(job, memory)) for job in (units, plain, units, plain)] == [6, 30, 6, 30]
+    assert len(memory.kept) == 2
 
 
 def test_motion_that_never_repeats_costs_the_search_no_more_than_its_ration(monkeypatch):

@@ -46,6 +46,12 @@ def test_one_shown_cycle_counts_at_any_pace(model, cycles, period_s):
     assert counted(model, Slider(STROKE, [2 + period_s * n for n in range(cycles)])) == ["press"] * cycles
 
 
+@pytest.mark.parametrize("pace", [0.6, 1.8])
+def test_the_shown_cycle_keeps_its_name_when_the_stroke_itself_is_quicker_or_slower(model, pace):
+    stroke = [(pace * s, x) for s, x in STROKE]
+    assert counted(model, Slider(stroke, [2 + 0.81 * pace * n for n in range(25)])) == ["press"] * 25
+
+
 def test_other_work_is_turned_away(model):
     assert not counted(model, Slider(STROKE, [2 + 1.5 * n for n in range(8)], (110, 20), degrees=90))
 

@@ -26,29 +26,43 @@ def similarities(history, template):
     return rows / np.linalg.norm(rows, axis=1, keepdims=True) @ states.T, edges
 
 
-def passes(history, template, threshold, first, tolerance=np.inf):
+def passes(history, template, threshold, first, tolerance=np.inf, refund=0):
     """The positions at which each pass on the best path began and ended. `first` is a cold start's cost."""
     similarity, edges = similarities(history, template)
     paces = np.log(np.clip(np.diff(history.seconds(edges)) / template.step_s, 0.02, 8))
-    # A path is its score and its passes; and within a pass, whether that is a first, and what it has seen.
+    # A path is its score and its passes; and within a pass, how it entered, and what it has seen.
     cold, warm, has_counted = (0.0, ()), (-np.inf, ()), False
-    states = [(-np.inf, (), True, ())] * STATES
+    states = [(-np.inf, (), (True, np.inf), ())] * STATES
+    sizes, wholes = {}, {}  # of the pass that ended at each sample
     for sample, row in enumerate(similarity):
         from_cold, from_warm = (cold[0] - first * STATES, cold[1]), (warm[0] - tuned.AGAIN * STATES, warm[1])
         has_counted &= from_warm[0] >= from_cold[0]
         score, path = max(from_cold, from_warm)
-        before, below = [(score, (*path, sample), not has_counted, ()), *states], (-np.inf, (), True, ())
+        before, below = (
+            [
+                (score, (*path, sample), (not has_counted, cold[0] if from_cold > from_warm else np.inf), ()),
+                *states,
+            ],
+            (-np.inf, (), (True, np.inf), ()),
+        )
         for k, gain in enumerate(row - threshold):
             warped = tuned.WARPED * min(gain, 0) - tuned.WARP
             moves = (before[k], gain, [(1, row[k])]), (states[k], warped, [(0, row[k])]), (below, warped, [])
             below = states[k] = max((was[0] + more, *was[1:3], (*was[3], *seen)) for was, more, seen in moves)
-        score, path, is_first, seen = states[-1]
+        score, path, (is_first, base), seen = states[-1]
         onward, similar = np.mean(seen, axis=0)
         size = len(seen) / STATES
-        longer = 0.7 * is_first * (paces[path[-1] : sample + 1].mean() + np.log(size))
-        unlike = max(abs(np.log(size)), abs(longer), 2 * (template.likeness - similar), 1 - onward * size)
+        wholes[sample + 1], off = onward * size, max(abs(np.log(size)), 1 - onward * size)
+        sizes[sample + 1] = size
+        if is_first:
+            off = max(off, 0.7 * abs(paces[path[-1] : sample + 1].mean() + np.log(size)))
+        else:
+            off = min(off, max(abs(np.log(size / sizes[path[-2]])), wholes[path[-2]] - onward * size))
+        unlike = max(off, 2 * (min(template.likeness, tuned.EXACT) - similar))
         if unlike > tolerance + tuned.PARTLY * (not is_first):
             score = min(score, cold[0] - tuned.WARP)
+        elif score > base:
+            score += refund * STATES
         warm, done = (warm[0] - tuned.COOL, warm[1]), (score, (*path, sample + 1))
         if score > max(warm[0], from_cold[0]):
             warm, has_counted, cold = done, has_counted or score > cold[0], max(cold, done)

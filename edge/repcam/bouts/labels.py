@@ -37,9 +37,10 @@ class Explanation(NamedTuple):
 class Label:
     def __init__(self, model: Model | None, first: Counted, expected: str | None) -> None:
         """`expected` is the name of the work that it follows without a pause."""
-        kept, span, self._is_sure = first
+        kept, span, is_sure = first
+        self._are_sure = deque([is_sure], maxlen=5)
         # A cycle that is plainly its template's has the template's name, until the classifier says otherwise.
-        self._known = kept.name if kept.name != UNKNOWN and self._is_sure else None
+        self._known = kept.name if kept.name != UNKNOWN and is_sure else None
         self._model, self._namer = model, Namer(model, self._known or expected) if model else None
         self._cycles, self._began_t, self._count, self._judged = [span], span.began_t, 1, 0
         self._judged_t, self._wait_s = -math.inf, 0.0
@@ -62,6 +63,9 @@ class Label:
             return REPEATING
         if (decision := self.decision) is None:
             return self._known
+        # A lesson shows the classifier only one pace, so it must know better to overrule the shown cycle.
+        if self.kept.is_shown and decision.radii >= 1 and 2 * sum(self._are_sure) > len(self._are_sure):
+            return self.kept.name
         if is_over:
             return decision.name or UNKNOWN
         return None if decision.in_doubt else decision.name
@@ -78,8 +82,8 @@ class Label:
         del self._cycles[: -_KEPT_CYCLES if self._model else -1]
         self.kept, self._count = kept, self._count + 1
         self.held.append(span)
-        self._wait_s = self._wait_s if is_sure or self._is_sure else min(self._wait_s, _SETTLED_S)
-        self._is_sure = is_sure
+        self._wait_s = self._wait_s if is_sure or self._are_sure[-1] else min(self._wait_s, _SETTLED_S)
+        self._are_sure.append(is_sure)
         return True
 
     def judge(self, recent: RecentTrace, t: float, is_over: bool) -> None:
@@ -93,14 +97,14 @@ class Label:
         ):
             return
         windows = movers(recent.trace, last_window(self._cycles, self._model.recipe, t))
-        decision = self.decision = self._namer.judge(recent.trace, *windows, is_sure=self._is_sure)
+        decision = self.decision = self._namer.judge(recent.trace, *windows, is_sure=self._are_sure[-1])
         name = self.name()
         is_settled = decision.radii > FAR if name == UNKNOWN else bool(name)
         growth, least_s = (3, _SETTLED_S) if is_settled else (2 * bool(name), _UNSURE_S)
         self._wait_s = min(max(growth * self._wait_s, least_s), _LONGEST_S)
         self._judged, self._judged_t = self._count, t
         self.kept.is_doubted = self.kept.is_shown and name != self.kept.name
-        if name and self._is_sure and not self.kept.is_shown:
+        if name and self._are_sure[-1] and not self.kept.is_shown:
             self.kept.name = name
         while self.held and self.held[0].began_t + self.held[0].ended_t < 2 * decision.since_s:
             self.held.popleft()  # from before a change of work

@@ -116,19 +116,25 @@ class Counter:
 
     def _admit(self, found: Hypothesis) -> list[Counted]:
         search, fold = self._search, found.fold
-        search.settle(found)
+        parts = search.settle(found)
         self._set_apart(fold)
-        rivals, busy_t = self._repertoire.near(fold.template), self.decoder.slots["busy_t"]
-        if (beats := search.spotter.beats(fold)) is not fold:
+        rivals = self._repertoire.near(fold.template)
+        if (beats := search.spotter.beats(fold, parts)) is not fold:
             search.put_on_probation(Trial(weigh(beats), fold.edges[0, 0] - 1))
             return []
         if (steps := steps_of(fold, rivals, search.spotter, fold.template.period_s > self._meant_s)) is None:
             return []
         others = [one for one in rivals if one not in steps]
-        if any(may_be_a_step(fold, one, busy_t[one.slot]) for one in others) or not outdoes(fold, others):
+        if any(may_be_a_step(fold, one, self.decoder) for one in others) or not outdoes(
+            fold, others, self.decoder
+        ):
+            # It goes on without what is counted, unless a longer cycle may be taking several for one.
+            since = max(
+                one.counted if one.kept.template.loops < 2 else fold.edges[0, 0] - 1 for one in others
+            )
             search.put_on_probation(
-                Trial(found, max(one.counted for one in others))
-            )  # without what is counted
+                Trial(found, since, due=self._history.frame + fold.template.frames, has_rested=True)
+            )
             return []
         template, began = from_its_beginning(fold)
         self._repertoire.add(Kept(template), began, [one.kept for one in steps])

@@ -22,9 +22,10 @@ class Decoder:
         self.slots["lane"], self.lanes["read"], self._busy_t = -1, -1, self.lanes["busy_t"]
         self._focuses, self._given = np.zeros((templates, lattice.nodes), np.float32), np.zeros(_GIVEN, PASS)
         work = np.zeros((3, max(history.totals.shape[1], FEATURES)), np.float32)
+        self._passes = np.zeros(templates * KEPT + 1, PASS)
         self._buffers = (
             *(lattice.columns, history.totals, history.times, lattice.pools, self._focuses, work),
-            *(self.slots, self.lanes, np.zeros(templates * KEPT + 1, PASS), self._given),
+            *(self.slots, self.lanes, self._passes, self._given),
         )
 
     def feed(self, sample: Sample) -> np.ndarray | None:
@@ -41,6 +42,12 @@ class Decoder:
     def busy_t(self, lane: int) -> float:
         """The last time at which a pass that is yet to be given out may have been under way."""
         return self._busy_t.item(lane)
+
+    def followed(self, slot: int) -> float:
+        """Where its lane's best path ends, if that is with a pass of its own, given out or not; or else 0."""
+        number = self.lanes["cold_pass"].item(self.slots["lane"].item(slot))
+        last = self._passes[number % (len(self._passes) - 1)]
+        return last["edges"][-1] if number and (last["number"], last["slot"]) == (number, slot) else 0.0
 
     def stirred_t(self, lane: int) -> float:
         """When anything last moved in its mover's place."""
@@ -64,6 +71,8 @@ class Decoder:
         else:
             row["first"] = max(tuned.SURE * likeness, tuned.LONE) - row["threshold"]
             row["tolerance"] = tuned.UNUSUAL + 1 - likeness + 1 / template.frames
+            row["refund"] = row["first"] - tuned.AGAIN
+            row["has_steps"] = template.loops > 1
             row["warm_s"] = tuned.WARM_CYCLES * template.period_s
 
     def rewind(self, lane: int, position: float, at_work: int | None = None) -> None:

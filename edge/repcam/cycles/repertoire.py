@@ -110,7 +110,8 @@ class Repertoire:
         if len(recent := [one for one in recent if one["edges"][0] >= earliest]) < 3:
             return
         fold = Fold(self._history, np.array(recent, PASS), template)
-        is_on_trial = is_young and len(recent) >= tuned.LOOK_BACK and not kept.is_shown
+        may_sway = not kept.is_shown and template.loops < 3
+        is_on_trial = may_sway and is_young and len(recent) >= tuned.LOOK_BACK
         if is_on_trial and weigh(fold).evidence.against(tuned.SWAY) < self._least_score:
             self._drop(kept)
         elif fold.template.likeness > tuned.SURE * template.likeness:

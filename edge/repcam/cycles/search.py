@@ -18,6 +18,7 @@ from repcam.cycles.history import History
 from repcam.cycles.lattice import AREA
 from repcam.cycles.repertoire import Run
 from repcam.cycles.spotting import Spotter
+from repcam.cycles.template import Template
 
 _ON_PROBATION = 3
 _LEAST_WAIT = 4  # frames
@@ -105,9 +106,11 @@ class Search:
             others = (one for one, rival in zip(self.probation, is_rival, strict=True) if not rival)
             self.probation = sorted([*others, trial], key=lambda one: -one.found.score)[:_ON_PROBATION]
 
-    def settle(self, found: Hypothesis) -> None:
-        """Ends the probation of this work, and of its parts."""
-        self.probation = [one for one in self.probation if not 0 < self._ratio(one.found, found) < 1.5]
+    def settle(self, found: Hypothesis) -> list[Template]:
+        """Ends the probation of this work, and of its parts. Returns those."""
+        ratios = [(one, self._ratio(one.found, found)) for one in self.probation]
+        self.probation = [one for one, ratio in ratios if not 0 < ratio < 1.5]
+        return [one.found.fold.template for one, ratio in ratios if 0 < ratio < tuned.NEARLY]
 
     def is_outdone(self, found: Hypothesis) -> bool:
         """Whether another on probation repeats far more exactly: the cycle that this is a step of, or one of

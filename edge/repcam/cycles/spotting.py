@@ -1,7 +1,8 @@
 """Grows a seed into a template, by spotting its like in the history with a decoder of its own."""
 
 import math
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import chain, pairwise
 from statistics import median_high, median_low
 
 import numpy as np
@@ -11,13 +12,21 @@ from repcam.cycles.decoder import Decoder
 from repcam.cycles.evidence import weigh
 from repcam.cycles.fold import Fold
 from repcam.cycles.history import History
+from repcam.cycles.lattice import AREA
 from repcam.cycles.template import STATES, Template, seed
+
+
+def per_cycle(passes: np.ndarray, whole: Fold) -> float:
+    """Those of a shorter template, for which the history may hold only the later cycles."""
+    began = whole.history.earliest(float(np.median(np.ptp(passes["edges"], axis=1))))
+    return len(passes) / float(np.mean(whole.edges[:, 1:] > began, axis=1).sum() + 1e-6)
 
 
 def are_beats(part: Fold, whole: Fold) -> bool:
     """Whether the parts of the whole are cycles in their own right, and not its steps."""
-    focus = whole.template.focus
-    cover = min(part.areas[::2].sum(axis=0) @ focus / (whole.areas.sum(axis=0) @ focus + 1e-6), 1)
+    focus, began = whole.template.focus, max(whole.edges[0, 0], whole.history.earliest(part.template.frames))
+    moved = whole.history.motion(np.array([began, whole.edges[-1, -1]]))[0, AREA] @ focus
+    cover = min(part.areas[::2].sum(axis=0) @ focus / (moved + 1e-6), 1)
     ratio = cover * part.likeness / (whole.cover * whole.likeness + 1e-6)
     is_rough = part.template.frames < tuned.LEAPING_FRAMES
     is_alike = (
@@ -78,13 +87,17 @@ class Spotter:
             fold = self._sow(fold.edges[-1, -1] - fold.edges[-1 - passes, -1], focus, since)
         return self.beats(fold) if fold and fold.likeness > tuned.SEED_LIKENESS else fold
 
-    def beats(self, whole: Fold) -> Fold:
-        """The fold of one of its loops, if they are all alike; or else the whole."""
-        template, loops = whole.template, whole.template.loops
-        states = round(STATES / max(loops, 1))
-        for first in (0, STATES - states) if loops > 1 else ():
-            edges = whole.edges[-1, [first, first + states]]
-            part = self.within(whole, seed(self._history, edges[0], edges[1], template.focus))
+    def beats(self, whole: Fold, parts: Sequence[Template] = ()) -> Fold:
+        """The fold of one of `parts`, or of one or two of its loops, if all are alike; or else the whole."""
+        template, loops, edges = whole.template, whole.template.loops, whole.edges[-1]
+        sizes = (round(STATES * size / loops) for size in (1, 2) if size < loops and loops % size == 0)
+        seeds = (
+            seed(self._history, edges[first], edges[first + states], template.focus)
+            for states in sizes
+            for first in (0, STATES - states)
+        )
+        for loop in chain(parts, seeds):
+            part = self.within(whole, loop)
             if part and not part.alternates and are_beats(part, whole):
                 return part
         return whole
@@ -92,7 +105,9 @@ class Spotter:
     def within(self, whole: Fold, loop: Template) -> Fold | None:
         """The fold of a shorter template over the same motion, if it passes more often than the whole."""
         passes = self.spot(loop, whole.edges[0, 0] - 1)
-        return Fold(self._history, passes, loop) if len(passes) >= 1.5 * len(whole.edges) else None
+        return (
+            Fold(self._history, passes, loop) if len(passes) > 1 and per_cycle(passes, whole) >= 1.5 else None
+        )
 
     def _sow(self, frames: float, focus: np.ndarray, since: float) -> Fold | None:
         last = self._history.frame

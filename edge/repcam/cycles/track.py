@@ -27,7 +27,7 @@ class Track:
         self.last: Span | None = None
         self.spell = self.unreviewed = self.sure = 0
         """Passes since its last long rest, since it last learnt, and in an unbroken run of sure ones."""
-        self.warm_s = self._sure_t = 0.0
+        self.warm_s = 0.0
         self._periods_s: deque[float] = deque(maxlen=tuned.LOOK_BACK)
 
     @property
@@ -60,8 +60,7 @@ class Track:
         # Few cycles were shown, so their likeness is only a guess, and a low one.
         is_sure = similarity > max(tuned.SURE * template.likeness, tuned.ALIKE * kept.is_shown)
         self.sure = (self.sure * bool(follows) + 1) * is_sure
-        self._sure_t = self._sure_t if self.sure > 1 else began_t
-        if self.sure > tuned.MOST_STEPS and ended_t - self._sure_t > tuned.BURST_S:
+        if self.sure > tuned.MOST_STEPS:
             kept.is_whole = True
         self.spell, self.unreviewed = self.spell + 1, self.unreviewed + 1
         self.passes.append(one)

@@ -20,7 +20,7 @@ from repcam.cycles.template import FEATURES, STATES, centre, pool, scale
 from repcam.jit.kernels import frame_kernel, helper
 from repcam.motion.lanes import dot, f32, span
 
-KEPT = 128
+KEPT = 256
 """A template's last samples; sample i is in row `i % KEPT`. No pass has more."""
 _NEXT, _STAY, _SKIP = range(3)
 
@@ -34,6 +34,7 @@ SLOT = np.dtype(
         ("positions", "f8", KEPT),  # at which each sample ended
         ("times", "f8", KEPT),
         ("are_first", "i8", KEPT),  # of a pass that begins with each sample
+        ("colds", "f8", KEPT),  # the score from which it set out, if it paid for a cold start
         ("befores", "i8", KEPT),  # the pass before it
         ("scores", "f8", STATES),
         ("begins", "f8", STATES),  # the position at which the best path into each state entered
@@ -41,8 +42,8 @@ SLOT = np.dtype(
             (name, "f8")
             for name in ("step", "step_s", "least_s", "likeness", "threshold", "first", "tolerance", "warm_s")
         ),
-        *((name, "f8") for name in ("moved", "warm", "busy_t")),
-        *((name, "i8") for name in ("lane", "samples", "warm_pass", "has_counted")),
+        *((name, "f8") for name in ("moved", "refund", "warm", "claim")),
+        *((name, "i8") for name in ("lane", "samples", "warm_pass", "has_counted", "has_steps")),
     ]
 )
 LANE = np.dtype(
@@ -57,6 +58,7 @@ PASS = np.dtype(
         ("similarity", "f8"),
         ("size", "f8"),  # its samples, against the states
         ("whole", "f8"),  # the share of the states that it did not skip
+        ("cold", "f8"),
         ("pace", "f8"),  # the mean logarithm of its samples' seconds
         *((name, "i8") for name in ("is_first", "number", "before", "slot", "sample")),
     ]
@@ -170,7 +172,7 @@ def _advance(slot: Record, lane: Record) -> None:
     slot.has_counted = slot.has_counted and warm >= cold
     slot.are_first[row] = not slot.has_counted
     slot.befores[row] = lane.cold_pass if cold > warm else slot.warm_pass
-    before = max(cold, warm)
+    before, slot.colds[row] = max(cold, warm), lane.cold if cold > warm else np.inf
     below, began, began_below = -np.inf, slot.positions[(row - 1) % KEPT], 0.0
     for k in range(STATES):
         gain = slot.similarities[row, k] - slot.threshold
@@ -189,8 +191,8 @@ def _advance(slot: Record, lane: Record) -> None:
 def _end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     """Notes the pass that ends with this sample, if a path may go on from it."""
     score, cycle = slot.scores[STATES - 1], STATES * slot.step
-    least = max(slot.warm, lane.cold - slot.first * cycle)
-    if score <= least:
+    least, refund = max(slot.warm, lane.cold - slot.first * cycle), slot.refund * cycle
+    if score + refund <= least:
         return
     number = slot.samples * (len(passes) // KEPT) + j
     new = passes[number % (len(passes) - 1)]
@@ -198,11 +200,18 @@ def _end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     if not _trace_back(slot, STATES - 1, new):
         return
     # An unusual pass may be a passer-by, another job, or the work being put away. It only keeps its path
-    # alive, and so counts if a usual one follows. Once there has been one, pace is free and more is let by.
-    longer = new.is_first * 0.7 * (new.pace + np.log(new.size / slot.step_s))
-    unlike = max(abs(np.log(new.size)), abs(longer), 2 * (slot.likeness - new.similarity), 1 - new.whole)
+    # alive, and so counts if a usual one follows. Within a bout, pace is free and its size may be the last's.
+    size = max(abs(np.log(new.size)), 1 - new.whole)
+    if new.is_first:
+        size = max(size, 0.7 * abs(new.pace + np.log(new.size / slot.step_s)))
+    else:
+        last = passes[new.before % (len(passes) - 1)]
+        size = min(size, max(abs(np.log(new.size / last.size)), last.whole - new.whole))
+    unlike = max(size, 2 * (min(slot.likeness, tuned.EXACT) - new.similarity))
     if unlike > slot.tolerance + (1 - new.is_first) * tuned.PARTLY:
         score = min(score, lane.cold - tuned.WARP * slot.step)
+    elif score > new.cold:  # a start costs more only to keep chance out, and must not favour short templates
+        score += refund
     if score > least:
         new.number = slot.warm_pass = number
         new.slot, new.sample = j, slot.samples
@@ -229,7 +238,7 @@ def _trace_back(slot: Record, state: int, out: Record) -> bool:
             seconds *= min(max((slot.times[row] - slot.times[before]) / slot.step_s, 0.02), 8)
         sample, state = sample - (move != _SKIP), state - (move != _STAY)
     samples, row = slot.samples - sample, (sample + 1) % KEPT
-    out.before, out.is_first = slot.befores[row], slot.are_first[row]
+    out.before, out.is_first, out.cold = slot.befores[row], slot.are_first[row], slot.colds[row]
     out.similarity, out.size, out.whole = similarity / samples, samples / STATES, whole / STATES
     out.pace = np.log(seconds) / samples + np.log(slot.step_s)
     return True
@@ -247,7 +256,8 @@ def _give(
     count: int,
 ) -> int:
     """Adds to `given` the passes on the best path that the lag has left behind. Returns the new count."""
-    best, rival, lane.busy_t = lane.cold, np.inf, -np.inf
+    best, rival, longer, lane.busy_t = lane.cold, np.inf, np.inf, -np.inf
+    last = slots[passes[lane.cold_pass % (len(passes) - 1)].slot]
     for j in range(len(slots)):
         slot = slots[j]
         if slot.lane == number:
@@ -255,14 +265,20 @@ def _give(
             for k in range(STATES):
                 state = k if slot.scores[k] > slot.scores[state] else state
             is_under_way = slot.scores[state] > lane.cold - tuned.AGAIN * STATES * slot.step
-            slot.busy_t = moved_t if is_under_way else -np.inf
-            lane.busy_t = max(lane.busy_t, slot.busy_t)
+            lane.busy_t = max(lane.busy_t, moved_t if is_under_way else -np.inf)
             lane.stirred_t = max(lane.stirred_t, moved_t)
             # A pass under way may yet replace those that it overlaps, but less so the longer it rests.
             score = slot.scores[state] - tuned.WARP * slot.step * max(t - moved_t, 0) / slot.step_s
-            score += tuned.AGAIN * (STATES - 1 - state) * slot.step  # it has paid to enter
             if score > best and _trace_back(slot, state, passes[-1]):
                 best, rival = score, passes[-1].edges[min(STATES // 4, state + 1)]
+            # A cycle of several steps claims the motion for which it is, but for its start, about as good.
+            least = (
+                lane.cold + slot.scores[state] - score - (slot.first + tuned.AGAIN / 2) * STATES * slot.step
+            )
+            slot.claim = np.inf
+            for k in range(STATES if slot.has_steps else 0):
+                slot.claim = min(slot.claim, slot.begins[k]) if slot.scores[k] > least else slot.claim
+            longer = min(longer, slot.claim if slot.step > 1.5 * last.step else np.inf)
     while count < len(given):
         oldest, one = -1, lane.cold_pass
         while one:
@@ -274,7 +290,7 @@ def _give(
             if passes[row].number != one or not is_new:
                 break
             oldest, one = row, passes[row].before
-        if oldest < 0 or rival < passes[oldest].edges[3 * STATES // 4]:
+        if oldest < 0 or min(rival, longer) < passes[oldest].edges[3 * STATES // 4]:
             break
         slot = slots[passes[oldest].slot]
         moved_t = slot.times[slot.samples % KEPT]

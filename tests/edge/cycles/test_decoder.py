@@ -70,7 +70,7 @@ def test_it_equals_its_twin_where_unusual_passes_wait(number):
     cycles = [(rng.choice([RIGHT, RIGHT, DOWN]), rng.choice([20, 22, 40])) for _ in range(6)]
     trace = strokes(rng, (RIGHT, 20), *cycles, *[(DOWN, 20)] * 3, (RIGHT, 40), (None, 60))
     decoder, given = decoded(trace, [known])
-    costs = (decoder.slots[name][0] for name in ("threshold", "first", "tolerance"))
+    costs = (decoder.slots[name][0] for name in ("threshold", "first", "tolerance", "refund"))
     twin = twin_decoder.passes(made_up.history(trace), known, *costs)
     assert 0 < len(twin) <= 1 + sum(direction == RIGHT for direction, _ in cycles)  # never the slow last one
     np.testing.assert_allclose([one["edges"][::STATES] for _, one in given], twin, atol=0.01)
