@@ -7,7 +7,8 @@ import numpy as np
 from repcam.cycles import parameters as tuned
 from repcam.cycles.history import History
 from repcam.cycles.template import FEATURES, STATES, Template
-from repcam.cycles.viterbi import KEPT, LANE, PASS, SLOT, decode
+from repcam.cycles.trellis import KEPT, LANE, PASS, SLOT
+from repcam.cycles.viterbi import decode
 from repcam.motion.trace import CELL_COLUMNS, Sample
 
 _NO_CELLS = np.zeros((0, CELL_COLUMNS), np.uint8)

@@ -12,7 +12,7 @@ from repcam.cycles.fold import Fold
 from repcam.cycles.history import RING, History
 from repcam.cycles.lattice import AREA, Lattice
 from repcam.cycles.template import Template, cut, seed
-from repcam.cycles.viterbi import PASS
+from repcam.cycles.trellis import PASS
 from repcam.motion.trace import Trace, regrid
 from repcam.sources.frame import WHOLE_FRAME, Rect
 

@@ -20,8 +20,8 @@ COOL = 0.2  # for a cycle's worth of other motion in between
 WARM_CYCLES = 4  # a rest of so many cycles makes the next one as dear as the first
 WARP, WARPED = 0.06, 0.5  # to stay in a state or skip it, and the share of a poor match's loss that is added
 UNUSUAL = 0.1  # by which a first cycle may differ from its template, beyond what its cycles always do
+PARTLY = 0.15  # by which a later one may differ beyond that
 EXACT = 0.95  # no more similarity is expected, since samples may fall between the states
-PARTLY = 0.2  # by which a later one may differ beyond that
 LAG = 4  # states by which the best path must have left a cycle behind
 SWAMPED = 3.0  # times the quickest motion of the work: a frame with more shows something else
 LEAP = 0.4  # of a cycle: no single frame counts for more
@@ -37,8 +37,8 @@ COVERED = 0.75  # cycles that hold this share of their mover's motion leave no s
 ALIKE = 0.75  # beats are counted singly if they are this alike, against the groups that they form
 LEAPING_FRAMES = 7  # with fewer to a cycle, no two look the same, so their differences mean nothing
 MOST_STEPS = 6  # like steps in a row within one cycle
-BETTER = 0.1  # in similarity: a new template takes over from one that gives another count
-SPOTS_A_SECOND, SAVED = 2, 120  # what the search may spend in the long run, and at once
+BETTER = 0.1  # in similarity: a new template takes over from one that counts too few
+SPOTS_A_SECOND, SAVED = 2, 120  # tries of a template: the search's ration, and what it may save up
 DOUBTFUL = -10.0  # the least score for probation
 RETRY = 0.1  # probation weighs again once there is so much more of the motion
 FORGOTTEN = 30  # cycles of rest, beyond which earlier motion is not part of new work
@@ -63,7 +63,7 @@ PAUSE_CYCLES, PAUSE_S = 1.6, 1.7  # by default, a pause beyond both ends a bout
 HIDDEN_S = 4.0  # the longest that a bout waits while other motion fills its place
 LARGER = 2.0  # times the size of the mover that has the bout, to take it over
 
-# The log-odds of work against each kind of chance. `python -m benchmarks.accuracy.fitting` prints these.
+# The log-odds of work against each kind of chance. `python -m benchmarks.accuracy.fitting` fits such weights.
 AIMLESS = {
     "variation": -16.45,
     "likeness": 10.05,

@@ -14,7 +14,7 @@ from repcam.cycles.history import History
 from repcam.cycles.memory import MOST_TEMPLATES, Kept, Memory
 from repcam.cycles.template import STATES, Template
 from repcam.cycles.track import Counted, Track
-from repcam.cycles.viterbi import PASS
+from repcam.cycles.trellis import PASS
 
 _RUNS = 32
 

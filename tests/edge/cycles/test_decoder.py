@@ -7,7 +7,7 @@ from repcam.cycles import parameters as tuned
 from repcam.cycles.decoder import Decoder
 from repcam.cycles.history import History
 from repcam.cycles.template import STATES, seed
-from repcam.cycles.viterbi import KEPT
+from repcam.cycles.trellis import KEPT
 from repcam.motion.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, DIRECTIONS, MOMENT_COLUMNS, ROW, Trace
 from tests.rig import made_up, twin_decoder
 

@@ -6,7 +6,7 @@ from repcam.cycles.fold import Fold
 from repcam.cycles.origin import from_its_beginning
 from repcam.cycles.spotting import Spotter
 from repcam.cycles.template import STATES, seed
-from repcam.cycles.viterbi import PASS
+from repcam.cycles.trellis import PASS
 from repcam.motion.trace import collect
 from tests.rig import made_up, twin_fold
 

@@ -1,0 +1,155 @@
+"""The paths through one template's states, and what each move costs.
+
+A sample that moves on to the next state gains its similarity with that state, less the template's
+`threshold`. Staying in a state, or skipping one, costs a little. A cycle is a *pass* through all states.
+Between passes a path is `warm`, where the next is cheap to enter, or `cold`, where it is dear. Other motion
+cools it, and a long rest makes it cold. Scores are weighed by the pixels that moved, so that templates of
+any size can compete.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from repcam.cycles import parameters as tuned
+from repcam.cycles.template import FEATURES, STATES
+from repcam.jit.kernels import helper
+
+KEPT = 256
+"""A template's last samples; sample i is in row `i % KEPT`. No pass has more."""
+_NEXT, _STAY, _SKIP = range(3)
+
+SLOT = np.dtype(
+    [
+        ("states", "f4", (STATES, FEATURES)),
+        ("mean", "f4", FEATURES),
+        ("pending", "f4", FEATURES),  # pooled motion since the last sample
+        ("similarities", "f4", (KEPT, STATES)),
+        ("moves", "i1", (KEPT, STATES)),
+        ("positions", "f8", KEPT),  # at which each sample ended
+        ("times", "f8", KEPT),
+        ("are_first", "i8", KEPT),  # of a pass that begins with each sample
+        ("colds", "f8", KEPT),  # the score from which it set out, if it paid for a cold start
+        ("befores", "i8", KEPT),  # the pass before it
+        ("scores", "f8", STATES),
+        ("begins", "f8", STATES),  # the position at which the best path into each state entered
+        *(
+            (name, "f8")
+            for name in ("step", "step_s", "least_s", "likeness", "threshold", "first", "tolerance", "warm_s")
+        ),
+        *((name, "f8") for name in ("moved", "refund", "warm", "claim")),
+        *((name, "i8") for name in ("lane", "samples", "warm_pass", "has_counted", "has_steps")),
+    ]
+)
+LANE = np.dtype(
+    [
+        *((name, "f8") for name in ("read", "halfway", "counted", "cold", "busy_t", "stirred_t")),
+        ("cold_pass", "i8"),
+    ]
+)
+PASS = np.dtype(
+    [
+        ("edges", "f8", STATES + 1),  # the positions at which each state began, and the last ended
+        ("similarity", "f8"),
+        ("size", "f8"),  # its samples, against the states
+        ("whole", "f8"),  # the share of the states that it did not skip
+        ("cold", "f8"),
+        ("pace", "f8"),  # the mean logarithm of its samples' seconds
+        *((name, "i8") for name in ("is_first", "number", "before", "slot", "sample")),
+    ]
+)
+Record = Any
+
+
+@helper
+def advance(slot: Record, lane: Record) -> None:
+    row, cycle = slot.samples % KEPT, STATES * slot.step
+    if slot.times[row] > slot.times[(row - 1) % KEPT] + slot.warm_s:  # to go on now is as dear as to begin
+        slot.warm, dearer = -np.inf, (slot.first - tuned.AGAIN) * cycle
+        for k in range(STATES):
+            slot.scores[k] -= dearer
+        for i in range(KEPT):
+            slot.are_first[i] = True
+    cold, warm = lane.cold - slot.first * cycle, slot.warm - tuned.AGAIN * cycle
+    slot.has_counted = slot.has_counted and warm >= cold
+    slot.are_first[row] = not slot.has_counted
+    slot.befores[row] = lane.cold_pass if cold > warm else slot.warm_pass
+    before, slot.colds[row] = max(cold, warm), lane.cold if cold > warm else np.inf
+    below, began, began_below = -np.inf, slot.positions[(row - 1) % KEPT], 0.0
+    for k in range(STATES):
+        gain = slot.similarities[row, k] - slot.threshold
+        warped = (tuned.WARPED * min(gain, 0) - tuned.WARP) * slot.step
+        best, move, begin = before + gain * slot.step, _NEXT, began
+        if slot.scores[k] + warped > best:
+            best, move, begin = slot.scores[k] + warped, _STAY, slot.begins[k]
+        if below + warped > best:
+            best, move, begin = below + warped, _SKIP, began_below
+        before, below, slot.scores[k], slot.moves[row, k] = slot.scores[k], best, best, move
+        began, began_below, slot.begins[k] = slot.begins[k], begin, begin
+    slot.warm -= tuned.COOL * slot.step
+
+
+@helper
+def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
+    """Notes the pass that ends with this sample, if a path may go on from it."""
+    score, cycle = slot.scores[STATES - 1], STATES * slot.step
+    least, refund = max(slot.warm, lane.cold - slot.first * cycle), slot.refund * cycle
+    if score + refund <= least:
+        return
+    number = slot.samples * (len(passes) // KEPT) + j
+    new = passes[number % (len(passes) - 1)]
+    new.number = 0
+    if not trace_back(slot, STATES - 1, new):
+        return
+    # An unusual pass may be a passer-by, another job, or the work being put away. It only keeps its path
+    # alive, and so counts if a usual one follows. Within a bout, pace is free and its size may be the last's.
+    size = max(abs(np.log(new.size)), 1 - new.whole)
+    if new.is_first:
+        size = max(size, 0.7 * abs(new.pace + np.log(new.size / slot.step_s)))
+    else:
+        last = passes[new.before % (len(passes) - 1)]
+        size = min(size, max(abs(np.log(new.size / last.size)), last.whole - new.whole))
+    unlike = max(size, 2 * (min(slot.likeness, tuned.EXACT) - new.similarity))
+    if unlike > slot.tolerance + (1 - new.is_first) * tuned.PARTLY:
+        score = min(score, lane.cold - tuned.WARP * slot.step)
+    elif score > new.cold:  # a start costs more only to keep chance out, and must not favour short templates
+        score += refund
+    if score > least:
+        new.number = slot.warm_pass = number
+        new.slot, new.sample = j, slot.samples
+        slot.warm = score
+        if score > lane.cold:
+            lane.cold, lane.cold_pass, slot.has_counted = score, new.number, True
+
+
+@helper
+def trace_back(slot: Record, state: int, out: Record) -> bool:
+    """Describes the best path into this state from where it entered, unless that is forgotten."""
+    sample, similarity, whole, seconds = slot.samples, 0.0, 0, 1.0
+    out.edges[state + 1] = slot.positions[sample % KEPT]
+    while state >= 0:
+        if sample <= max(slot.samples - KEPT + 1, 0):
+            return False
+        row, before = sample % KEPT, (sample - 1) % KEPT
+        move = slot.moves[row, state]
+        if move == _SKIP:
+            out.edges[state] = (slot.positions[before] + out.edges[state + 1]) / 2
+        else:
+            out.edges[state] = slot.positions[before]
+            similarity, whole = similarity + slot.similarities[row, state], whole + (move == _NEXT)
+            seconds *= min(max((slot.times[row] - slot.times[before]) / slot.step_s, 0.02), 8)
+        sample, state = sample - (move != _SKIP), state - (move != _STAY)
+    samples, row = slot.samples - sample, (sample + 1) % KEPT
+    out.before, out.is_first, out.cold = slot.befores[row], slot.are_first[row], slot.colds[row]
+    out.similarity, out.size, out.whole = similarity / samples, samples / STATES, whole / STATES
+    out.pace = np.log(seconds) / samples + np.log(slot.step_s)
+    return True
+
+
+@helper
+def prune(slot: Record, passes: np.ndarray, position: float) -> None:
+    """Drops the paths that claim motion from before this position, which another template has counted."""
+    for k in range(STATES):
+        slot.scores[k] = slot.scores[k] if slot.begins[k] >= position else -np.inf
+    if passes[slot.warm_pass % (len(passes) - 1)].edges[0] < position:
+        slot.warm = -np.inf
