@@ -100,8 +100,8 @@ class Label:
         decision = self.decision = self._namer.judge(recent.trace, *windows, is_sure=self._are_sure[-1])
         name = self.name()
         is_settled = decision.radii > FAR if name == UNKNOWN else bool(name)
-        growth, least_s = (3, _SETTLED_S) if is_settled else (2 * bool(name), _UNSURE_S)
-        self._wait_s = min(max(growth * self._wait_s, least_s), _LONGEST_S)
+        growth = 3 if is_settled and name == UNKNOWN else 2 * bool(name)  # a late refusal would cost more
+        self._wait_s = min(max(growth * self._wait_s, _SETTLED_S if is_settled else _UNSURE_S), _LONGEST_S)
         self._judged, self._judged_t = self._count, t
         self.kept.is_doubted = self.kept.is_shown and name != self.kept.name
         if name and self._are_sure[-1] and not self.kept.is_shown:
