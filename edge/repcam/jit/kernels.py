@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.types.misc import unliteral
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -50,6 +51,12 @@ numba.config.CACHE_DIR = str(CACHE)
 
 
 class _Cache(FunctionCache):
+    def load_overload(self, signature: object, context: Any) -> Any:
+        """Numba's own first imports all that it can compile, which takes many MB that loading can spare."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
     def save_overload(self, signature: object, compiled: object) -> None:
         with suppress(OSError):  # on a full disk the kernel still runs, and is compiled again next time
             super().save_overload(signature, compiled)
