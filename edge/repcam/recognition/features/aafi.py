@@ -53,7 +53,9 @@ def _taper(n: int) -> tuple[np.ndarray, int]:
 @kernel
 def _centre(signals: np.ndarray, taper: np.ndarray, out: np.ndarray) -> None:
     for row in range(len(signals)):
-        mean = signals[row].sum() / len(taper)
+        mean = 0.0  # by a loop, as loading a kernel with `sum` imports 10 MB of Numba
+        for i in range(len(taper)):
+            mean += signals[row, i] / len(taper)
         for i in range(len(taper)):
             out[row, i] = (signals[row, i] - mean) * taper[i]
 

@@ -14,7 +14,9 @@ def pair_products(signals: np.ndarray, rows: np.ndarray, floors: np.ndarray, lag
     scaled = np.empty((count, n))
     for i in range(count):
         row = signals[rows[i]]
-        mean, squares = row.sum() / n, 0.0
+        mean = squares = 0.0
+        for k in range(n):
+            mean += row[k] / n
         for k in range(n):
             squares += (row[k] - mean) ** 2
         scale = 1 / np.sqrt(squares + n * (3 * floors[rows[i]]) ** 2)
