@@ -98,13 +98,6 @@ def test_naming_what_was_seen_correcting_it_and_undoing_that(visit, tmp_path):
             device.wait_for_event("stop", before)
         expect(page.locator(".episode .pill", has_text="Started")).to_have_count(3)
 
-        go(page, "Zones")
-        device.wait_for(lambda: list(tmp_path.rglob("templates/*.npz")))
-        page.locator("details", has_text="Forget learnt cycles").locator("summary").click()
-        press(page, "Forget learnt cycles")
-        expect(page.get_by_text("has forgotten its cycles")).to_be_visible()
-        device.wait_for(lambda: not list(tmp_path.rglob("templates/*.npz")))
-
         go(page, "Teach")
         press(page, "Find groups")
         expect(page.get_by_label("Group 2: 1 bout")).to_be_visible()
@@ -145,6 +138,20 @@ def test_naming_what_was_seen_correcting_it_and_undoing_that(visit, tmp_path):
         with page.expect_download() as download:
             page.get_by_role("link", name="CSV").click()
         assert "cycles" in download.value.path().read_text().partition("\n")[0]
+
+
+def test_a_zone_forgets_its_learnt_cycles(visit, tmp_path):
+    with Bench() as bench, Device(tmp_path, bench.url, "zones: [{name: bench}]") as device:
+        page = visit(device, "desktop")
+        bench.work("sawing", 8)
+        device.wait_for_event("stop")
+        device.wait_for(lambda: list(tmp_path.rglob("templates/*.npz")))
+        go(page, "Zones")
+        page.get_by_text("How it counts").click()
+        page.once("dialog", lambda question: question.accept())
+        press(page, "Forget learnt cycles")
+        expect(page.get_by_text("has forgotten its cycles")).to_be_visible()
+        device.wait_for(lambda: not list(tmp_path.rglob("templates/*.npz")))
 
 
 def test_shapes_by_mouse_and_keyboard_and_an_edit_by_hand(visit, tmp_path):
