@@ -123,11 +123,15 @@ def one_place(lab: Lab) -> Iterator[Figure]:
     yield from _figures("one place, three cycles of each of five", ("0.95", "0.05"), _one_place(lab))
 
 
+def _squats(lab: Lab, shots: Sequence[Shot]) -> tuple[list[list[Seen]], list[int]]:
+    """Each shot's bouts with the gym's bundle, and its count of squats."""
+    gym = [filmed(path) for path in sorted(lab.clips.parent.glob("cases/gym/*/*.mp4"))]
+    runs = lab.watch(shots, lab.train(lab.examples(gym)))
+    return runs, [sum(bout.stop.count for bout in run if bout.stop.activity == "squats") for run in runs]
+
+
 def other_movers(lab: Lab) -> Iterator[Figure]:
-    cases = lab.clips.parent / "cases"
-    model = lab.train(lab.examples([filmed(path) for path in sorted(cases.glob("gym/*/*.mp4"))]))
-    runs = lab.watch([filmed(cases / f"{name}.mp4") for name in _MOVERS], model)
-    counts = [sum(bout.stop.count for bout in run if bout.stop.activity == "squats") for run in runs]
+    runs, counts = _squats(lab, [filmed(lab.clips.parent / f"cases/{name}.mp4") for name in _MOVERS])
     yield Figure(
         f"squats with the gym bundle in {', '.join(_MOVERS)}",
         ", ".join(map(str, _MOVERS.values())),
@@ -138,12 +142,9 @@ def other_movers(lab: Lab) -> Iterator[Figure]:
 
 def beside_a_tree(lab: Lab) -> Iterator[Figure]:
     """The gym's squats, with a crown drawn beside them that sways anew for each seed."""
-    cases = lab.clips.parent / "cases"
-    model = lab.train(lab.examples([filmed(path) for path in sorted(cases.glob("gym/*/*.mp4"))]))
-    plain = filmed(cases / "last_reps_rest.mp4")
+    plain = filmed(lab.clips.parent / "cases/last_reps_rest.mp4")
     shots = [plain.changed(f"tree {n}", _under_a_tree, seed=lab.scene_seed(11, n)) for n in range(20)]
-    runs = lab.watch(shots, model)
-    counts = [sum(bout.stop.count for bout in run if bout.stop.activity == "squats") for run in runs]
+    runs, counts = _squats(lab, shots)
     misses = [f"{shot.name}: {run}" for shot, run, n in zip(shots, runs, counts, strict=True) if n != 10]
     yield Figure(
         "ten squats beside a tree, of 20 seeds: counted exactly", "19", str(counts.count(10)), misses
