@@ -52,6 +52,15 @@ def test_the_shown_cycle_keeps_its_name_when_the_stroke_itself_is_quicker_or_slo
     assert counted(model, Slider(stroke, [2 + 0.81 * pace * n for n in range(25)])) == ["press"] * 25
 
 
+def test_cycles_that_are_marked_a_third_off_still_count(tmp_path, monkeypatch):
+    monkeypatch.setattr("repcam.cycles.parameters.WORTH_FITTING", 2)  # so that the search cannot step in
+    slider = Slider(STROKE, [0.81 * n for n in range(20)])
+    write_video(video := tmp_path / "press.mp4", sliding([slider], FPS), FPS)
+    marks = "--cycle 0.81-1.38 --cycle 1.38-2.67"
+    assert teach(video, bundle := tmp_path / "press.bundle", marks).exit_code == 0
+    assert counted(load_model(bundle), slider) == ["press"] * 20
+
+
 def test_other_work_is_turned_away(model):
     assert not counted(model, Slider(STROKE, [2 + 1.5 * n for n in range(8)], (110, 20), degrees=90))
 

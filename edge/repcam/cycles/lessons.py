@@ -11,6 +11,7 @@ from repcam.cycles.decoder import Decoder
 from repcam.cycles.fold import Fold
 from repcam.cycles.history import RING, History
 from repcam.cycles.lattice import AREA, Lattice
+from repcam.cycles.spotting import Spotter
 from repcam.cycles.template import Template, cut, seed
 from repcam.cycles.trellis import PASS
 from repcam.motion.trace import Trace, regrid
@@ -41,10 +42,15 @@ def shown_template(lesson: Lesson, lattice: Lattice, view: Rect) -> Template | N
     focus = lattice.halo(history.motion(np.array([0, history.frame]))[0, AREA])
     template = seed(history, *spans[0], focus)
     if len(spans) > 1:
-        passes = np.zeros(len(spans), PASS)
-        passes["edges"] = [cut(history, *span, focus) for span in spans]
-        passes["whole"], passes["pace"] = 1, math.log(template.step_s)
-        template = Fold(history, passes, template).template
+        marked = np.zeros(len(spans), PASS)
+        marked["edges"] = [cut(history, *span, focus) for span in spans]
+        marked["whole"], marked["pace"] = 1, math.log(template.step_s)
+        # Marks are set by eye, so the cycles may agree better where the decoder finds them.
+        folds, spotter = [Fold(history, marked, template)], Spotter(history)
+        for start in template, replace(folds[0].template, likeness=tuned.SEED_LIKENESS):
+            if len(passes := spotter.spot(start, 0)) == len(spans):
+                folds.append(Fold(history, passes, start))
+        template = max(folds, key=lambda fold: fold.likeness).template
     # So few cycles cannot tell how much the work varies, so it is lenient until it has counted some.
     period_s = float(np.median([ended - began for began, ended in lesson.cycles]))
     return replace(template, period_s=period_s, likeness=tuned.SEED_LIKENESS)
