@@ -16,11 +16,11 @@ def halo(lattice, area):
     return np.minimum(lattice.blur @ area / (tuned.FAINT * area.max()), 1)
 
 
-def find_focus(lattice, agreement):
+def rating(lattice, agreement):
     shared, energy = agreement @ lattice.blur
     similarity = np.maximum(shared, 0) / (energy + 0.003 * energy.max() + 1)
     best = max(np.average(similarity, weights=shared * similarity**2), 0.2)
-    return np.minimum(similarity / (tuned.FOCUSED * best), 1)
+    return similarity / best
 
 
 def fold(history, edges, old):
@@ -37,9 +37,9 @@ def fold(history, edges, old):
     mean, steady = steps.mean(axis=0), GAINS**2 @ np.square(nets.mean(axis=0) / STATES)
     energy = GAINS**2 @ np.square(steps).mean(axis=(0, 1)) - steady
     common = GAINS**2 @ np.square(mean).mean(axis=0) - steady
-    focus = find_focus(lattice, 8 * np.array([(n * common - energy) / (n - 1), energy]))
-    focus *= np.minimum(4 * lattice.blur @ old.focus, 1)
-    focus *= np.sqrt(halo(lattice, mean[:, AREA].sum(axis=0) * focus))
+    rated = rating(lattice, 8 * np.array([(n * common - energy) / (n - 1), energy]))
+    focus = np.minimum(rated / tuned.FOCUSED, 1) * np.minimum(4 * lattice.blur @ old.focus, 1)
+    focus *= np.sqrt(halo(lattice, mean[:, AREA].sum(axis=0) * focus * ((rated > tuned.CORE) | (n < 3))))
 
     area, sizes = np.sort(nets[:, AREA] @ focus)[n // 2], mean[:, AREA] @ focus
     shares = np.minimum(np.sort(moved, axis=0)[n // 2], 2) + 1e-3

@@ -21,8 +21,8 @@ _MEAN = 3 * STATES
 
 def find_focus(lattice: Lattice, agreement: np.ndarray) -> np.ndarray:
     """From 0 to 1: how well each node has repeated. `agreement` is its shared energy, and all of it."""
-    _find_focus(lattice.blur, agreement[0], agreement[1], focus := np.empty(lattice.nodes, f32))
-    return focus
+    _rate(lattice.blur, agreement[0], agreement[1], rating := np.empty(lattice.nodes, f32))
+    return np.minimum(rating / f32(tuned.FOCUSED), 1)
 
 
 class Fold:
@@ -160,27 +160,29 @@ def _agree(
         for k in range(STATES):
             out[_AREA, i] += steps[_MEAN + k, AREA * nodes + i]
     focus, area, halo = span(out, _FOCUS, 0, nodes), span(out, _SHARED, 0, nodes), span(out, _HALO, 0, nodes)
-    _find_focus(blur, area, span(out, _ENERGY, 0, nodes), focus)
+    _rate(blur, area, span(out, _ENERGY, 0, nodes), focus)
     for i in range(nodes):
-        focus[i] *= min(4 * dot(span(blur, i, 0, nodes), old), 1)
-        area[i] = out[_AREA, i] * focus[i]
+        is_core = focus[i] > tuned.CORE or n < 3  # two passes say too little about any one node
+        focus[i] = min(focus[i] / tuned.FOCUSED, 1) * min(4 * dot(span(blur, i, 0, nodes), old), 1)
+        area[i] = out[_AREA, i] * focus[i] * is_core
     spread_out(blur, area, halo)
     for i in range(nodes):
         focus[i] *= np.sqrt(max(halo[i], 0))
 
 
 @frame_kernel
-def _find_focus(blur: np.ndarray, shared: np.ndarray, energy: np.ndarray, focus: np.ndarray) -> None:
+def _rate(blur: np.ndarray, shared: np.ndarray, energy: np.ndarray, out: np.ndarray) -> None:
+    """The share of each node's energy that its cycles have in common, against that of the best nodes."""
     most, best, weights = 0.0, 0.0, 1e-9
-    for i in range(len(focus)):
-        focus[i] = dot(span(blur, i, 0, len(focus)), energy)
-        most = max(most, focus[i])
-    for i in range(len(focus)):
-        near = max(dot(span(blur, i, 0, len(focus)), shared), 0)
-        focus[i] = near / (focus[i] + 0.003 * most + 1)
-        best, weights = best + near * focus[i] ** 3, weights + near * focus[i] ** 2
-    for i in range(len(focus)):
-        focus[i] = min(focus[i] / (tuned.FOCUSED * max(best / weights, 0.2)), 1)
+    for i in range(len(out)):
+        out[i] = dot(span(blur, i, 0, len(out)), energy)
+        most = max(most, out[i])
+    for i in range(len(out)):
+        near = max(dot(span(blur, i, 0, len(out)), shared), 0)
+        out[i] = near / (out[i] + 0.003 * most + 1)
+        best, weights = best + near * out[i] ** 3, weights + near * out[i] ** 2
+    for i in range(len(out)):
+        out[i] /= max(best / weights, 0.2)
 
 
 @frame_kernel

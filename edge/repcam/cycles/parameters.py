@@ -10,6 +10,7 @@ CANCELLED = 0.1  # flow or light below this share of the moving area is mostly n
 NODE_LIGHT = 0.4  # the weight of light where single nodes are compared
 FAINT = 0.1  # of a mover's busiest node: where there is less, the mover ends
 FOCUSED = 0.3  # of the best nodes' agreement between cycles: a node with as much is fully in focus
+CORE = 0.5  # but only beside one with this much, since another mover may agree a little by chance
 
 # The decoder's costs. Scores are in units of similarity for a whole cycle.
 STRICTNESS = 0.5  # of the likeness: the similarity that gains nothing
