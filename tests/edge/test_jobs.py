@@ -42,6 +42,26 @@ def test_known_work_counts_in_batches_of_one_and_two():
     assert counts(joined([*[one] * 6, 60.0, one, 60.0, one, one, 60.0, one, 5.0])[0]) == [6, 1, 2, 1]
 
 
+@pytest.mark.parametrize(("rest_s", "expected"), [(0.2, [11]), (2.6, [10])])
+def test_a_short_stroke_counts_within_a_bout_but_starts_none(rest_s, expected):
+    whole, short = (
+        trace_frames(sliding([Slider(((0, 0), (0.5, reach), (1, 0)), [0.1])], 25, after_s=0.1))
+        for reach in (40, 31)
+    )
+    assert counts(joined([*[whole] * 10, rest_s, short, 5.0])[0]) == expected
+
+
+def test_a_carrier_that_comes_between_the_batches_does_not_take_their_count():
+    carrier = Slider(((0, 0), (1.5, 70), (3, 0)), [0.5], (5, 70), (60, 45))
+
+    def batch(degrees):
+        tool = Slider(((0, 0), (0.3, 14), (0.6, 0)), 4 + 0.61 * np.arange(10), (100, 15), (12, 12), degrees)
+        return trace_frames(sliding([tool, carrier], 25))
+
+    batches = [batch(degrees) for degrees in (0, 90, 45, 135)] * 2
+    assert counts(joined(batches)[0]) == [10] * 8
+
+
 def test_a_unit_of_unlike_steps_takes_the_place_of_its_steps():
     starts_s, memory = 1 + 9 * np.arange(9), Memory()
     reach, lift = ((0, 0), (0.6, 30), (1.2, 0)), ((0, 0), (1, 50), (2.5, 50), (3.5, 0))

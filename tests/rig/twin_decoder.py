@@ -54,11 +54,10 @@ def passes(history, template, threshold, first, tolerance=np.inf, refund=0):
         size = len(seen) / STATES
         wholes[sample + 1], off = onward * size, max(abs(np.log(size)), 1 - onward * size)
         sizes[sample + 1] = size
-        if is_first:
-            off = max(off, 0.7 * abs(paces[path[-1] : sample + 1].mean() + np.log(size)))
-        else:
+        pace = 0.7 * (paces[path[-1] : sample + 1].mean() + np.log(size)) * is_first
+        if not is_first:
             off = min(off, max(abs(np.log(size / sizes[path[-2]])), wholes[path[-2]] - onward * size))
-        unlike = max(off, 2 * (min(template.likeness, tuned.EXACT) - similar))
+        unlike = np.linalg.norm([off, pace, 2 * max(min(template.likeness, tuned.EXACT) - similar, 0)])
         if unlike > tolerance + tuned.PARTLY * (not is_first):
             score = min(score, cold[0] - tuned.WARP)
         elif score > base:

@@ -15,7 +15,7 @@ from repcam.cycles.lattice import Lattice
 from repcam.cycles.memory import Kept, Memory
 from repcam.cycles.origin import from_its_beginning
 from repcam.cycles.repertoire import Repertoire
-from repcam.cycles.rivals import may_be_a_step, outdoes, steps_of
+from repcam.cycles.rivals import lies_between, may_be_a_step, outdoes, steps_of
 from repcam.cycles.search import Search, Trial
 from repcam.cycles.track import Counted
 from repcam.motion.trace import Sample
@@ -118,6 +118,8 @@ class Counter:
         search, fold = self._search, found.fold
         parts = search.settle(found)
         self._set_apart(fold)
+        if lies_between(fold, self._repertoire.runs):
+            return []
         rivals = self._repertoire.near(fold.template)
         if (beats := search.spotter.beats(fold, parts)) is not fold:
             search.put_on_probation(Trial(weigh(beats), fold.edges[0, 0] - 1))

@@ -50,6 +50,10 @@ class Decoder:
         last = self._passes[number % (len(self._passes) - 1)]
         return last["edges"][-1] if number and (last["number"], last["slot"]) == (number, slot) else 0.0
 
+    def expect(self, slot: int, pause_s: float, warm_s: float) -> None:
+        """The rests that end its bout, and that leave it cold, at the present pace."""
+        self.slots["pause_s"][slot], self.slots["warm_s"][slot] = pause_s, warm_s
+
     def stirred_t(self, lane: int) -> float:
         """When anything last moved in its mover's place."""
         return self.lanes["stirred_t"].item(lane)
@@ -67,6 +71,7 @@ class Decoder:
             else likeness * min(template.frames / tuned.LEAPING_FRAMES, 1)
         )
         row["likeness"], row["threshold"] = likeness, tuned.STRICTNESS * asked
+        row["pause_s"] = math.inf
         if is_lenient:
             row["first"], row["tolerance"], row["warm_s"] = 2 * tuned.AGAIN, math.inf, math.inf
         else:

@@ -49,9 +49,9 @@ class Repertoire:
                 run = run._replace(began=self.runs.pop().began)
             self.runs.append(run)
             self._memory.use(track.kept)
-        for track in dict.fromkeys(tracks):
+        for track, last in dict(zip(tracks, counted, strict=True)).items():
             self._review(track)
-            self.decoder.slots["warm_s"][track.slot] = track.warm_s
+            self.decoder.expect(track.slot, last.span.pause_s, track.warm_s)
         return counted
 
     def explained(self, t: float) -> list[Run]:

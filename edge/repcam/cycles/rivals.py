@@ -1,12 +1,14 @@
 """Settles between new work and the templates that its mover already has: beats, steps, or the same again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from repcam.cycles import parameters as tuned
 from repcam.cycles.decoder import Decoder
 from repcam.cycles.fold import Fold
+from repcam.cycles.lattice import AREA
+from repcam.cycles.repertoire import Run
 from repcam.cycles.spotting import Spotter, are_beats, per_cycle
 from repcam.cycles.template import STATES
 from repcam.cycles.track import Track
@@ -34,6 +36,20 @@ def steps_of(fold: Fold, rivals: Sequence[Track], spotter: Spotter, is_too_long:
         elif len(track.passes) > 1 and track.passes[-1]["edges"][0] > fold.edges[-2, 0]:
             return None
     return steps
+
+
+def lies_between(fold: Fold, runs: Iterable[Run]) -> bool:
+    """Whether it rests whenever counted work goes on, as someone does who fetches each batch."""
+    first, last = fold.edges[0, 0], fold.edges[-1, -1]
+    # A run's first state holds all that moved elsewhere before it, so only its later half is taken.
+    sets = [
+        ((began + ended) / 2, ended)
+        for kept, began, ended, _ in runs
+        if kept.is_whole and first < began < last
+    ]
+    spans = np.array([(first, last), *sets])
+    speeds = fold.history.motion(spans)[:, 0, AREA] @ fold.template.focus / np.ptp(spans, axis=1)
+    return len(sets) > 1 and np.median(speeds[1:]) < (1 - tuned.COVERED) * speeds[0]
 
 
 def may_be_a_step(fold: Fold, rival: Track, decoder: Decoder) -> bool:

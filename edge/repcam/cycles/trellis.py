@@ -37,7 +37,7 @@ SLOT = np.dtype(
             (name, "f8")
             for name in ("step", "step_s", "least_s", "likeness", "threshold", "first", "tolerance", "warm_s")
         ),
-        *((name, "f8") for name in ("moved", "refund", "warm", "claim")),
+        *((name, "f8") for name in ("pause_s", "moved", "refund", "warm", "claim")),
         *((name, "i8") for name in ("lane", "samples", "warm_pass", "has_counted", "has_steps")),
     ]
 )
@@ -62,12 +62,21 @@ Record = Any
 
 
 @helper
+def row_of(number: int, passes: np.ndarray) -> int:
+    """Where a pass is kept, until a later one takes its place. The last row is scratch."""
+    return number % (len(passes) - 1)
+
+
+@helper
 def advance(slot: Record, lane: Record) -> None:
     row, cycle = slot.samples % KEPT, STATES * slot.step
-    if slot.times[row] > slot.times[(row - 1) % KEPT] + slot.warm_s:  # to go on now is as dear as to begin
+    rest_s = slot.times[row] - slot.times[(row - 1) % KEPT]
+    if rest_s > slot.warm_s:  # to go on now is as dear as to begin
         slot.warm, dearer = -np.inf, (slot.first - tuned.AGAIN) * cycle
         for k in range(STATES):
             slot.scores[k] -= dearer
+    if rest_s > min(slot.pause_s, slot.warm_s):  # the bout is over, so any pass would be the first of another
+        slot.has_counted = False
         for i in range(KEPT):
             slot.are_first[i] = True
     cold, warm = lane.cold - slot.first * cycle, slot.warm - tuned.AGAIN * cycle
@@ -97,19 +106,20 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     if score + refund <= least:
         return
     number = slot.samples * (len(passes) // KEPT) + j
-    new = passes[number % (len(passes) - 1)]
+    new = passes[row_of(number, passes)]
     new.number = 0
     if not trace_back(slot, STATES - 1, new):
         return
     # An unusual pass may be a passer-by, another job, or the work being put away. It only keeps its path
     # alive, and so counts if a usual one follows. Within a bout, pace is free and its size may be the last's.
-    size = max(abs(np.log(new.size)), 1 - new.whole)
+    size, pace = max(abs(np.log(new.size)), 1 - new.whole), 0.0
     if new.is_first:
-        size = max(size, 0.7 * abs(new.pace + np.log(new.size / slot.step_s)))
+        pace = 0.7 * (new.pace + np.log(new.size / slot.step_s))
     else:
-        last = passes[new.before % (len(passes) - 1)]
+        last = passes[row_of(new.before, passes)]
         size = min(size, max(abs(np.log(new.size / last.size)), last.whole - new.whole))
-    unlike = max(size, 2 * (min(slot.likeness, tuned.EXACT) - new.similarity))
+    shape = 2 * max(min(slot.likeness, tuned.EXACT) - new.similarity, 0)
+    unlike = np.sqrt(size * size + pace * pace + shape * shape)
     if unlike > slot.tolerance + (1 - new.is_first) * tuned.PARTLY:
         score = min(score, lane.cold - tuned.WARP * slot.step)
     elif score > new.cold:  # a start costs more only to keep chance out, and must not favour short templates
@@ -151,5 +161,5 @@ def prune(slot: Record, passes: np.ndarray, position: float) -> None:
     """Drops the paths that claim motion from before this position, which another template has counted."""
     for k in range(STATES):
         slot.scores[k] = slot.scores[k] if slot.begins[k] >= position else -np.inf
-    if passes[slot.warm_pass % (len(passes) - 1)].edges[0] < position:
+    if passes[row_of(slot.warm_pass, passes)].edges[0] < position:
         slot.warm = -np.inf

@@ -10,7 +10,7 @@ import numpy as np
 from repcam.cycles import parameters as tuned
 from repcam.cycles.history import RING, deposit, locate, motion_between, time_at
 from repcam.cycles.template import FEATURES, STATES, centre, pool, scale
-from repcam.cycles.trellis import KEPT, Record, advance, end_pass, prune, trace_back
+from repcam.cycles.trellis import KEPT, Record, advance, end_pass, prune, row_of, trace_back
 from repcam.jit.kernels import frame_kernel, helper
 from repcam.motion.lanes import dot, f32, span
 
@@ -34,7 +34,7 @@ def decode(
 ) -> int:
     """Adds `cells`, if there are any, as position `frame`, and brings each lane up to `t`.
 
-    Returns how many passes it put in `given`. `passes` has a row for each slot's kept samples, then scratch.
+    Returns how many passes it put in `given`. `passes` has a row for each slot's kept samples, and one more.
     """
     if len(cells):
         deposit(cells, since, t, frame, columns, totals, times)
@@ -120,7 +120,7 @@ def _give(
 ) -> int:
     """Adds to `given` the passes on the best path that the lag has left behind. Returns the new count."""
     best, rival, longer, lane.busy_t = lane.cold, np.inf, np.inf, -np.inf
-    last = slots[passes[lane.cold_pass % (len(passes) - 1)].slot]
+    last = slots[passes[row_of(lane.cold_pass, passes)].slot]
     for j in range(len(slots)):
         slot = slots[j]
         if slot.lane == number:
@@ -144,7 +144,7 @@ def _give(
     while count < len(given):
         oldest, one = -1, lane.cold_pass
         while one:
-            row = one % (len(passes) - 1)
+            row = row_of(one, passes)
             # The best path may have changed since the last was given out, but no motion is counted twice.
             is_new = (
                 passes[row].edges[1] >= lane.halfway and passes[row].edges[STATES // 2 - 2] >= lane.counted
