@@ -17,6 +17,7 @@ _MOST_S = 15.0  # of several cycles
 _LONGEST_S = 60.0  # of one: the live trace remembers little more
 _SHORT_REST = 2.0  # times the motion that follows it
 _STEADY = 1.2  # the ratio of two periods in a row
+_READYING = 1.25  # a first cycle that is larger than this also holds the getting ready
 _MARGIN = 0.25  # of a lone cycle on each side, since a spectrum gives little weight to a window's ends
 
 
@@ -30,6 +31,8 @@ class Window(NamedTuple):
 
 def last_window(cycles: Sequence[Span], recipe: Recipe, t: float = math.inf) -> Window:
     """Over the last few cycles, as far as they are known at `t`. It spans no long, uneven rest."""
+    if len(cycles) > 2 and cycles[0].size > _READYING:
+        cycles = cycles[1:]
     last, first = cycles[-1], len(cycles) - 1
     # The published method takes a number of frames, and cuts the window to that itself.
     least_s, most_s = (math.inf, _LONGEST_S) if recipe.reads_moments else (WINDOW_S, _MOST_S)
