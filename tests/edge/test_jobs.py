@@ -46,7 +46,7 @@ def test_known_work_counts_in_batches_of_one_and_two():
 def test_a_short_stroke_counts_within_a_bout_but_starts_none(rest_s, expected):
     whole, short = (
         trace_frames(sliding([Slider(((0, 0), (0.5, reach), (1, 0)), [0.1])], 25, after_s=0.1))
-        for reach in (40, 31)
+        for reach in (40, 26)
     )
     assert counts(joined([*[whole] * 10, rest_s, short, 5.0])[0]) == expected
 

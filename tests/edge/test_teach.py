@@ -46,7 +46,7 @@ def test_one_shown_cycle_counts_at_any_pace(model, cycles, period_s):
     assert counted(model, Slider(STROKE, [2 + period_s * n for n in range(cycles)])) == ["press"] * cycles
 
 
-@pytest.mark.parametrize("pace", [0.6, 1.8])
+@pytest.mark.parametrize("pace", [0.6, 1.8, 3, 6])
 def test_the_shown_cycle_keeps_its_name_when_the_stroke_itself_is_quicker_or_slower(model, pace):
     stroke = [(pace * s, x) for s, x in STROKE]
     assert counted(model, Slider(stroke, [2 + 0.81 * pace * n for n in range(25)])) == ["press"] * 25

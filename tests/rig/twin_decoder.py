@@ -33,7 +33,7 @@ def passes(history, template, threshold, first, tolerance=np.inf, refund=0):
     # A path is its score and its passes; and within a pass, how it entered, and what it has seen.
     cold, warm, has_counted = (0.0, ()), (-np.inf, ()), False
     states = [(-np.inf, (), (True, np.inf), ())] * STATES
-    sizes, wholes = {}, {}  # of the pass that ended at each sample
+    ends = {}  # the size, pace and wholeness of the pass that ended at each sample
     for sample, row in enumerate(similarity):
         from_cold, from_warm = (cold[0] - first * STATES, cold[1]), (warm[0] - tuned.AGAIN * STATES, warm[1])
         has_counted &= from_warm[0] >= from_cold[0]
@@ -52,12 +52,13 @@ def passes(history, template, threshold, first, tolerance=np.inf, refund=0):
         score, path, (is_first, base), seen = states[-1]
         onward, similar = np.mean(seen, axis=0)
         size = len(seen) / STATES
-        wholes[sample + 1], off = onward * size, max(abs(np.log(size)), 1 - onward * size)
-        sizes[sample + 1] = size
-        pace = 0.7 * (paces[path[-1] : sample + 1].mean() + np.log(size)) * is_first
-        if not is_first:
-            off = min(off, max(abs(np.log(size / sizes[path[-2]])), wholes[path[-2]] - onward * size))
-        unlike = np.linalg.norm([off, pace, 2 * max(min(template.likeness, tuned.EXACT) - similar, 0)])
+        now = np.array([np.log(size), paces[path[-1] : sample + 1].mean() + np.log(size), onward * size])
+        ends[sample + 1], usual = now, np.array([0, 0, 1])
+        last = ends[path[-2]] if base == np.inf and len(path) > 1 else usual
+        off, pace = np.minimum(abs(now - usual), abs(now - last))[:2]
+        off = max(off, (1 if is_first else min(last[2], 1)) - now[2])
+        shape = 2 * max(min(template.likeness, tuned.EXACT) - similar, 0)
+        unlike = np.linalg.norm([off, 0.7 * pace * is_first, shape])
         if unlike > tolerance + tuned.PARTLY * (not is_first):
             score = min(score, cold[0] - tuned.WARP)
         elif score > base:

@@ -15,7 +15,7 @@ CORE = 0.5  # but only beside one with this much, since another mover may agree 
 # The decoder's costs. Scores are in units of similarity for a whole cycle.
 STRICTNESS = 0.5  # of the likeness: the similarity that gains nothing
 SURE = 0.8  # of the likeness: a cycle that reaches this is plainly the template's, and counts alone
-LONE = 0.65  # but no cycle counts alone with less similarity than this
+LONE = 0.7  # but no cycle counts alone with less similarity than this
 AGAIN = 0.1  # to begin a cycle right after another
 COOL = 0.2  # for a cycle's worth of other motion in between
 WARM_CYCLES = 4  # a rest of so many cycles makes the next one as dear as the first

@@ -111,13 +111,16 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     if not trace_back(slot, STATES - 1, new):
         return
     # An unusual pass may be a passer-by, another job, or the work being put away. It only keeps its path
-    # alive, and so counts if a usual one follows. Within a bout, pace is free and its size may be the last's.
-    size, pace = max(abs(np.log(new.size)), 1 - new.whole), 0.0
-    if new.is_first:
-        pace = 0.7 * (new.pace + np.log(new.size / slot.step_s))
-    else:
-        last = passes[row_of(new.before, passes)]
-        size = min(size, max(abs(np.log(new.size / last.size)), last.whole - new.whole))
+    # alive, and so counts if a usual one follows, or one of its own pace and size. Within a bout, pace is
+    # free, and a pass may leave out what the last did.
+    size, pace = abs(np.log(new.size)), abs(new.pace + np.log(new.size / slot.step_s))
+    skipped, last = 1 - new.whole, passes[row_of(new.before, passes)]
+    if new.before and new.cold == np.inf:
+        size = min(size, abs(np.log(new.size / last.size)))
+        pace = min(pace, abs(new.pace - last.pace + np.log(new.size / last.size)))
+    if not new.is_first:
+        skipped, pace = min(skipped, last.whole - new.whole), 0.0
+    size, pace = max(size, skipped), 0.7 * pace
     shape = 2 * max(min(slot.likeness, tuned.EXACT) - new.similarity, 0)
     unlike = np.sqrt(size * size + pace * pace + shape * shape)
     if unlike > slot.tolerance + (1 - new.is_first) * tuned.PARTLY:
