@@ -51,6 +51,15 @@ def test_a_short_stroke_counts_within_a_bout_but_starts_none(rest_s, expected):
     assert counts(joined([*[whole] * 10, rest_s, short, 5.0])[0]) == expected
 
 
+@pytest.mark.parametrize("reach", [15, 19, 22])
+def test_a_doubtful_stroke_is_no_part_of_a_bout_that_begins_long_after_it(reach):
+    odd = ((0, 0), (0.4, reach), (0.8, 0))
+    way = [(2 + 1.2 * n + s, x) for n in range(10) for s, x in STROKE]
+    way += [(20 + s, x) for s, x in odd] + [(80 + s, x) for s, x in STROKE]
+    *_, last = watch(None, trace_frames(sliding([Slider(way, [0])], 25)))
+    assert (last.stop.count, last.stop.began_t) == (1, pytest.approx(80, abs=0.2))
+
+
 def test_a_carrier_that_comes_between_the_batches_does_not_take_their_count():
     carrier = Slider(((0, 0), (1.5, 70), (3, 0)), [0.5], (5, 70), (60, 45))
 

@@ -36,11 +36,11 @@ def are_beats(part: Fold, whole: Fold) -> bool:
     )
     if not is_alike or (beat := weigh(part)).evidence.slip > tuned.SLIP:
         return False
-    # Beats that keep no time are steps, if the whole does and would be believed in their place.
+    # Beats are steps if the whole is twice as even, and would be believed where they would not.
     if is_rough or beat.score > 0:
         return True
     group = weigh(whole)
-    return group.score < 0 or beat.evidence.unevenness < group.evidence.unevenness + 1
+    return group.score < 0 or beat.evidence.unevenness < group.evidence.unevenness + math.log(2)
 
 
 class Spotter:

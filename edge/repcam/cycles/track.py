@@ -1,5 +1,6 @@
 """Turns one template's passes into spans of time, and keeps the last few."""
 
+import math
 from collections import deque
 from itertools import pairwise
 from typing import NamedTuple
@@ -41,7 +42,9 @@ class Track:
     def add(self, one: np.ndarray, times: list[float]) -> Counted:
         """`times` are those of the pass's edges."""
         kept, template, last = self.kept, self.kept.template, self.last
-        began_t, ended_t = -_end([-t for t in times[6::-1]]), _end(times[-7:])
+        # What little moves at the end of one cycle may be taken for the first states of the next.
+        hold_s = max(tuned.PAUSE_CYCLES * template.period_s, tuned.PAUSE_S)
+        began_t, ended_t = -_end([-t for t in times[6::-1]], hold_s), _end(times[-7:], math.inf)
         similarity, size = float(one["similarity"]), float(one["size"])
         if last:
             self._periods_s.append(ended_t - last.ended_t)
@@ -79,9 +82,10 @@ class Track:
         return Counted(kept, self.last, is_sure)
 
 
-def _end(times: list[float]) -> float:
-    """Of a pass whose last seven edges have these times. A rest in its last two states lies after its end."""
+def _end(times: list[float], hold_s: float) -> float:
+    """Of a pass whose last seven edges have these times. A rest in its last two states lies after its end,
+    and so does one of over `hold_s` in the others."""
     steps_s = [later - earlier for earlier, later in pairwise(times)]
     usual_s = sorted(steps_s)[3]
-    rest = next((k for k in (-2, -1) if steps_s[k] > 4 * usual_s), None)
+    rest = next((k for k in range(-6, 0) if steps_s[k] > (4 * usual_s if k >= -2 else hold_s)), None)
     return times[-1] if rest is None else times[rest - 1] + usual_s / 2

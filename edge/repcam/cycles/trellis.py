@@ -37,7 +37,7 @@ SLOT = np.dtype(
             (name, "f8")
             for name in ("step", "step_s", "least_s", "likeness", "threshold", "first", "tolerance", "warm_s")
         ),
-        *((name, "f8") for name in ("pause_s", "moved", "refund", "warm", "claim")),
+        *((name, "f8") for name in ("pause_s", "rested", "moved", "refund", "warm", "claim")),
         *((name, "i8") for name in ("lane", "samples", "warm_pass", "has_counted", "has_steps")),
     ]
 )
@@ -55,7 +55,7 @@ PASS = np.dtype(
         ("whole", "f8"),  # the share of the states that it did not skip
         ("cold", "f8"),
         ("pace", "f8"),  # the mean logarithm of its samples' seconds
-        *((name, "i8") for name in ("is_first", "number", "before", "slot", "sample")),
+        *((name, "i8") for name in ("is_first", "is_held", "number", "before", "slot", "sample")),
     ]
 )
 Record = Any
@@ -71,6 +71,8 @@ def row_of(number: int, passes: np.ndarray) -> int:
 def advance(slot: Record, lane: Record) -> None:
     row, cycle = slot.samples % KEPT, STATES * slot.step
     rest_s = slot.times[row] - slot.times[(row - 1) % KEPT]
+    if rest_s > slot.warm_s * (tuned.FORGOTTEN / tuned.WARM_CYCLES):
+        slot.rested = slot.positions[row]
     if rest_s > slot.warm_s:  # to go on now is as dear as to begin
         slot.warm, dearer = -np.inf, (slot.first - tuned.AGAIN) * cycle
         for k in range(STATES):
@@ -123,7 +125,12 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     size, pace = max(size, skipped), 0.7 * pace
     shape = 2 * max(min(slot.likeness, tuned.EXACT) - new.similarity, 0)
     unlike = np.sqrt(size * size + pace * pace + shape * shape)
-    if unlike > slot.tolerance + (1 - new.is_first) * tuned.PARTLY:
+    # One that was held until a very long rest is dropped, though its path may have lived on through it.
+    while last.is_held and last.number == new.before and last.edges[STATES // 2] < slot.rested:
+        new.before = last.before
+        last = passes[row_of(new.before, passes)]
+    new.is_held = unlike > slot.tolerance + (1 - new.is_first) * tuned.PARTLY
+    if new.is_held:
         score = min(score, lane.cold - tuned.WARP * slot.step)
     elif score > new.cold:  # a start costs more only to keep chance out, and must not favour short templates
         score += refund
