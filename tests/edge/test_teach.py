@@ -61,6 +61,14 @@ def test_cycles_that_are_marked_a_third_off_still_count(tmp_path, monkeypatch):
     assert counted(load_model(bundle), slider) == ["press"] * 20
 
 
+def test_it_says_when_the_bundle_misses_a_marked_cycle(tmp_path):
+    odd = Slider(STROKE, [8], (110, 20), degrees=90)
+    write_video(video := tmp_path / "press.mp4", sliding([Slider(STROKE, [2, 4, 6]), odd], FPS), FPS)
+    marks = "--cycle 2-2.8 --cycle 4-4.8 --cycle 6-6.8"
+    assert "marked" not in teach(video, tmp_path / "a.bundle", marks).output
+    assert "counts 3 of the 4 marked" in teach(video, tmp_path / "b.bundle", f"{marks} --cycle 8-8.8").output
+
+
 def test_other_work_is_turned_away(model):
     assert not counted(model, Slider(STROKE, [2 + 1.5 * n for n in range(8)], (110, 20), degrees=90))
 

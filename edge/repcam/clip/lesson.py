@@ -4,12 +4,18 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from repcam.bundle.clips import MOST_SHOWN, Clip
-from repcam.config.schema import LONGEST_CYCLE_S
+from repcam.config.schema import LONGEST_CYCLE_S, ZoneConfig
 from repcam.errors import InputError
+from repcam.events import Cycle, Event
 from repcam.motion.trace import Sample, collect
 from repcam.motion.tracer import Tracer, view_of
+from repcam.pipeline import Pipeline
+from repcam.recognition.model import Model
 from repcam.recognition.recipe import Recipe
+from repcam.recognition.windows import WINDOW_CYCLES
 from repcam.sources.file import VideoError, read_video
 from repcam.sources.frame import Rect
 from repcam.training.examples import mask_settings
@@ -17,6 +23,7 @@ from repcam.training.examples import mask_settings
 _OVERLAP = 0.1  # of a cycle, by which marks made by eye may overlap
 _LAST_FRAME_S = 0.25  # a player shows a video as longer than its last frame's time
 _LEAST_FRAMES, _LEAST_CELLS = 3, 20
+_MARGIN_S = 5.0
 
 
 def read_lesson(
@@ -65,6 +72,25 @@ def read_lesson(
         "",
         tuple(cycles),
         view_of(zone),
+    )
+
+
+def counted_again(
+    video: Path, lesson: Clip, model: Model, zone: ZoneConfig, ignore: Sequence[Rect], fps: float | None
+) -> int:
+    """How many of the marked cycles `run` counts under their name, with a few cycles' time on each side."""
+    margin_s = max(_MARGIN_S, *(WINDOW_CYCLES * (ended_s - began_s) for began_s, ended_s in lesson.cycles))
+    pipeline, events = Pipeline(model, replace(zone, min_cycles=1, activities=()), ignore), list[Event]()
+    for frame in read_video(video, colour=model.needs_colour, fps=fps):
+        if frame.t > lesson.cycles[-1][1] + margin_s:
+            break
+        if frame.t >= lesson.cycles[0][0] - margin_s:
+            events += pipeline.feed(frame)
+    events += pipeline.finish("ended")
+    own = [one for one in events if isinstance(one, Cycle) and one.activity == lesson.activity]
+    return sum(
+        any(one.began_t < ended_s and began_s < one.ended_t for one in own)
+        for began_s, ended_s in lesson.cycles
     )
 
 

@@ -44,7 +44,7 @@ def teach(
     from repcam.bundle.clips import read_clips
     from repcam.bundle.keeping import keep_old_bundle
     from repcam.bundle.write import check_writable, write_bundle
-    from repcam.clip.lesson import read_lesson
+    from repcam.clip.lesson import counted_again, read_lesson
     from repcam.config.load import load_config
     from repcam.jit.warm_up import compile_kernels
     from repcam.recognition.model import activity_name
@@ -68,13 +68,19 @@ def teach(
     activity = activity_name(name, (clip.activity for clip in clips))
     compile_kernels(recipe)
     ignore, fps = [area.rect for area in settings.ignore], fps or settings.camera.file_fps
-    clips = with_lesson(clips, read_lesson(video, activity, cycles, recipe, place.rect, ignore, fps))
+    lesson = read_lesson(video, activity, cycles, recipe, place.rect, ignore, fps)
+    clips = with_lesson(clips, lesson)
     model = train([make_example(clip, recipe) for clip in clips], recipe).model
     kept = None if add else keep_old_bundle(output, clips)
     write_bundle(output, model, None, recipe, clips)
     click.echo(f"Wrote {output}, which knows {', '.join(model.classes)}.")
     if kept:
         click.echo(kept, err=True)
+    if (counted := counted_again(video, lesson, model, place, ignore, fps)) < len(cycles):
+        each.warn(
+            f"in {video.name} itself the bundle counts {counted} of the {len(cycles)} marked; "
+            "teach it again with more cycles in a row, each marked at the same point"
+        )
 
 
 def _span(text: str) -> tuple[float, float]:
