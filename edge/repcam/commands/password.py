@@ -32,5 +32,5 @@ def password(config: Path | None, if_none: bool) -> None:
         click.echo("Password:    as before; `sudo repcam password` makes a new one")
     else:
         click.echo(f"Password:    {Password(folder).renew()}")
-    if web.tls and not web.certificate_file:
+    if web.has_tls and not web.certificate_file:
         click.echo(f"Certificate: SHA-256 {fingerprint(own_certificate(folder))}")

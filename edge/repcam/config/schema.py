@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import force_setattr
 
 from repcam.events import UNKNOWN, AlarmName
 from repcam.sources.frame import Rect
@@ -40,12 +41,18 @@ Port = Annotated[int, Meta(ge=1, le=65535)]
 TimeOfDay = Annotated[
     str,
     Meta(
-        pattern=r"\A(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)\Z",
-        description="a time on the 24-hour clock, such as '06:00' or '22:30'",
+        pattern=r"\A(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)(:00)?\Z",
+        description="a time on the 24-hour clock in whole minutes, such as '06:00' or '22:30'",
     ),
 ]
-Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-DAYS: tuple[Day, ...] = get_args(Day)
+Day = Annotated[
+    str,
+    Meta(
+        pattern=r"(?ia)\A(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day|\.)?\Z",
+        description="a day of the week, such as mon or Monday",
+    ),
+]
+DAYS = "mon", "tue", "wed", "thu", "fri", "sat", "sun"
 BcmNumber = Annotated[int, Meta(ge=0, le=27, description="a BCM number from 0 to 27")]
 LineName = Annotated[str, Meta(pattern=r"\A[A-Za-z_][^\x00-\x1f]*\Z", description="a line's name")]
 
@@ -151,6 +158,10 @@ class Break(_Section, frozen=True):
     began: TimeOfDay = field(name="from")
     ended: TimeOfDay = field(name="to")
 
+    def __post_init__(self) -> None:
+        for key in ("began", "ended"):
+            force_setattr(self, key, "{:0>2}:{}".format(*getattr(self, key).split(":")))
+
 
 class ShiftConfig(Break, frozen=True, kw_only=True):
     name: Name
@@ -159,6 +170,8 @@ class ShiftConfig(Break, frozen=True, kw_only=True):
     breaks: Annotated[tuple[Break, ...], Meta(max_length=12)] = ()
 
     def __post_init__(self) -> None:
+        super().__post_init__()
+        force_setattr(self, "days", tuple(dict.fromkeys(day[:3].lower() for day in self.days)))
         if any(later < earlier for earlier, later in pairwise(self.edges)):
             raise ValueError(f"its breaks must lie between {self.began} and {self.ended}, and not overlap")
 
@@ -262,15 +275,21 @@ class WebConfig(_Section, frozen=True):
     host: Host = "0.0.0.0"
     port: Port = 8080
     names: Annotated[tuple[Host, ...], Meta(max_length=16)] = ()
-    tls: bool = False
+    tls: bool | None = None
     certificate_file: Text | None = None
     key_file: Text | None = None
 
     def __post_init__(self) -> None:
         if bool(self.certificate_file) != bool(self.key_file):
             raise ValueError("`certificate_file` and `key_file` go together")
-        if self.certificate_file and not self.tls:
+        if self.certificate_file and not self.has_tls:
             raise ValueError("`certificate_file` needs `tls: true`")
+
+    @property
+    def has_tls(self) -> bool:
+        """By default, wherever the password and the picture would cross a network."""
+        is_loopback = re.fullmatch(r"localhost\.?|127(\.[0-9]+){3}|::1", self.host, re.IGNORECASE)
+        return not is_loopback if self.tls is None else self.tls
 
 
 class Config(_Section, frozen=True):

@@ -32,7 +32,8 @@ class _Login(Struct):
 class App:
     def __init__(self, config: WebConfig, password: Password, folder: Path, api: Api) -> None:
         self._config, self._password, self._sessions = config, password, Sessions(folder, password)
-        self._cookie = f"repcam-{config.port}"  # a browser gives a host's cookies to all its ports
+        # A browser gives a host's cookies to all its ports, and lets no plain one replace a secure one.
+        self._cookie = f"{'__Host-' * config.has_tls}repcam-{config.port}"
         self._files = {
             "/" + path.relative_to(_STATIC).as_posix(): path
             for path in _STATIC.rglob("*")
@@ -96,5 +97,5 @@ class App:
             max_age=seconds,
             httponly=True,
             samesite="strict",
-            secure=self._config.tls,
+            secure=self._config.has_tls,
         )

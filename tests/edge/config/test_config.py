@@ -75,7 +75,8 @@ def test_the_manual_has_every_key(section):
         ("mqtt: {host: h, password: x}", "`password` needs a `username`"),
         ("mqtt: {host: h, port: 8883}", "port 8883 needs `tls: true`"),
         ("shifts: [{name: a, from: 6, to: '14:00'}]", "shifts[0].from is 6; allowed: a time on the 24-hour"),
-        ("shifts: [{name: a, from: 6:00, to: 14:00, days: [monday]}]", "allowed: fri, mon"),
+        ("shifts: [{name: a, from: 6:00, to: 14:00, days: [mo]}]", "allowed: a day of the week"),
+        ("shifts: [{name: a, from: 06:00:30, to: 14:00}]", "in whole minutes"),
         ("shifts: [{name: a, from: 6:00}]", "needs the key `to`"),
         (
             "shifts: [{name: a, from: 6:00, to: 9:00, breaks: [{from: 8:50, to: 9:10}]}]",
@@ -145,3 +146,13 @@ def test_a_url_in_the_wrong_place_is_refused_unseen(load, text, url):
     with pytest.raises(InputError) as error:
         load(text.replace("URL", f"'{url}'"))
     assert "hunter2" not in str(error.value)
+
+
+def test_a_shift_as_people_type_it(tmp_path):
+    def shifts(text):
+        return load_config(tmp_path / "config.yaml", f"shifts: [{{name: a, {text}}}]".encode()).shifts
+
+    typed = "from: 06:00:00, to: 14:00:00, days: [Mon, Tuesday, THURS], breaks: [{from: 9:00:00, to: 9:15}]"
+    assert shifts(typed) == shifts(
+        "from: 6:00, to: 14:00, days: [mon, tue, thu], breaks: [{from: 09:00, to: 09:15}]"
+    )

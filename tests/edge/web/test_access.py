@@ -3,6 +3,7 @@ import socket
 import pytest
 
 from repcam.config.schema import WebConfig
+from repcam.web.access import tls
 from repcam.web.access.guards import check_request
 from repcam.web.access.password import NEXT_TRY_S, TRIES, Password
 from repcam.web.access.sessions import IDLE_DAYS, Sessions
@@ -79,3 +80,18 @@ def test_guards(method, headers, expected, monkeypatch):
     monkeypatch.setattr(socket, "gethostname", lambda: "shed")
     config = WebConfig(names=("shed.example.org",))
     assert status(check_request, method, "/api/state", headers, config) == expected
+
+
+@pytest.mark.parametrize(
+    ("settings", "has_tls"),
+    [({}, True), ({"host": "192.168.1.5"}, True), ({"host": "127.0.0.1"}, False), ({"tls": False}, False)],
+)
+def test_tls_is_the_default_wherever_a_network_can_listen(settings, has_tls):
+    assert WebConfig(**settings).has_tls == has_tls
+
+
+def test_the_certificate_suits_apple_and_is_made_again_only_near_its_end(tmp_path, monkeypatch):
+    first = tls.fingerprint(path := tls.own_certificate(tmp_path))
+    assert tls.fingerprint(tls.own_certificate(tmp_path)) == first
+    monkeypatch.setattr(tls, "_RENEWED_S", 825 * 86400)
+    assert tls.own_certificate(tmp_path) == path and tls.fingerprint(path) != first

@@ -12,6 +12,7 @@ from cheroot import wsgi
 
 from repcam.config.schema import WebConfig
 from repcam.errors import RepcamError
+from repcam.web.access.connection import Connection
 from repcam.web.access.tls import tls_adapter
 
 WORKERS, TIMEOUT_S = 16, 10
@@ -60,7 +61,7 @@ class Listener:
         )
         server.gateway = _Gateway
         try:
-            server.ssl_adapter = tls_adapter(config, self._folder) if config.tls else None
+            server.ssl_adapter = tls_adapter(config, self._folder) if config.has_tls else None
             server.prepare()
         except RepcamError as error:
             self._fail(f"the page is not served: {error}")
@@ -83,7 +84,7 @@ def addresses(config: WebConfig) -> list[str]:
     hosts = [f"[{config.host}]" if ":" in config.host else config.host]
     if config.host in ("0.0.0.0", "::"):
         hosts = [f"{socket.gethostname().partition('.')[0]}.local", *_own_addresses()]
-    return [f"{'https' if config.tls else 'http'}://{host}:{config.port}" for host in hosts]
+    return [f"{'https' if config.has_tls else 'http'}://{host}:{config.port}" for host in hosts]
 
 
 def _own_addresses() -> list[str]:
@@ -97,7 +98,8 @@ def _own_addresses() -> list[str]:
 
 class _Server(wsgi.Server):
     max_request_header_size = 32 * 1024
-    keep_alive_conn_limit = 32
+    keep_alive_conn_limit = 256
+    ConnectionClass = Connection
 
     def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
         """A browser that leaves, or refuses the certificate, is no news."""

@@ -13,8 +13,10 @@ from repcam.config.schema import WebConfig
 from repcam.errors import InputError, RepcamError
 from repcam.system.files import write_private
 
+_RENEWED_S = 30 * 86400  # before its end
+# Apple trusts no certificate that lasts over 825 days.
 _REQUEST = (
-    "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -days 3650 "
+    "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -days 820 "
     "-subj /CN=repcam -addext extendedKeyUsage=serverAuth -addext basicConstraints=critical,CA:FALSE"
 )
 
@@ -35,15 +37,17 @@ def tls_adapter(config: WebConfig, folder: Path) -> Adapter:
 
 
 def own_certificate(folder: Path) -> Path:
-    """One file with the key, made at the first need."""
+    """One file with the key, made at the first need and again when it is about to expire."""
     path = folder / "certificate.pem"
-    if not path.exists():
-        names = f"subjectAltName=DNS:{socket.gethostname().partition('.')[0]}.local,DNS:localhost"
-        try:
-            made = subprocess.run([*_REQUEST.split(), "-addext", names], capture_output=True, check=True)
-        except (OSError, subprocess.CalledProcessError):
-            raise RepcamError("no certificate could be made; install openssl") from None
-        write_private(path, made.stdout)
+    names = f"subjectAltName=DNS:{socket.gethostname().partition('.')[0]}.local,DNS:localhost"
+    check = ["openssl", "x509", "-checkend", str(_RENEWED_S), "-in", str(path)]
+    try:
+        if not subprocess.run(check, capture_output=True, check=False).returncode:
+            return path
+        made = subprocess.run([*_REQUEST.split(), "-addext", names], capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        raise RepcamError("no certificate could be made; install openssl") from None
+    write_private(path, made.stdout)
     return path
 
 

@@ -29,7 +29,12 @@ export async function post(path, body = {}) {
   return (await request(path, { method: "POST", headers, body: isFile ? body : JSON.stringify(body) })).json();
 }
 
-export const promptly = (path) => request(path, { signal: AbortSignal.timeout(ANSWER_MS) });
+// Safari before 16 has no AbortSignal.timeout.
+export function promptly(path) {
+  const patience = new AbortController();
+  setTimeout(() => patience.abort(), ANSWER_MS);
+  return request(path, { signal: patience.signal });
+}
 
 // Each round waits for the last, so a slow link gets fewer and nothing piles up. A hidden tab asks for nothing.
 export async function repeat(signal, everyMs, work) {
