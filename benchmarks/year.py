@@ -70,6 +70,8 @@ def fill(folder, config, days):
     now = time.time_ns() // 1_000_000
     began, calendar = now - days * DAY, Calendar(config.shifts)
     machines = [Machine(seed, began) for seed in range(ZONES)]
+    with database.creating(folder / database.NAME):
+        pass
     with closing(database.Database(folder / database.NAME, writable=True)) as file:
         numbers = [
             [file.history.number(Series.of(zone, one)) for one in ("", "repeating")] for zone in config.zones

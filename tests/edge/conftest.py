@@ -13,4 +13,5 @@ def berlin(monkeypatch):
 def plant(tmp_path, monkeypatch, berlin):
     plant = Plant(tmp_path / "state", monkeypatch)
     yield plant
-    plant.kill()
+    if plant.journal:
+        plant.kill()

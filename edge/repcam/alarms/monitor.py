@@ -9,7 +9,9 @@ from repcam.alarms.slow import Pace, Usual
 from repcam.alarms.stopped import Standstill
 from repcam.config.schema import ZoneConfig
 from repcam.events import UNKNOWN, Alarm, AlarmName, ClearedBy, Cycle
+from repcam.journal.history.facts import BRIDGED_S
 
+_NOTED_S = 5, 30  # the least and most between two notes of the time standing
 _IDLE_S, _IDLE_CYCLES = 900.0, 4  # a machine that has stood for both is no longer slow
 
 
@@ -18,6 +20,8 @@ class Memory(msgspec.Struct, omit_defaults=True):
 
     raised: list[AlarmName] = []
     paces: dict[str, Usual] = {}
+    stood: tuple[int, int] | None = None
+    """Seconds standing, and when that was so by the wall clock."""
 
 
 class ZoneMonitor:
@@ -26,11 +30,24 @@ class ZoneMonitor:
         self._paces = {activity: Pace(usual) for activity, usual in memory.paces.items()}
         self._latest: Pace | None = None  # that of the cycles since the last look
         self._has_worked = False  # since the last look
+        self._stood = memory.stood
 
     @property
     def memory(self) -> Memory:
         learned = {activity: pace.usual for activity, pace in self._paces.items() if pace.usual.blocks}
-        return Memory(self.raised, learned)
+        return Memory(self.raised, learned, self._stood)
+
+    def resume(self, t: float, wall_s: int) -> None:
+        stood_s, at_s = self._stood or (0, 0)
+        self.standstill.resume(t, stood_s if 0 <= wall_s - at_s <= BRIDGED_S else 0)
+
+    def remember(self, t: float, wall_s: int) -> None:
+        """Each change is a commit, so the time standing is noted more seldom as it grows."""
+        stood_s, noted_s = int(self.standstill.stood_s(t)), self._stood[0] if self._stood else 0
+        if not self.zone.down_after_s or stood_s < _NOTED_S[0]:
+            self._stood = None
+        elif not 0 <= stood_s - noted_s < min(max(noted_s / 10, _NOTED_S[0]), _NOTED_S[1]):
+            self._stood = stood_s, wall_s
 
     def add(self, cycle: Cycle) -> None:
         self.standstill.add(cycle)

@@ -1,9 +1,10 @@
 """Tells that a zone has stood for too long.
 
 The time runs from the end of its last cycle, by the cycle's own time, or from when the camera began to see
-or the shift began, if that is later. Two things are not taken for standing. A running bout gets two cycles
-for its next one. And since a restart is recognised some cycles late, motion in the zone holds the alarm back
-until that many could have been made. Motion never clears the alarm: only a counted cycle does.
+or the shift began, if that is later. A short time unseen only halts it. Two things are not taken for
+standing. A running bout gets two cycles for its next one. And since a restart is recognised some cycles late,
+motion in the zone holds the alarm back until that many could have been made.
+Motion never clears the alarm: only a counted cycle does.
 """
 
 import math
@@ -12,6 +13,7 @@ from collections import deque
 
 from repcam.config.schema import ZoneConfig
 from repcam.events import Cycle
+from repcam.journal.history.facts import BRIDGED_S
 
 _RECOGNISED_WITHIN = 4  # cycles: three to be sure, and the one under way
 _RECENT = 5
@@ -21,6 +23,7 @@ class Standstill:
     def __init__(self) -> None:
         self._times: deque[float] = deque(maxlen=_RECENT)
         self._since_t, self._worked_t, self._moved_t = 0.0, -math.inf, -math.inf
+        self._seen_t: float | None = None
 
     @property
     def cycle_s(self) -> float | None:
@@ -35,8 +38,15 @@ class Standstill:
         """Nothing before this time counts as standing."""
         self._since_t = t
 
-    def note_motion(self, t: float) -> None:
-        self._moved_t = t
+    def see(self, t: float, moved_t: float) -> None:
+        self._seen_t, self._moved_t = t, max(self._moved_t, moved_t)
+
+    def resume(self, t: float, stood_s: float = 0.0) -> None:
+        """The camera sees again. `stood_s` is what an earlier run has left."""
+        if self._seen_t is not None:
+            stood_s = self.stood_s(self._seen_t) if 0 <= t - self._seen_t <= BRIDGED_S else 0.0
+        self._since_t, self._worked_t = t - stood_s, -math.inf
+        self._moved_t = t if stood_s else -math.inf  # it may have restarted unseen
 
     def stood_s(self, t: float) -> float:
         return max(t - max(self._worked_t, self._since_t), 0.0)

@@ -27,8 +27,12 @@ if TYPE_CHECKING:
 @click.option("--source", metavar="VIDEO", help="Report on this recording, not on the journal.")
 @options.bundle
 @click.option("--began", metavar="TIME", help="When the recording began.  [default: what it states]")
-@click.option("--since", metavar="TIME", help="2026-01-05, '2026-01-05 06:00', today, yesterday, 12h or 7d.")
-@click.option("--until", metavar="TIME", help="The same forms. A day alone means its first moment.")
+@click.option(
+    "--since",
+    metavar="TIME",
+    help="2026-01-05, '2026-01-05 06:00', today, yesterday, 12h or 7d; 'this shift' or 'last shift'.",
+)
+@click.option("--until", metavar="TIME", help="A time in the same forms. A day alone means its first moment.")
 @click.option("--by", type=click.Choice(["hour", "shift", "day"]), help="[default: one period]")
 @click.option(
     "--list",
@@ -132,6 +136,8 @@ def _watch(
     from repcam.sources.dating import recorded_at
     from repcam.sources.file import read_video
 
+    if query.shift:
+        raise InputError(f"{video}: a recording has no '{query.shift} shift'; give a time, or --by shift")
     config, models = load_bundles(Arguments(path, bundle), config)
     stated, length_ms = recorded_at(video)
     start = parse_time("--began", began) or stated

@@ -4,6 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,9 @@ NAME = "journal.db"
 FORMAT = 2
 MAX_BYTES = 32 << 20
 """For all but the history, which has limits of its own."""
-_HISTORY_PAGES = "history_pages"
+HISTORY_PAGES = "history_pages"
+NUMBERS = "seq", "position", "runs", HISTORY_PAGES
+"""The notes that hold one."""
 _PAGE_BYTES = 1024  # each commit writes whole pages, and most change only a few numbers
 _WAL_BYTES = 1 << 20
 _PRUNED_AT_ONCE, _BATCH = 100, 100
@@ -49,34 +52,54 @@ class LaterFormatError(sqlite3.OperationalError):
     """The file is left alone."""
 
 
-def is_damage(error: Exception) -> bool:
-    """Whether the file is at fault, rather than the disk."""
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return isinstance(error, ValueError | zlib.error) or code in (
-        sqlite3.SQLITE_CORRUPT,
-        sqlite3.SQLITE_NOTADB,
-    )
+@contextmanager
+def creating(path: Path) -> Iterator[sqlite3.Connection]:
+    """A new journal to fill. It must be a draft, since a kill leaves it broken."""
+    with closing(sqlite3.connect(path)) as link:
+        link.executescript(
+            f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+            f"{''.join(_STEPS)} PRAGMA user_version = {FORMAT};"
+        )
+        yield link
+        link.commit()
+
+
+def connect(path: Path, *, writable: bool) -> sqlite3.Connection:
+    """For the process that has locked the folder."""
+    uri = path.absolute().as_uri() + ("?mode=rw" if writable else _without_writing(path))
+    link = sqlite3.connect(uri, timeout=1, uri=True, isolation_level=None, check_same_thread=False)
+    if not writable:
+        link.execute("PRAGMA locking_mode = EXCLUSIVE")  # the log's index then needs no file
+    return link
+
+
+def used_pages(link: sqlite3.Connection) -> int:
+    query = "SELECT page_count - freelist_count FROM pragma_page_count, pragma_freelist_count"
+    return int(link.execute(query).fetchone()[0])
 
 
 class Database:
     """For one thread at a time, of the process that has locked the folder."""
 
     def __init__(self, path: Path, *, writable: bool) -> None:
-        self.writable = writable
-        uri = path.absolute().as_uri() + ("" if writable else _without_writing(path))
-        self._link = sqlite3.connect(uri, timeout=1, uri=True, isolation_level=None, check_same_thread=False)
+        self.writable, self._link = writable, connect(path, writable=writable)
         try:
             self._prepare()
-            self._saved: _Rows = {name: set(self._link.execute(f"SELECT * FROM {name}")) for name in _KEYS}
+            self._saved: _Rows = {name: set(self.rows(name)) for name in _KEYS}
+            self._history_pages = sum(
+                int(value) for key, value in self._saved["notes"] if key == HISTORY_PAGES
+            )
         except BaseException:
             self._link.close()
             raise
         self.history = HistoryTables(self._link)
-        self._history_pages = sum(int(value) for key, value in self._saved["notes"] if key == _HISTORY_PAGES)
+
+    def rows(self, table: str) -> list[tuple[Any, ...]]:
+        return self._link.execute(f"SELECT * FROM {table}").fetchall()
 
     def ledger(self) -> Ledger:
         notes: dict[str, str] = dict(self._saved["notes"])
-        notes.pop(_HISTORY_PAGES, None)
+        notes.pop(HISTORY_PAGES, None)
         numbers = Numbers(int(notes.pop("position", 0)), int(notes.pop("seq", 0)))
         ledger = Ledger(numbers, places=dict(self._saved["places"]), notes=notes)
         for name, last_count, edges in self._saved["zones"]:
@@ -107,9 +130,9 @@ class Database:
             link.execute("BEGIN IMMEDIATE")
             pages = self._history_pages
             if history:
-                before = self._used_pages()
+                before = used_pages(self._link)
                 self.history.save(history)
-                pages += self._used_pages() - before
+                pages += used_pages(self._link) - before
             rows = _rows(ledger, pages)
             # A commit that reported failure may have reached the disk, with numbers that were not used.
             for table in ("events", "cycles"):
@@ -131,12 +154,12 @@ class Database:
         self._link.close()
 
     def _prepare(self) -> None:
-        if not self.writable:
-            self._pragma("locking_mode = EXCLUSIVE")  # the log's index then needs no file
         if (version := self._pragma("user_version")) > FORMAT:
             raise LaterFormatError(f"it has format {version}, from a later release; upgrade repcam")
+        if version < 1:
+            raise sqlite3.DatabaseError("it has been emptied")
+        self.has_history = self.writable or version > 1
         if self.writable:
-            self._pragma(f"page_size = {_PAGE_BYTES}")
             self._pragma("journal_mode = WAL")
             self._pragma("synchronous = FULL")
             self._pragma(f"journal_size_limit = {_WAL_BYTES}")
@@ -156,10 +179,7 @@ class Database:
         return newest
 
     def _is_full(self, history_pages: int) -> bool:
-        return (self._used_pages() - history_pages) * _PAGE_BYTES > MAX_BYTES
-
-    def _used_pages(self) -> int:
-        return int(self._pragma("page_count") - self._pragma("freelist_count"))
+        return (used_pages(self._link) - history_pages) * _PAGE_BYTES > MAX_BYTES
 
     def _pragma(self, text: str) -> Any:
         return next(iter(self._link.execute(f"PRAGMA {text}").fetchall()), [None])[0]
@@ -185,7 +205,7 @@ def _without_writing(path: Path) -> str:
 def _rows(ledger: Ledger, history_pages: int) -> _Rows:
     zones, numbers = ledger.zones.items(), ledger.numbers
     stops = [zone.open_bout for _, zone in zones if zone.open_bout]
-    own = {"seq": numbers.seq, "position": numbers.position, _HISTORY_PAGES: history_pages}
+    own = {"seq": numbers.seq, "position": numbers.position, HISTORY_PAGES: history_pages}
     return {
         "totals": {(name, *total) for name, zone in zones for total in zone.totals.items()},
         "zones": {(name, zone.last_count, zone.edges) for name, zone in zones},

@@ -22,7 +22,7 @@ from repcam.events import Alarm, Cycle, Event, Start, Stop
 from repcam.journal.cursor import Cursor
 from repcam.journal.entry import Entry, Fields, Numbers, fields_of
 from repcam.journal.history import clock
-from repcam.journal.history.keeper import Keeper
+from repcam.journal.history.keeper import Keeper, Period
 from repcam.journal.ledger import Ledger
 from repcam.journal.store import Store
 
@@ -43,6 +43,7 @@ class Journal:
         self._pending: deque[Fields] = deque(maxlen=MAX_IN_MEMORY)  # not yet numbered
         self._interrupted: list[Fields] = []  # stops that an earlier run owes
         self._recent: list[Entry] = []
+        self._saved_totals: dict[str, dict[str, int]] = {}
         self._cursors: dict[str, Cursor] = {}
         self._loaded, self._saved_until, self._least_seq = False, 0, 0
         self._only_stored_until = 0  # later events are in memory
@@ -79,13 +80,15 @@ class Journal:
         return self.position - place + len(self._pending) > MAX_IN_MEMORY // 2
 
     def health(self) -> tuple[str, str | None]:
-        """ok, stalled, unwritable or damaged, and the cause in words."""
+        """ok, stalled, unwritable, damaged or faulty, and the cause in words."""
         if (since := self._busy_since) is not None and time.monotonic() - since > STALL_S:
             return "stalled", "the disk does not answer, so events wait; replace the card"
         if self._store and self._store.failure:
             return "unwritable", self._store.failure
         if self._store and self._store.damage:
             return "damaged", self._store.damage
+        if self._store and self._store.bug:
+            return "faulty", self._store.bug
         return "ok", None
 
     def record(self, events: Iterable[Event | Alarm], notes: Mapping[str, str] | None = None) -> None:
@@ -114,10 +117,14 @@ class Journal:
             record = self._ledger.zones.get(zone)
             return (dict(record.totals), record.last_count) if record else ({}, 0)
 
-    def today(self, zone: str) -> tuple[int, float]:
-        """Its cycles and parts since local midnight."""
+    def made(self, zone: str, period: Period) -> tuple[int, float] | None:
+        """Its cycles and parts; None if there is no such shift."""
         with self._changed:
-            return self._history.today(zone)
+            return self._history.made(zone, period)
+
+    def saved_totals(self, zone: str) -> dict[str, int]:
+        """Those that would outlast a power cut; or all, while nothing can be saved."""
+        return self._saved_totals.get(zone, {})
 
     def see(self, t: float | None) -> None:
         """The time of a good frame, several times a second, or None once the camera is blind."""
@@ -126,7 +133,10 @@ class Journal:
 
     def adopt(self, config: Config) -> None:
         with self._changed:
-            self._history.adopt(config, self._ledger.adopt_zones(config.zones))
+            self._history.adopt(config, renames := self._ledger.adopt_zones(config.zones))
+            self._saved_totals |= {new: self.counts(new)[0] for _, new in renames}
+            self._urgent |= bool(renames or config.shifts)  # a shift's count is read after a commit
+            self._changed.notify_all()
 
     def note(self, key: str) -> str:
         return self._ledger.notes.get(key, "")
@@ -191,13 +201,12 @@ class Journal:
 
     def _recount(self, store: Store) -> None:
         with self._changed:
-            if not (self._history.must_recount and self._loaded) or store.failure:
+            spans = list(self._history.periods().values())
+            if not (self._history.must_recount and self._loaded):
                 return
-            day = self._history.day()
-        if (stored := store.count_day(*day)) is not None:
+        if (stored := store.count_cycles(spans)) is not None:
             with self._changed:
-                if day == self._history.day():
-                    self._history.recount(stored)
+                self._history.recount(stored)
 
     def _load(self, store: Store) -> None:
         if (stored := store.load()) is None:
@@ -220,6 +229,7 @@ class Journal:
             if is_writable:
                 self._end_interrupted()
             self._ledger.add(stored)
+            self._saved_totals = {name: dict(zone.totals) for name, zone in stored.zones.items()}
             self._loaded = True
             self._saved_until = self._only_stored_until = stored.numbers.position
 
@@ -266,6 +276,7 @@ class Journal:
                 self._saved_until, dropped = ledger.numbers.position, pruned
                 self._end_interrupted()
                 self._recount(store)
+        self._saved_totals = self._saved_totals | {name: zone.totals for name, zone in ledger.zones.items()}
         self._release(entries, ledger.numbers, dropped)
 
     def _release(self, entries: list[Entry], numbers: Numbers, dropped: int) -> None:

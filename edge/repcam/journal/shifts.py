@@ -68,6 +68,12 @@ class Calendar:
             return shift.name, any(began <= ms < ended for began, ended in shift.work)
         return None, not self.has_shifts
 
+    def this_and_last(self, ms: int) -> tuple[Shift | None, Shift | None]:
+        """The one under way, and the last that has ended."""
+        found = self.shifts(ms - 8 * DAY, ms)
+        this = found.pop() if found and found[-1].ended > ms else None
+        return this, found[-1] if found else None
+
     def planned(self, since: int, until: int) -> np.ndarray:
         """(span, began or ended), in order. Shifts that follow each other make one span."""
         if not self.has_shifts:

@@ -6,25 +6,27 @@ import logging
 import os
 import sqlite3
 import threading
-import zlib
+import time
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import msgspec
 
 from repcam.errors import RepcamError
-from repcam.journal import database, totals_file
-from repcam.journal.database import Database, LaterFormatError, is_damage
+from repcam.journal import database, spare, totals_file
+from repcam.journal.damage import is_disk_fault, is_sound
+from repcam.journal.database import Database, LaterFormatError
 from repcam.journal.entry import Entry
 from repcam.journal.history.facts import Series
-from repcam.journal.history.keeper import count_day
+from repcam.journal.history.keeper import count_cycles
 from repcam.journal.history.tables import Batch
 from repcam.journal.ledger import Ledger
+from repcam.journal.salvage import salvage
+from repcam.system.files import replacing
 
 _IMPORTED = "imported"
-_FAULTS = (OSError, sqlite3.Error, ValueError, zlib.error)
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +39,21 @@ def has_journal(folder: Path) -> bool:
     return any(os.path.lexists(folder / name) for name in (database.NAME, totals_file.NAME))
 
 
+def is_claimed(folder: Path) -> bool:
+    """Whether a daemon keeps its journal here now."""
+    if os.name != "posix":
+        return False
+    import fcntl
+
+    with suppress(PermissionError), ExitStack() as stack:
+        stack.callback(os.close, claim := os.open(folder, os.O_RDONLY))
+        try:
+            fcntl.flock(claim, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
 class Store:
     """A fault of the disk raises nothing. It shows in `failure`, and the next call tries again."""
 
@@ -45,11 +62,14 @@ class Store:
         self.failure: str | None = None
         self.damage: str | None = None
         """What was set aside in this run."""
+        self.bug: str | None = None
+        """An error that came of neither the disk nor the file."""
         self.follows_unsaved_run = any(map(os.path.lexists, marks))
         self._folder, self._path, self._marks = folder, folder / database.NAME, marks
         self._database: Database | None = None
         self._claim: int | None = None
         self._imported: Path | None = None
+        self._spare = spare.Spare(folder)
         self._lock = threading.Lock()
         with suppress(OSError):
             self._claim_folder()
@@ -59,7 +79,7 @@ class Store:
         with self._lock:
             try:
                 ledger = self._read()
-            except (*_FAULTS, FolderInUseError) as error:
+            except Exception as error:
                 self._fail(error)
                 return None
             self._import_totals(ledger)
@@ -71,14 +91,17 @@ class Store:
         """As `Database.save`, but None if it failed."""
         with self._lock:
             try:
+                # Folding is the likeliest place for a bug, and the history is whole without it.
+                history = history and history._replace(may_fold=not self.bug)
                 pruned = self._open(writable=True).save(ledger, entries, after, history)
-            except (*_FAULTS, FolderInUseError) as error:
+            except Exception as error:
                 self._fail(error)
                 return None
             if self.failure:
                 log.info("%s is being saved again, with all that waited in memory", self._path)
             self.failure = None
             self._tidy()
+            self._copy(is_last=False)
             return pruned
 
     def entries(self, after: int, before: int, limit: int) -> list[Entry] | None:
@@ -88,21 +111,25 @@ class Store:
                 if not os.path.lexists(self._path):
                     return []
                 return self._open(writable=False).entries(after, before, limit)
-            except (*_FAULTS, FolderInUseError) as error:
+            except Exception as error:
                 self._fail(error)
-                return [] if is_damage(error) else None
+                # Events in memory must not wait behind damage that cannot be mended.
+                return [] if self.failure and not is_disk_fault(error) else None
 
-    def count_day(self, since: int, until: int) -> Counter[Series] | None:
-        """None if the history cannot be read now."""
+    def count_cycles(self, spans: Iterable[tuple[int, int]]) -> dict[tuple[int, int], Counter[Series]] | None:
+        """Those that ended in each span; None if the history cannot be read now."""
         with self._lock:
             try:
-                return count_day(self._open(writable=True).history, since, until)
-            except (*_FAULTS, FolderInUseError) as error:
+                if not os.path.lexists(self._path) or not (file := self._open(writable=False)).has_history:
+                    return {span: Counter() for span in spans}
+                return {span: count_cycles(file.history, *span) for span in spans}
+            except Exception as error:
                 self._fail(error)
                 return None
 
     def close(self) -> None:
         with self._lock:
+            self._copy(is_last=True)
             self._close_database()
             if self._claim is not None:
                 os.close(self._claim)
@@ -116,20 +143,24 @@ class Store:
         import fcntl
 
         claim = os.open(self._folder, os.O_RDONLY)
-        try:
-            fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(claim)
-            raise FolderInUseError(
-                f"{self._folder}: another repcam keeps its totals here; stop that one, "
-                "or give this one a config file and a state folder of its own"
-            ) from None
-        self._claim = claim
+        for wait_s in (0, 0.01, 0.2):  # `is_claimed` holds the lock for an instant
+            time.sleep(wait_s)
+            with suppress(BlockingIOError):
+                fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                self._claim = claim
+                return
+        os.close(claim)
+        raise FolderInUseError(
+            f"{self._folder}: another repcam keeps its totals here; stop that one, "
+            "or give this one a config file and a state folder of its own"
+        )
 
     def _open(self, *, writable: bool) -> Database:
         if self._database is None or self._database.writable < writable:
             self._close_database()
             self._claim_folder()
+            if writable and not os.path.lexists(self._path):
+                self._make_anew("it has gone" if os.path.lexists(self._folder / spare.NAME) else None)
             self._database = Database(self._path, writable=writable)
         return self._database
 
@@ -138,11 +169,10 @@ class Store:
             return self._open(writable=True).ledger()
         except LaterFormatError:
             raise
-        except _FAULTS as error:
+        except Exception as error:
             self._fail(error)
-        # It may have been set aside just now, or have never been made.
-        if self._path not in self._folder.iterdir() or not self._path.stat().st_size:
-            return Ledger()
+        if not {self._path, self._folder / spare.NAME} & set(self._folder.iterdir()):
+            return Ledger()  # it has never been made
         return self._open(writable=False).ledger()
 
     def _import_totals(self, ledger: Ledger) -> None:
@@ -156,7 +186,17 @@ class Store:
                 ledger.add(totals_file.parse_totals(data))
             ledger.notes[_IMPORTED], self._imported = digest, path
         except (OSError, ValueError, msgspec.DecodeError) as error:
-            self._set_aside(path, error)
+            kept = _free_name(path, "unread")
+            with suppress(OSError):
+                path = path.rename(kept)
+            self._note_damage(
+                totals_file.NAME, error, f"it is kept as {path.name}, and what it held is left out"
+            )
+
+    def _copy(self, *, is_last: bool) -> None:
+        if self._database and self._database.writable:
+            with suppress(sqlite3.Error):  # the next commit meets it too
+                self._spare.update(self._database, is_last=is_last)
 
     def _tidy(self) -> None:
         for mark in filter(os.path.lexists, self._marks):
@@ -169,29 +209,49 @@ class Store:
 
     def _fail(self, error: Exception) -> None:
         self._close_database()
-        if is_damage(error) and self._set_aside(self._path, error):
-            return
-        cause = getattr(error, "strerror", None) or error
-        cure = "" if isinstance(error, LaterFormatError) else "; free some space or replace the card"
+        cure = "; free some space or replace the card" if is_disk_fault(error) else ""
+        is_known = repr(error) in (self.bug or "")
+        if not (cure or is_known or isinstance(error, LaterFormatError | FolderInUseError)):
+            try:
+                with closing(database.connect(self._path, writable=False)) as link:
+                    is_damaged = not is_sound(link)
+                if is_damaged:
+                    return self._make_anew(error)
+                self.bug = f"{self._path} is sound, but repcam failed on it ({error!r}); please report that"
+                log.error("%s", self.bug, exc_info=error)
+            except (OSError, sqlite3.Error) as later:
+                error, cure = later, "; free some space or replace the card"
         if not self.failure:
+            cause = getattr(error, "strerror", None) or error
             self.failure = f"{self._path} cannot be written ({cause}), so counts are in memory only{cure}"
             log.error("%s", self.failure)
         for mark in self._marks:
             with suppress(OSError):
                 mark.touch(exist_ok=False)
 
-    def _set_aside(self, path: Path, error: Exception) -> bool:
-        """Whether it is out of the way."""
-        kept, known = path, self.damage
-        with suppress(OSError):
-            free = _free_name(path, "unread")
-            if os.path.lexists(wal := Path(f"{path}-wal")):
-                wal.rename(f"{free}-wal")
-            kept = path.rename(free)
-        self.damage = f"{path} is damaged ({error}); it is kept as {kept.name}, and what it held is left out"
+    def _make_anew(self, damage: Exception | str | None) -> None:
+        """The old file stays in its place until the new one is whole."""
+        path, kept, exists = self._path, _free_name(self._path, "unread"), os.path.lexists(self._path)
+        with replacing(path) as draft:
+            with database.creating(draft) as new:
+                if damage:
+                    old = database.connect(path, writable=False) if exists else sqlite3.connect(":memory:")
+                    with closing(old):
+                        spoilt = salvage(old, spare.read_spare(self._folder), new)
+            for ending in ("-wal", ""):
+                with suppress(FileNotFoundError):
+                    Path(f"{path}{ending}").rename(f"{kept}{ending}")
+        if damage:
+            lost = f"all but parts of {', '.join(sorted(spoilt))}" if spoilt else "all"
+            outcome = f"it is kept as {kept.name}, and a new one has {lost}"
+            self._note_damage(
+                path.name, damage, outcome if exists else f"a new one has the totals of {spare.NAME}"
+            )
+
+    def _note_damage(self, name: str, cause: Exception | str, outcome: str) -> None:
+        known, self.damage = self.damage, f"{self._folder / name} is damaged ({cause}); {outcome}"
         if self.damage != known:
             log.error("%s", self.damage)
-        return kept != path
 
     def _close_database(self) -> None:
         if self._database:

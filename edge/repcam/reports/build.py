@@ -9,44 +9,47 @@ from repcam.config.schema import Config, ZoneConfig
 from repcam.errors import InputError
 from repcam.journal import database
 from repcam.journal.history.facts import Fact
-from repcam.journal.history.recorder import IDLE_MARK_MS
-from repcam.journal.history.snapshot import Snapshot, read_snapshot, snapshot_of
-from repcam.journal.shifts import DAY, MINUTE, Calendar
+from repcam.journal.history.snapshot import FAR, LAG_MS, Snapshot, read_snapshot, snapshot_of
+from repcam.journal.shifts import DAY, MINUTE, Calendar, local
+from repcam.journal.store import is_claimed
 from repcam.reports.periods import cut_periods
-from repcam.reports.query import Query
+from repcam.reports.query import Query, with_shift
 from repcam.reports.report import Recording, Report
 from repcam.reports.zone import ZoneHistory
 
 MAX_YEARS = 20
-_LAG_MS = IDLE_MARK_MS + 10_000  # history that ends this long ago may only be waiting for its commit
-_FAR = 1 << 43  # the year 2248
+_LONGEST = MAX_YEARS * 366 * DAY
+_SURELY_PAST = 1_600_000_000_000  # the year 2020
 
 
 def read_report(folder: Path, config: Config, query: Query) -> Report:
     """Safe from any thread or process while the daemon runs. With no journal it has no cycles."""
     calendar, now = Calendar(config.shifts), time.time_ns() // 1_000_000
-    since, until = query.since or 0, query.until or _FAR
+    query = with_shift(query, calendar, now)
+    since, until = query.since or 0, query.until or FAR
     if has_history(folder):
-        snapshot = read_snapshot(folder, calendar, since, until)
+        snapshot = read_snapshot(folder, calendar, since, until, now if is_claimed(folder) else None)
     else:
         snapshot = snapshot_of([], calendar, since, until)
-    first, last = snapshot.extent() or (min(now, until - 1), now)
-    end = last if now - last < _LAG_MS else now
-    since, until = query.since or first, min(until, end if query.since or query.until else last)
+    if not (query.since or query.until):
+        since, until = _whole_history(snapshot, now)
+    else:
+        known = snapshot.extent(until=now + LAG_MS) or (min(now, until - 1), now)
+        since, until = query.since or known[0], min(until, known[1] if now - known[1] < LAG_MS else now)
     # What has been folded cannot be cut finer than its slots.
     if query.since and since < snapshot.folded_until:
         since = int((edges := calendar.slot_edges(since, since))[edges <= since][-1])
     if until == query.until and until < snapshot.folded_until:
         until = int((edges := calendar.slot_edges(until, until))[edges >= until][0])
     report = _report(snapshot, config, calendar, query._replace(since=since, until=until))
-    report.ongoing_from = now - _LAG_MS
+    report.ongoing_from = now - LAG_MS
     return report
 
 
 def report_recording(facts: Sequence[Fact], recording: Recording, config: Config, query: Query) -> Report:
     calendar = Calendar(config.shifts)
     ended = max((fact.ended for fact in facts), default=recording.began) + 1
-    since, until = max(query.since or 0, recording.began), min(query.until or _FAR, ended)
+    since, until = max(query.since or 0, recording.began), min(query.until or FAR, ended)
     if until <= since:
         raise InputError(f"{recording.name}: has nothing between --since and --until")
     snapshot = snapshot_of(facts, calendar, since, until)
@@ -64,14 +67,30 @@ def has_history(folder: Path) -> bool:
     return os.path.lexists(folder / database.NAME) or (folder.is_dir() and not os.access(folder, os.X_OK))
 
 
+def _whole_history(snapshot: Snapshot, now: int) -> tuple[int, int]:
+    """Less what a clock that was never set has put decades away."""
+    first, last = snapshot.extent() or (now, now)
+    if last - first <= _LONGEST:
+        return first, last
+    until = now + _LONGEST // 4 if now > _SURELY_PAST else last
+    near = snapshot.extent(None, until - _LONGEST + 2 * DAY, until) or (now, now)
+    year = local(first if first < near[0] else last).year
+    snapshot.warnings["clock"] = (
+        f"work that a wrong clock put in {year} is left out; --since or --until shows it"
+    )
+    return near
+
+
 def _report(snapshot: Snapshot, config: Config, calendar: Calendar, query: Query) -> Report:
     assert query.since is not None and query.until is not None
     since, until = query.since, max(query.until, query.since + 1)
-    if until - since > MAX_YEARS * 366 * DAY:
+    if until - since > _LONGEST:
         raise InputError(f"the report would span over {MAX_YEARS} years; give --since and --until")
     planned = calendar.planned(since, until)
     zones = {zone.name: zone for zone in config.zones}
     for name in snapshot.zones(since, until):  # some may have left the config
         zones.setdefault(name, ZoneConfig(name=name))
     histories = [ZoneHistory(snapshot, zone, since, until, planned) for zone in zones.values()]
-    return Report(histories, cut_periods(since, until, query.by, calendar), query.by)
+    return Report(
+        histories, cut_periods(since, until, query.by, calendar), query.by, warnings=snapshot.warnings
+    )

@@ -54,6 +54,7 @@ class Line(Struct, gc=False):
     availability: float | None
     performance: float | None
     stops: int
+    partial: bool
     activities: dict[str, Work]
     stoppages: list[Stoppage] | tuple[()]
     sets: list[WorkSet] | tuple[()]

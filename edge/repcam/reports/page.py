@@ -45,6 +45,8 @@ def render(report: Report) -> str:
         *_alarms(report),
         *_periods(report, periods),
     ]
+    if damage := report.warnings.get("damage"):
+        sections.insert(1, f'<section role="alert"><h2>Not whole</h2><p>{damage.capitalize()}.</p></section>')
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -114,7 +116,9 @@ def _periods(report: Report, zones: list[list[Line]]) -> Iterator[str]:
     heads = [report.by.title(), "Zone", *_PACE_HEADS, "Stopped", *["Availability", "Performance"] * has_ideal]
     rows = (
         [
-            f"{line.period} {line.shift or 'no shift'}" if report.by == "shift" else line.period,
+            f"{line.period} {line.shift or 'no shift'}{' (part)' * line.partial}"
+            if report.by == "shift"
+            else line.period,
             line.zone,
             *_pace(line),
             words.lasting(line.stopped_s),

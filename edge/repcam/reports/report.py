@@ -19,6 +19,7 @@ from repcam.reports.zone import AlarmSpan, Columns, Set, Spans, ZoneHistory
 MOST_LISTED = 16_000
 """Of stoppages, of sets and of alarms, shared among the zones."""
 LISTS = "stoppages", "sets", "alarms"
+_SLACK_S = 2.0  # a small step of the clock
 _AT_ONCE = 256  # periods that are Python objects at one time
 
 
@@ -46,7 +47,7 @@ class Report:
     ongoing_from: int | None = None
     """A stoppage that ends after this time has not been seen to end."""
     warnings: dict[str, str] = field(default_factory=dict)
-    """For each list that has turned out not to be whole."""
+    """For the history, and for each list, that has turned out not to be whole."""
 
     @property
     def since(self) -> int:
@@ -71,7 +72,12 @@ class Report:
         periods, stamps = self.periods, self._stamps
         (cycles, parts, _, median, low, high, drift), works, ideal = zone.work(periods.edges)
         running, planned, stopped, resting, blind, stops = zone.time(periods.edges)
-        off = (np.diff(periods.edges) / 1000 - running - stopped - resting - blind).clip(0).round(2)
+        seconds, noted = np.diff(periods.edges) / 1000, running + stopped + resting + blind
+        if (noted > seconds + _SLACK_S).any():
+            self.warnings["overlap"] = (
+                "a wrong clock has laid some work over other work; their times are scaled down to fit"
+            )
+        off, fit = (seconds - noted).clip(0).round(2), seconds / np.maximum(noted, seconds)
         with np.errstate(invalid="ignore", divide="ignore"):
             shares = planned / (planned + stopped) + 0 * ideal, ideal / planned
         figures = (
@@ -80,10 +86,7 @@ class Report:
             median,
             high - low,
             drift,
-            running,
-            stopped,
-            resting,
-            blind,
+            *(fit * time_s for time_s in (running, stopped, resting, blind)),
             off,
             *shares,
             stops,
@@ -93,6 +96,7 @@ class Report:
             Line,
             *(repeat(zone.name), periods.labels, periods.shifts, stamps, stamps[1:]),
             *map(_values, figures),
+            periods.are_partial(),
             _by_activity(works, len(periods)) if activities else repeat({}),
             *(map(listed.get, numbers, repeat(())) for listed in self._lists(zone, lists, int(stops.sum()))),
         )
@@ -104,7 +108,9 @@ class Report:
     def last(self, count: int) -> "Report":
         """The same for its last periods only."""
         periods = self.periods
-        periods = Periods(periods.edges[-count - 1 :], periods.labels[-count:], periods.shifts[-count:])
+        periods = Periods(
+            periods.edges[-count - 1 :], periods.labels[-count:], periods.shifts[-count:], periods.cut
+        )
         return replace(
             self, periods=periods, zones=[zone.from_on(int(periods.edges[0])) for zone in self.zones]
         )

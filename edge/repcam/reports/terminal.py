@@ -67,17 +67,22 @@ def _figures(report: Report) -> Iterator[str]:
         {one: one for one in ("zone", *(zone.name for zone in report.zones))}
         | {(one,): f"  {one}" for one in activities if has_names}
     )
-    keys = [("period", None), ("", None), *zip(periods.labels, periods.shifts, strict=True)]
-    labels = _aligned({key: f"{key[0]} {key[1] or ''}".rstrip() + "  " if report.by else "" for key in keys})
+    keys = [
+        ("period", None, False),
+        ("", None, False),
+        *zip(periods.labels, periods.shifts, periods.are_partial(), strict=True),
+    ]
+    texts = {key: f"{key[0]} {key[1] or ''}{' (part)' * key[2]}".rstrip() + "  " for key in keys}
+    labels = _aligned(texts if report.by else dict.fromkeys(keys, ""))
     longest_s = int(np.diff(periods.edges).max()) // 1000
     count, time = max(len(str(longest_s)) + 1, 6), len(words.clock(longest_s))
     widths = count, count, 7, 6, 6, time, time, count - 1, time, time, time
     # Without an ideal, the last two columns are cut to nothing.
     form = "%s%s" + "".join(f"  %{width}s" for width in widths) + ("  %6s  %5s" if has_ideal else "%.0s%.0s")
-    yield form % (labels["period", None], names["zone"], *_HEADS, "avail.", "perf.")
+    yield form % (labels["period", None, False], names["zone"], *_HEADS, "avail.", "perf.")
     for line in report.lines(lists=(), activities=has_names):
         yield form % (
-            labels[line.period, line.shift],
+            labels[line.period, line.shift, line.partial],
             names[line.zone],
             line.cycles,
             line.parts,
@@ -97,7 +102,7 @@ def _figures(report: Report) -> Iterator[str]:
             if name != REPEATING or len(line.activities) > 1:
                 pace = _fixed(work.cycle_s), _fixed(work.spread_s), _signed(work.drift_s)
                 cells = work.cycles, work.parts, *pace, words.clock(round(work.running_s)), *[""] * 7
-                yield (form % (labels["", None], names[name,], *cells)).rstrip()
+                yield (form % (labels["", None, False], names[name,], *cells)).rstrip()
 
 
 def _aligned(texts: dict[Any, str]) -> dict[Any, str]:

@@ -117,11 +117,15 @@ class ZoneHistory:
             for row in _newest(self._snapshot.rows(Table.SETS, number, 2 * most), self.until, 2 * most)
         ]
         sets: list[Set] = []
+        places: dict[tuple[str, int], int] = {}  # by activity and end, as a wrong clock may interleave two
         for (ended, length, is_first, reps), activity in sorted(pieces):
-            if not is_first and sets and sets[-1].activity == activity:
-                sets[-1] = Set(sets[-1].began, ended, activity, sets[-1].reps + reps)
+            place = places.pop((activity, ended - length), len(sets) - 1)
+            if not is_first and sets and sets[place].activity == activity:
+                sets[place] = sets[place]._replace(ended=ended, reps=sets[place].reps + reps)
             else:
+                place = len(sets)
                 sets.append(Set(ended - length, ended, activity, reps))
+            places[activity, ended] = place
         return [one for one in sets if self.since <= one.ended < self.until][-most:]
 
     def alarms(self, most: int) -> list[AlarmSpan]:

@@ -101,7 +101,7 @@ class Outputs:
         if config.prometheus:
             from repcam.sinks.prometheus import PrometheusSink
 
-            wanted["prometheus"] = PrometheusSink
+            wanted["prometheus"] = lambda: PrometheusSink(self.journal.saved_totals)
         if config.modbus:
             from repcam.sinks.modbus import ModbusSink
 

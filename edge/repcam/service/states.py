@@ -63,7 +63,8 @@ class ZoneStates:
     def _state(self, name: str, view: ZoneView, held: list[str | None]) -> ZoneState:
         status, activities = view.status, self._activities.get(name, ())
         totals, last_count = self._journal.counts(name)
-        today_cycles, today_parts = self._journal.today(name)
+        today_cycles, today_parts = self._journal.made(name, "today") or (0, 0)
+        shift, last_shift = self._journal.made(name, "shift"), self._journal.made(name, "last_shift")
         return ZoneState(
             activity=status.activity,
             running=status.running,
@@ -73,7 +74,9 @@ class ZoneStates:
             total=sum(totals.values()),
             totals=dict.fromkeys(activities, 0) | totals,
             today_cycles=today_cycles,
-            today_parts=round(today_parts, 3) if today_parts % 1 else int(today_parts),
+            today_parts=_tidy(today_parts),
+            shift_parts=_tidy(shift[1]) if shift else None,
+            last_shift_parts=_tidy(last_shift[1]) if last_shift else None,
             cycle_s=view.cycle_s and round(float(view.cycle_s), 3),
             stopped_s=int(view.stopped_s),
             alarms=view.alarms,
@@ -83,3 +86,7 @@ class ZoneStates:
             motion=_MOTION in held,
             bundle=self._bundles.get(name),
         )
+
+
+def _tidy(parts: float) -> float:
+    return round(parts, 3) if parts % 1 else int(parts)

@@ -92,8 +92,9 @@ class Watch:
         return ZoneView(status, moving, monitor.standstill.cycle_s, stopped_s, tuple(monitor.raised))
 
     def _look(self, t: float) -> list[Alarm]:
-        if not 0 <= t - self._looked_t < SILENT_S:
-            self.monitors.restart(t)
+        wall_s = self._wall_ms(t) // 1000 if self._wall_ms else 0
+        for monitor in self.monitors.values() if not 0 <= t - self._looked_t < SILENT_S else ():
+            monitor.resume(t, wall_s)
         self._on_sight(t)
         alarms = self.check_shift()
         for zone in self.zones:
@@ -101,7 +102,8 @@ class Watch:
             was_moving = presence.is_moving(self._looked_t)
             presence.look(t, zone.pipeline.motion_mask())
             self.has_news |= presence.is_moving(t) != was_moving
-            monitor.standstill.note_motion(presence.stirred_t)
+            monitor.standstill.see(t, presence.stirred_t)
+            monitor.remember(t, wall_s)
             if self._is_planned:
                 alarms += monitor.look(t, running=zone.pipeline.status.running)
         self._looked_t = t

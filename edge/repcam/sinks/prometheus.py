@@ -1,7 +1,7 @@
 """The state as Prometheus metrics. docs/prometheus.md lists them."""
 
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import Any
@@ -14,6 +14,7 @@ from repcam.config.schema import Config, ZoneConfig
 from repcam.sinks.listener import PolledSink, Server
 from repcam.sinks.state import CAMERA_STATES, State, ZoneState
 
+Totals = Callable[[str], dict[str, int]]
 _ZONE_GAUGES = {
     "running": "1 while a bout is under way.",
     "moving": "1 while anything moves in the zone.",
@@ -27,6 +28,11 @@ _ZONE_GAUGES = {
 
 class PrometheusSink(PolledSink):
     key = "prometheus"
+
+    def __init__(self, totals: Totals) -> None:
+        """`totals` must never fall, even after a power cut: Prometheus would take that for a reset to 0."""
+        super().__init__()
+        self.totals = totals
 
     def handler(self, request: socket.socket, client: Any, server: Server) -> BaseHTTPRequestHandler:
         return _Scrape(self, request, client, server)
@@ -46,7 +52,7 @@ class _Scrape(BaseHTTPRequestHandler):
         elif (state := self._sink.state) is None:
             self.send_error(HTTPStatus.SERVICE_UNAVAILABLE, explain="repcam is starting, or hangs")
         else:
-            body = generate_latest(_Metrics(state, self._sink.config))
+            body = generate_latest(_Metrics(state, self._sink.config, self._sink.totals))
             self.send_response(HTTPStatus.OK)
             self.send_header("Content-Type", CONTENT_TYPE_PLAIN_0_0_4)
             self.send_header("Content-Length", str(len(body)))
@@ -58,8 +64,8 @@ class _Scrape(BaseHTTPRequestHandler):
 
 
 class _Metrics(Collector):
-    def __init__(self, state: State, config: Config) -> None:
-        self._state = state
+    def __init__(self, state: State, config: Config, totals: Totals) -> None:
+        self._state, self._totals = state, totals
         self._zones = [(zone, state.zones[zone.name]) for zone in config.zones if zone.name in state.zones]
 
     def collect(self) -> list[Metric]:
@@ -87,7 +93,7 @@ class _Metrics(Collector):
             GaugeMetricFamily(f"repcam_{key}", text, labels=["zone"]) for key, text in _ZONE_GAUGES.items()
         ]
         for zone, state in self._zones:
-            for activity, total in state.totals.items():
+            for activity, total in (dict.fromkeys(state.totals, 0) | self._totals(zone.name)).items():
                 cycles.add_metric([zone.name, activity], total)
             for alarm in zone.alarms:
                 alarms.add_metric([zone.name, alarm], alarm in state.alarms)

@@ -18,8 +18,8 @@ class Machine:
         monitor, until = self.monitors["a"], self.t + seconds
         while self.t < until:
             self.t = min(self.t + 1, until)
-            if moving:
-                monitor.standstill.note_motion(self.t)
+            monitor.standstill.see(self.t, self.t if moving else -np.inf)
+            monitor.remember(self.t, int(self.t))
             self.alarms += monitor.look(self.t, running=running)
 
     def work(self, times, *, late=0, activity="repeating"):
@@ -112,6 +112,33 @@ def test_alarms_and_the_usual_pace_outlast_a_restart():
     assert after.story == [("stopped", "recovered")]
     assert Machine(before.monitors.note).story == [("stopped", "changed")]
     assert Machine("not JSON").story == []
+
+
+@pytest.mark.parametrize(("unseen_s", "looks"), [(2, 4), (60, 4), (600, None)])
+@pytest.mark.parametrize("restarts", [False, True])
+def test_short_times_unseen_only_halt_the_time_standing(unseen_s, looks, restarts):
+    machine, raised = Machine(down_after_s=60, ideal_cycle_s=4), []
+    machine.work([4] * 10)
+    for look in range(1, 9):
+        machine.stand(20)
+        raised += [look] * len(machine.alarms)
+        machine.alarms, t = [], machine.t + unseen_s
+        if restarts:
+            machine = Machine(machine.monitors.note, down_after_s=60, ideal_cycle_s=4)
+        machine.t = t
+        machine.monitors["a"].resume(t, int(t))
+    assert raised == ([looks] if looks else [])
+
+
+def test_a_machine_that_restarted_unseen_raises_nothing():
+    machine = Machine(down_after_s=60)
+    machine.work([10] * 5)
+    machine.stand(58)
+    machine.t += 30
+    machine.monitors["a"].resume(machine.t, 0)
+    machine.stand(8)
+    machine.work([10] * 5)
+    assert machine.story == []
 
 
 def test_slow_work_before_a_break_raises_nothing_after_it():

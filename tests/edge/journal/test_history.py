@@ -215,7 +215,7 @@ def test_work_before_the_clock_is_set_lands_in_the_right_hour(plant, by_ntp, res
         plant.work([60])
     plant.set_clock("2025-03-03 08:31:01", is_set=by_ntp)
     plant.commit()
-    assert plant.journal.today("press") == (121, 121)
+    assert plant.journal.made("press", "today") == (121, 121)
     plant.work([60] * 100)
     plant.stop()
     assert [cycles for _, cycles in counts(plant, "hour")] == [29, 60, 60, 60, 12]
@@ -239,9 +239,9 @@ def test_todays_count_outlasts_a_restart_and_ends_at_midnight(plant):
     plant.work([60] * 150)
     plant.stop()
     plant.start(zones=zones)
-    assert plant.journal.today("press") == (150, 450)
+    assert plant.journal.made("press", "today") == (150, 450)
     plant.work([60] * 40)
-    assert plant.journal.today("press") == (11, 33)
+    assert plant.journal.made("press", "today") == (11, 33)
 
 
 def test_history_follows_a_renamed_zone_and_keeps_the_parts_of_its_time(plant):
@@ -249,7 +249,7 @@ def test_history_follows_a_renamed_zone_and_keeps_the_parts_of_its_time(plant):
     plant.work([60] * 100)
     plant.reload(zones=[{"name": "ram", "parts_per_cycle": 4}])
     plant.work([60] * 10)
-    assert plant.journal.today("ram") == (110, 240)
+    assert plant.journal.made("ram", "today") == (110, 240)
     plant.stop()
     assert [(line.zone, line.cycles, line.parts, line.stopped_s) for line in plant.lines()] == [
         ("ram", 110, 240, 0)

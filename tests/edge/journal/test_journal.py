@@ -1,3 +1,4 @@
+import errno
 import json
 import shutil
 import sqlite3
@@ -29,7 +30,7 @@ def disk(monkeypatch):
 
     def save_unless_full(*arguments):
         if not works.is_set():
-            raise sqlite3.OperationalError("database or disk is full")
+            raise OSError(errno.ENOSPC, "No space left on device")
         return save(*arguments)
 
     works.set()
@@ -263,3 +264,16 @@ def test_a_cloned_card_in_another_board_is_another_device(tmp_path, monkeypatch)
 
     monkeypatch.setattr(device, "SERIAL", tmp_path / "serial")
     assert name(b"10000000a1\0") == name(b"10000000a1\0") != name(b"10000000b2\0")
+
+
+def test_saved_totals_never_pass_what_a_power_cut_would_leave(tmp_path):
+    with opened(tmp_path / "a") as journal:
+        journal.record(bout(3))
+        journal.flush()
+        journal.record(cycles(5))
+        shutil.copytree(tmp_path / "a", tmp_path / "cut")
+        assert (journal.saved_totals("all"), journal.counts("all")[0]) == ({"sawing": 3}, {"sawing": 8})
+        journal.flush()
+        wait_for(lambda: journal.saved_totals("all") == {"sawing": 8})
+    with opened(tmp_path / "cut") as journal:
+        assert journal.saved_totals("all") == {"sawing": 3}

@@ -72,7 +72,7 @@ def test_json_csv_and_the_terminal_give_the_same_figures(invoke, day):
     assert rows[0]["from"] == "2025-03-03 08:30:01"
     assert table(invoke("--csv", "--decimal-comma"), delimiter=";")[0]["cycle_s"] == "4,5"
     text = invoke("--by", "shift").stdout
-    assert re.search(r"06:00 1-2 +=1.* 333 +666 +4\.50 +0\.00 +\+0\.00 +0:24:59 +0:05:00 +1 ", text)
+    assert re.search(r"06:00 1-2 \(part\) +=1.* 333 +666 +4\.50 +0\.00 +\+0\.00 +0:24:59 +0:05:00 +1 ", text)
     assert re.search(r"@curl +1000 +2025-03-03 08:50:01", text)
 
 

@@ -8,6 +8,9 @@ import numpy as np
 
 from repcam.config.schema import LINE_PAUSE_S, ZoneConfig
 
+BRIDGED_S = 90.0
+"""A stoppage goes on through so long a time unseen, which allows for a reboot."""
+
 
 class Series(NamedTuple):
     """Whose a fact is, with the settings of its time, so that a later config cannot rewrite the past."""

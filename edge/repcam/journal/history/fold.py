@@ -18,7 +18,7 @@ import numpy as np
 
 from repcam.journal.history import spans
 from repcam.journal.history.blocks import QUANTILES, Table
-from repcam.journal.history.facts import Kind, Series
+from repcam.journal.history.facts import BRIDGED_S, Kind, Series
 from repcam.journal.shifts import DAY, MINUTE, Calendar
 
 _RECENT = 5
@@ -26,7 +26,7 @@ _PAUSE_CYCLES, _PAUSE_MS = 1.5, 2000  # a little under what ends a bout
 _EDGE_CYCLES, _EDGE_MS = 2, 3000  # the part of a cycle that was cut off, and the rest beside it
 
 
-class Progress(msgspec.Struct):
+class Progress(msgspec.Struct, omit_defaults=True):
     """A zone's last watch: an unbroken time in which the camera saw."""
 
     series: int
@@ -35,6 +35,8 @@ class Progress(msgspec.Struct):
     has_worked: bool = False
     recent: list[int] = []
     """The last cycle times."""
+    stood_until: int = 0
+    """When an earlier watch ended within a stoppage, if no work has been seen since."""
 
 
 class Folder:
@@ -96,7 +98,8 @@ class Folder:
             if start is not None:
                 if progress:
                     self._end_watch(progress)
-                progress = Progress(0, start, start, recent=progress.recent if progress else [])
+                earlier = (progress.recent, progress.stood_until) if progress else ([], 0)
+                progress = Progress(0, start, start, False, *earlier)
                 self.progress[zone] = progress
             if progress:
                 is_seen = watch["kind"] == Kind.SEEN
@@ -119,15 +122,16 @@ class Folder:
         if len(gaps) and gaps[0] == 0 and not progress.has_worked:
             limits[0] = self._edge_limit(progress, usual[0], 1)
         stoppages = gaps[began[gaps] - worked_until[gaps] > limits]
-        self._add_stoppages(progress.series, worked_until[stoppages], began[stoppages])
-        progress.gap_began, progress.has_worked = int(worked_until[-1]), True
+        self._add_stoppages(progress, worked_until[stoppages], began[stoppages])
+        progress.gap_began, progress.has_worked, progress.stood_until = int(worked_until[-1]), True, 0
         progress.recent = times[-_RECENT:].tolist()
 
     def _end_watch(self, progress: Progress) -> None:
         began, ended = np.array([progress.gap_began]), np.array([progress.seen_until])
         usual = float(np.median(progress.recent or [0]))
         if ended[0] - began[0] > self._edge_limit(progress, usual, 1 if progress.has_worked else 2):
-            self._add_stoppages(progress.series, began, ended)
+            self._add_stoppages(progress, began, ended)
+            progress.stood_until = progress.seen_until
         elif not progress.has_worked:  # too short a look to tell
             self._add_spans(Table.BLIND, progress.series, began, ended)
             self._add_time(progress.series, began, ended, (-1, 0, 1))
@@ -137,16 +141,22 @@ class Folder:
         usual = usual or 1000 * settings.cycle_s
         return max(edges * _EDGE_CYCLES * usual + _EDGE_MS, 1000 * settings.pause_s)
 
-    def _add_stoppages(self, series: int, began: np.ndarray, ended: np.ndarray) -> None:
+    def _add_stoppages(self, progress: Progress, began: np.ndarray, ended: np.ndarray) -> None:
+        """One that was under way just before this watch goes on, but the time unseen adds to no sum."""
         if not len(began):
             return
-        is_long = ended - began >= MINUTE
-        self._add_spans(Table.STOPPAGES, series, began[is_long], ended[is_long])
-        self._add_spans(Table.SHORT_STOPPAGES, series, began[~is_long], ended[~is_long])
+        series, listed = progress.series, began.copy()
+        goes_on = bool(
+            began[0] == progress.gap_began and 0 <= began[0] - progress.stood_until <= 1000 * BRIDGED_S
+        )
+        listed[0] = progress.stood_until if goes_on else began[0]
+        is_long = ended - listed >= MINUTE
+        self._add_spans(Table.STOPPAGES, series, listed[is_long], ended[is_long])
+        self._add_spans(Table.SHORT_STOPPAGES, series, listed[~is_long], ended[~is_long])
         # A machine that still stands when work should begin again has stopped anew.
         resumed = self._calendar.planned(int(began[0]), int(ended[-1]))[:, 0]
         late = resumed[spans.within(np.column_stack([began + 1, ended]), resumed)]
-        self._add_time(series, began, ended, (-1, 1, 0), np.append(began, late))
+        self._add_time(series, began, ended, (-1, 1, 0), np.append(began[goes_on:], late))
 
     def _add_cycles(self, series: int, ended: np.ndarray, length: np.ndarray, is_first: np.ndarray) -> None:
         self._add(Table.CYCLES, series, ended, length, is_first)

@@ -1,8 +1,10 @@
-"""The history as the journal holds it between two commits, and each zone's count for today."""
+"""The history as the journal holds it between two commits, and the counts of today and the last shifts."""
 
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import product
+from typing import Literal
 
 import numpy as np
 
@@ -13,7 +15,10 @@ from repcam.journal.history.blocks import CYCLES, ENDED, Table, unpack
 from repcam.journal.history.facts import Fact, Kind, Series
 from repcam.journal.history.recorder import Recorder
 from repcam.journal.history.tables import Batch, HistoryTables
-from repcam.journal.shifts import Calendar, day_around
+from repcam.journal.shifts import MINUTE, Calendar, day_around
+
+Period = Literal["today", "shift", "last_shift"]
+Span = tuple[int, int]
 
 
 class Keeper:
@@ -22,36 +27,48 @@ class Keeper:
     def __init__(self) -> None:
         self.recorder = Recorder(clocks.since_boot)
         self.must_recount = True
-        """Whether today's counts must be read from the disk, as after a start or a step of the clock."""
+        """Whether the counts must be read from the disk, as after a start or a step of the clock."""
         self._run, self._clock, self._calendar = secrets.randbits(47), clocks.read_clock(), Calendar()
         self._is_clock_saved = True  # there is no fact yet that needs it
         self._renames: list[tuple[str, str]] = []
-        self._day, self._today = (0, 0), Counter[Series]()
+        self._periods: dict[Period, Span] = {}
+        self._minute, self._counts = -1, dict[Span, Counter[Series]]()
 
     def adopt(self, config: Config, renames: Sequence[tuple[str, str]]) -> None:
         self.recorder.adopt_zones(config.zones)
-        self._calendar = Calendar(config.shifts)
+        self._calendar, self._minute = Calendar(config.shifts), -1
         self._renames += renames
-        self._today = _renamed(self._today, renames)
+        _rename(self._counts.values(), renames)
 
     def add(self, event: Cycle | Alarm) -> None:
         self._count([self.recorder.add(event)])
 
-    def today(self, zone: str) -> tuple[int, float]:
-        """Its cycles and parts."""
-        self.day()
-        own = [(series.parts_per_cycle, n) for series, n in self._today.items() if series.zone == zone]
+    def made(self, zone: str, period: Period) -> tuple[int, float] | None:
+        """Its cycles and parts; None if there is no such shift."""
+        if not (span := self.periods().get(period)):
+            return None
+        own = [(series.parts_per_cycle, n) for series, n in self._counts[span].items() if series.zone == zone]
         return sum(cycles for _, cycles in own), sum(parts * cycles for parts, cycles in own)
 
-    def day(self) -> tuple[int, int]:
-        if not self._day[0] <= (now := clocks.since_boot() + self._clock.offset) < self._day[1]:
-            self._day, self._today = day_around(now), Counter()
-        return self._day
+    def periods(self) -> dict[Period, Span]:
+        """Each begins on a whole minute. A shift that has just ended keeps its count."""
+        if (minute := (clocks.since_boot() + self._clock.offset) // MINUTE) != self._minute:
+            this, last = self._calendar.this_and_last(now := minute * MINUTE)
+            self._minute, self._periods = minute, {"today": day_around(now)}
+            if this:
+                self._periods["shift"] = this.began, this.ended
+            if last:
+                self._periods["last_shift"] = last.began, last.ended
+            self.must_recount |= any(span not in self._counts for span in self._periods.values())
+            self._counts = {span: self._counts.get(span, Counter()) for span in self._periods.values()}
+        return self._periods
 
-    def recount(self, stored: Counter[Series]) -> None:
-        self._today, self.must_recount = stored, False
-        self._count(self.recorder.facts)
-        self._today = _renamed(self._today, self._renames)
+    def recount(self, stored: dict[Span, Counter[Series]]) -> None:
+        """Unless the periods have moved on while those were read."""
+        if stored.keys() == set(self.periods().values()):
+            self._counts, self.must_recount = stored, False
+            self._count(self.recorder.facts)
+            _rename(self._counts.values(), self._renames)
 
     def take(self, clock: clocks.Clock, *, is_last: bool) -> Batch | None:
         """What to commit, if anything is due."""
@@ -71,12 +88,15 @@ class Keeper:
         self._renames[:0], self._is_clock_saved = batch.renames, False
 
     def _count(self, facts: Iterable[Fact]) -> None:
-        midnight = self.day()[0] - self._clock.offset
-        self._today.update(f.series for f in facts if f.kind <= Kind.FIRST_CYCLE and f.ended >= midnight)
+        self.periods()
+        for fact in (fact for fact in facts if fact.kind <= Kind.FIRST_CYCLE):
+            for (began, ended), counts in self._counts.items():
+                if began <= fact.ended + self._clock.offset < ended:
+                    counts[fact.series] += 1
 
 
-def count_day(tables: HistoryTables, since: int, until: int) -> Counter[Series]:
-    """The stored cycles of a day."""
+def count_cycles(tables: HistoryTables, since: int, until: int) -> Counter[Series]:
+    """Those that are stored, and ended in this time."""
     series, counts = tables.series(), Counter[Series]()
     for number, settings in series.items():
         rows = unpack(Table.WORK, tables.blocks(Table.WORK, number, since, until))
@@ -89,8 +109,7 @@ def count_day(tables: HistoryTables, since: int, until: int) -> Counter[Series]:
     return counts
 
 
-def _renamed(counts: Counter[Series], renames: Sequence[tuple[str, str]]) -> Counter[Series]:
-    for old, new in renames:
+def _rename(periods: Iterable[Counter[Series]], renames: Sequence[tuple[str, str]]) -> None:
+    for counts, (old, new) in product(periods, renames):
         for series in [series for series in counts if series.zone == old]:
             counts[series._replace(zone=new)] += counts.pop(series)
-    return counts

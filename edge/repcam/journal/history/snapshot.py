@@ -7,18 +7,28 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from repcam.errors import InputError, RepcamError
 from repcam.journal import database
-from repcam.journal.history.blocks import ENDED, LENGTH, Table, unpack
-from repcam.journal.history.facts import Fact, Series, packed
+from repcam.journal.damage import is_disk_fault
+from repcam.journal.history.blocks import Table, unpack
+from repcam.journal.history.facts import PACKED, Fact, Kind, Series, packed
 from repcam.journal.history.fold import Folder
+from repcam.journal.history.recorder import IDLE_MARK_MS
 from repcam.journal.history.tables import HistoryTables
-from repcam.journal.shifts import Calendar
+from repcam.journal.salvage import salvage
+from repcam.journal.shifts import DAY, Calendar
+from repcam.journal.spare import read_spare
 
+FAR = 1 << 43  # the year 2248
+LAG_MS = IDLE_MARK_MS + 10_000
+"""History that ends this long ago may only be waiting for its commit."""
+_NEWS_MS = 6000  # within which any change is committed
 _MOST_CYCLE_BYTES = 2 << 20  # about a million cycles
+_DAMAGED = "a part of the history is damaged and left out, so figures may be too low; replace the card"
 
 _Key = tuple[Table, int]
 
@@ -29,24 +39,27 @@ class Snapshot:
         self.series, self.folded_until, self.progress = series, folded_until, folder.progress
         self.blocks: dict[_Key, list[tuple[int, bytes]]] = {}
         self._fresh = folder.rows
+        self.warnings: dict[str, str] = {}
+        """Blocks are unpacked only when needed, so damage may show late."""
 
-    def extent(self, zone: str | None = None) -> tuple[int, int] | None:
-        """From the first moment that is known, of one zone or any, to just after the last."""
-        parts = []
+    def extent(self, zone: str | None = None, since: int = 0, until: int = FAR) -> tuple[int, int] | None:
+        """From the first moment that is known in this time, of one zone or any, to just after the last."""
+        parts = [np.zeros((0, 2), np.int64)]
         for number in (number for number, one in self.series.items() if zone in (None, one.zone)):
             for table in (Table.SEEN, Table.BLIND, Table.SETS):
-                stored = self.blocks.get((table, number), [])
+                stored = [one for one in self.blocks.get((table, number), []) if since - DAY < one[0] < until]
                 if (fresh := self._fresh.get((table, number), [])) or stored:
-                    parts.append(unpack(table, stored[:1] + stored[-1:], fresh))
-        if not parts:
-            return None
-        first = min((rows[:, ENDED] - rows[:, LENGTH]).min() for rows in parts)
-        return int(first), int(max(rows[:, ENDED].max() for rows in parts)) + 1
+                    # The outermost blocks may hold nothing of this time, and any may be damaged.
+                    rows = self._unpack(table, stored[:2] + stored[2:][-2:], fresh)
+                    parts.append((self._unpack(table, stored, fresh) if self.warnings else rows)[:, :2])
+        ended, length = np.concatenate(parts).T
+        inside = (since < ended) & (ended - length < until)
+        return (int((ended - length)[inside].min()), int(ended[inside].max()) + 1) if inside.any() else None
 
     def zones(self, since: int, until: int) -> list[str]:
         """Those with history in this time."""
         names = dict.fromkeys(one.zone for one in self.series.values())
-        return [name for name in names if (span := self.extent(name)) and span[0] < until and since < span[1]]
+        return [name for name in names if self.extent(name, since, until)]
 
     def rows(self, table: Table, series: int, newest: int | None = None, since: int = 0) -> np.ndarray:
         """Older blocks are left out once there are `newest` rows, and so are those before `since`."""
@@ -55,10 +68,20 @@ class Snapshot:
             return table.empty()
         stored = stored[bisect_left(stored, (since - table.block_ms,)) :]
         days = len(stored) if newest is None else 1
-        rows = unpack(table, stored[-days:], fresh)
+        rows = self._unpack(table, stored[-days:], fresh)
         while days < len(stored) and len(rows) <= (newest or 0):
-            rows = unpack(table, stored[-(days := 4 * days) :], fresh)
+            rows = self._unpack(table, stored[-(days := 4 * days) :], fresh)
         return rows
+
+    def _unpack(
+        self, table: Table, blocks: list[tuple[int, bytes]], fresh: Sequence[np.ndarray]
+    ) -> np.ndarray:
+        try:
+            return unpack(table, blocks, fresh)
+        except (ValueError, TypeError, zlib.error):
+            self.warnings["damage"] = _DAMAGED
+            parts = [self._unpack(table, [one], ()) for one in blocks] if len(blocks) > 1 else []
+            return unpack(table, [], [*parts, *fresh])
 
 
 def snapshot_of(facts: Sequence[Fact], calendar: Calendar, since: int, until: int) -> Snapshot:
@@ -70,8 +93,8 @@ def snapshot_of(facts: Sequence[Fact], calendar: Calendar, since: int, until: in
     return Snapshot(series, folder)
 
 
-def read_snapshot(folder: Path, calendar: Calendar, since: int, until: int) -> Snapshot:
-    """Single cycles are left out if they are too many to draw or list."""
+def read_snapshot(folder: Path, calendar: Calendar, since: int, until: int, now: int | None) -> Snapshot:
+    """`now` is given while the daemon runs. Single cycles are left out if too many to draw or list."""
     if not os.access(path := folder / database.NAME, os.R_OK):
         raise InputError(f"{path}: may not be read by this user; run this with sudo")
     try:
@@ -81,23 +104,38 @@ def read_snapshot(folder: Path, calendar: Calendar, since: int, until: int) -> S
         with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as link:
             link.execute("BEGIN")
             (version,) = link.execute("PRAGMA user_version").fetchone()
+            if version < 1:
+                raise sqlite3.DatabaseError("it has been emptied")
             if version != database.FORMAT:
                 cure = "upgrade repcam" if version > database.FORMAT else "restart repcam, and it keeps one"
                 raise InputError(f"{path}: has format {version}, with no history that can be read; {cure}")
-            return _take(link, calendar, since, until)
-    except (sqlite3.Error, zlib.error) as error:
+            try:
+                return _take(link, calendar, since, until, now)
+            except Exception as error:
+                if is_disk_fault(error):
+                    raise
+            with TemporaryDirectory() as scratch, database.creating(Path(scratch, database.NAME)) as copy:
+                spoilt = salvage(link, read_spare(folder), copy)
+                snapshot = _take(copy, calendar, since, until, now)
+            if spoilt & {"series", "log", "progress", "blocks"}:
+                snapshot.warnings["damage"] = _DAMAGED
+            return snapshot
+    except sqlite3.Error as error:
         raise RepcamError(
             f"{path}: cannot be read ({error}); `systemctl status repcam` may say why"
         ) from None
 
 
-def _take(link: sqlite3.Connection, calendar: Calendar, since: int, until: int) -> Snapshot:
+def _take(link: sqlite3.Connection, calendar: Calendar, since: int, until: int, now: int | None) -> Snapshot:
     tables = HistoryTables(link)
     series, progress = tables.series(), tables.progress()
     folded_until = max((watch.seen_until for watch in progress.values()), default=0)
     folder = Folder(calendar, series, progress, (since, until))
+    facts = np.zeros(0, PACKED)
     for facts in tables.unfolded():
         folder.fold(facts)
+    if now:
+        folder.fold(_unchanged_since(facts, now))
     folder.end_watches()
     snapshot = Snapshot(series, folder, folded_until)
     query = "SELECT total(size) FROM blocks WHERE kind = ? AND began BETWEEN ? AND ?"
@@ -106,3 +144,15 @@ def _take(link: sqlite3.Connection, calendar: Calendar, since: int, until: int) 
         for number in series:
             snapshot.blocks[table, number] = tables.blocks(table, number, since, until)
     return snapshot
+
+
+def _unchanged_since(facts: np.ndarray, now: int) -> np.ndarray:
+    """A daemon with no news commits only once a minute. So the camera still sees, or not, as it last did."""
+    marks = facts[np.isin(facts["kind"], (Kind.SEEN, Kind.BLIND))]
+    ended = marks["ended"][-1] if len(marks) else 0
+    marks = marks[
+        (marks["ended"] == ended) & (marks["kind"] == marks["kind"][-1:]) & (_NEWS_MS < now - ended < LAG_MS)
+    ]
+    marks = marks[np.unique(marks["series"], return_index=True)[1]]
+    marks["ended"], marks["length"] = now - _NEWS_MS, now - _NEWS_MS - ended
+    return marks

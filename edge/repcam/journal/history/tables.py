@@ -50,6 +50,7 @@ class Batch(NamedTuple):
     facts: Sequence[Fact]
     renames: Sequence[tuple[str, str]]
     calendar: Calendar
+    may_fold: bool = True
 
 
 class HistoryTables:
@@ -80,7 +81,8 @@ class HistoryTables:
         for old, new in batch.renames:
             self._link.execute("UPDATE series SET zone = ? WHERE zone = ?", (new, old))
             self._link.execute("UPDATE OR IGNORE progress SET zone = ? WHERE zone = ?", (new, old))
-        self._fold_if_due(batch)
+        if batch.may_fold:
+            self._fold_if_due(batch)
 
     def fold(self, pieces: Iterable[np.ndarray], calendar: Calendar) -> None:
         """Adds PACKED facts on the wall clock to the blocks."""
@@ -136,9 +138,9 @@ class HistoryTables:
             "ELSE ? - at END FROM log JOIN clocks ON clock = clocks.id ORDER BY log.id",
             (batch.clock.boot, batch.now, HOUR, batch.now, batch.now - DAY),
         )
-        last_id, size = None, 0
+        last_id, size = None, 0  # the newest commit stays, and tells a reader whether the camera sees
         for number, length, waited in rows:
-            if waited < (HOUR if last_id is None else 0) or size > _FOLD_BYTES:
+            if waited < (HOUR if last_id is None else 1) or size > _FOLD_BYTES:
                 break
             last_id, size = number, size + length
         rows.close()

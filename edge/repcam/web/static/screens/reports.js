@@ -4,7 +4,7 @@ import { fieldsOf } from "../parts/fields.js";
 import { cycleTime, number, zoneName, zoneStatus } from "../words.js";
 
 const EVERY_MS = 60_000;
-const PERIODS = [["1h", "The last hour"], ["today", "Today"], ["yesterday", "Yesterday"], ["7d", "The last 7 days"], ["30d", "The last 30 days"], ["365d", "The last year"]];
+const PERIODS = [["1h", "The last hour"], ["this shift", "This shift"], ["last shift", "Last shift"], ["today", "Today"], ["yesterday", "Yesterday"], ["7d", "The last 7 days"], ["30d", "The last 30 days"], ["365d", "The last year"]];
 const UNITS = [["hour", "Hour"], ["shift", "Shift"], ["day", "Day"]];
 
 export function reports({ root, signal }) {
@@ -57,17 +57,20 @@ function tiles(signal) {
   const node = h("div.tiles");
   let parts = [];
   const lay = onChange((names) => {
-    parts = names.map(() => [h("b.count"), h("span.pill"), h("span.hint")]);
+    parts = names.map(() => [h("b.count"), h("span.pill"), h("span.hint"), h("span.hint")]);
     node.style.setProperty("--columns", names.length <= 3 ? names.length : Math.ceil(Math.sqrt(names.length)));
-    fill(node, names.map((name, index) => h("section.card.tile", {}, h("h2", {}, zoneName(name)), parts[index][0], parts[index][2], parts[index][1])));
+    fill(node, names.map((name, index) => h("section.card.tile", {}, h("h2", {}, zoneName(name)), parts[index][0], parts[index][2], parts[index][3], parts[index][1])));
   });
   onState(signal, ({ zones, health }) => {
     lay(zones.map(({ name }) => name));
     node.style.setProperty("--digits", Math.max(3, ...zones.map((zone) => number(zone.today_parts).length)));
     zones.forEach((zone, index) => {
-      const [[count, pill, hint], [tone, text]] = [parts[index], zoneStatus(zone, health)];
+      const [[count, pill, hint, shifts], [tone, text]] = [parts[index], zoneStatus(zone, health)];
       setText(count, number(zone.today_parts));
       setText(hint, zone.cycle_s ? `today · ${cycleTime(zone.cycle_s)} a cycle` : "today");
+      const made = [["This shift", zone.shift_parts], ["Last shift", zone.last_shift_parts]].filter(([, parts]) => parts != null);
+      setText(shifts, made.map(([name, parts]) => `${name} ${number(parts)}`).join(" · "));
+      shifts.hidden = !made.length;
       setText(pill, text);
       pill.className = `pill ${tone}`;
     });
