@@ -57,7 +57,7 @@ class Server(AbstractContextManager):
 class Broker(Server):
     """Mosquitto, with a password. It keeps sessions and retained messages through a kill."""
 
-    def __init__(self, folder, *, tls=False, acl=None):
+    def __init__(self, folder, *, tls=False, acl=None, limit=""):
         super().__init__(folder)
         self.settings = {"host": "127.0.0.1", "port": self.port, "topic": "repcam/test"}
         self.settings |= {"username": "repcam", "password": PASSWORD}
@@ -77,7 +77,7 @@ class Broker(Server):
         if acl:
             self.allow(acl)
             lines += ["acl_file acl"]
-        lines += [f"listener {self.port} 127.0.0.1"]
+        lines += [f"listener {self.port} 127.0.0.1", limit]
         if tls:
             # As Mosquitto's guide does it: a CA with no key usage, which Python 3.13 refuses by default.
             (folder / "names").write_text("subjectAltName=IP:127.0.0.1\n")

@@ -131,9 +131,9 @@ def test_the_newest_events_wait_for_a_corrected_password(broker, listener, caplo
     monkeypatch.setattr(journals, "MAX_IN_MEMORY", 20)
     with Publisher(broker, password="not-" + PASSWORD) as output:
         output.send(range(50))
-        wait_for(lambda: "check mqtt.username and password" in caplog.text)
+        assert "check mqtt.username and password" in wait_for(lambda: output.sink.status().fault)
         output.configure()
-        wait_for(lambda: len(listener.events) == 20)
+        wait_for(lambda: len(listener.events) == 20 and not output.sink.status().fault)
     assert counts(listener) == list(range(30, 50))
     assert "dropping the oldest" in caplog.text and PASSWORD not in caplog.text
 
@@ -230,6 +230,35 @@ def refuses(config, device):
         probe(config, device)
     except link.BrokerError as error:
         return str(error)
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [("max_qos 1", None), ("max_qos 0", "max_qos 1"), ("retain_available false", "retain_available true")],
+)
+def test_a_limit_of_the_broker_is_named_and_not_blamed_on_the_acl_or_password(tmp_path, limit, cause):
+    with Broker(tmp_path / "broker", limit=limit) as broker:
+        broker.start()
+        config, device = MqttConfig(**broker.settings), Device("a", "check")
+        with Publisher(broker) as output:
+            output.send(range(3))
+            if cause:
+                assert cause in refuses(config, device) and cause in wait_for(
+                    lambda: output.sink.status().fault
+                )
+            else:
+                assert "only QoS 1" in probe(config, device)
+                wait_for(lambda: not output.sink.status().busy)
+                assert output.sink.status().fault is None
+
+
+def test_a_broker_that_is_down_is_a_fault_until_it_is_back(broker, listener):
+    with Publisher(broker) as output:
+        wait_for(lambda: listener.availability == "online")
+        broker.kill()
+        assert "events are held" in wait_for(lambda: output.sink.status().fault)
+        broker.start()
+        wait_for(lambda: not output.sink.status().fault)
 
 
 def test_a_second_device_steps_aside_and_stays_there(broker, listener, tmp_path, caplog):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode, MQTTProtocolVersion
+from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.reasoncodes import ReasonCode
 
 from repcam.config.schema import MqttConfig
@@ -21,6 +22,11 @@ _CONNECT_S = 5.0
 _IN_FLIGHT = 10
 # OpenSSL's numbers for the ways in which a certificate fails.
 _OUT_OF_DATE, _OTHER_NAME = (9, 10), (62, 64)
+_NO_RETAIN, _NO_QOS_1 = "Retain not supported", "QoS not supported"
+_CURES = {
+    _NO_RETAIN: "the state is a retained message, so allow those (in Mosquitto, `retain_available true`)",
+    _NO_QOS_1: "without QoS 1 counts could be lost, so allow it (in Mosquitto, `max_qos 1`)",
+}
 
 
 class BrokerError(RepcamError):
@@ -73,7 +79,7 @@ class Connection:
         self._name = "broker {}:{}".format(*config.address)
         self._receipts: dict[int, Receipt] = {}
         self._verdict: ReasonCode | None = None
-        self._window = _IN_FLIGHT
+        self._window, self.most_qos = _IN_FLIGHT, 2
         # Only MQTT 5 tells of a refused message, but older brokers are still about.
         self._protocol = MQTTProtocolVersion.MQTTv5
         try:
@@ -183,6 +189,10 @@ class Connection:
 
     def _welcomed(self, verdict: ReasonCode, terms: object) -> None:
         self._verdict, self._window = verdict, min(self._window, getattr(terms, "ReceiveMaximum", _IN_FLIGHT))
+        self.most_qos = getattr(terms, "MaximumQoS", 2)
+        # A broker says so itself only to a client whose will needs them.
+        if not self.most_qos or not getattr(terms, "RetainAvailable", True):
+            self._verdict = ReasonCode(PacketTypes.CONNACK, _NO_RETAIN if self.most_qos else _NO_QOS_1)
 
     def _answered(self, number: int, answer: ReasonCode) -> None:
         if receipt := self._receipts.pop(number, None):
@@ -196,5 +206,6 @@ class Connection:
         if self._verdict is None or self._verdict == "Unsupported protocol version":
             return _NoMqtt5Error(f"{self._name} does not answer in MQTT; check mqtt.port and mqtt.tls")
         if self._verdict.is_failure:
-            return BrokerError(f"{self._name} refuses us ({self._verdict}); check mqtt.username and password")
+            cure = _CURES.get(str(self._verdict), "check mqtt.username and password")
+            return BrokerError(f"{self._name} refuses us ({self._verdict}); {cure}")
         return BrokerError(f"{self._name} was lost")

@@ -30,6 +30,8 @@ def probe(config: MqttConfig, device: Device) -> str:
         _check_topic_is_free(connection, config, device)
         if not connection.tells_refusals:
             return f"{found}; it speaks only MQTT 3.1.1, which does not tell if its ACL refuses a message"
+        if connection.most_qos < 2:
+            return f"{found}; it allows only QoS 1, which will do, but its ACL cannot be tried unheard"
     finally:
         connection.leave()
 

@@ -29,6 +29,7 @@ from repcam.system.device import Device
 PATIENCE_S = 8.0
 """How long the end of a file waits for a broker that takes nothing."""
 _FLUSH_S = 3.0
+_OUT_S = 3.0  # a connection that is soon made again is no fault
 _STATE_EVERY_S = 0.95  # unless a bout, a switch, an alarm or the health has changed
 
 log = logging.getLogger(__name__)
@@ -59,7 +60,8 @@ class MqttSink(Sink):
         self._delivered_state: bytes | None = None
         self._state_due = -math.inf
         self._outline: object = None
-        self._trouble, self._reported = "the broker does not answer", False
+        self._trouble = "the broker does not answer"
+        self._outage, self._out_since = "", math.inf  # the last, in words
         self._aside: str | None = None
         self._progress_at = time.monotonic()
         self._closing, self._backoff = False, Backoff()
@@ -86,6 +88,10 @@ class MqttSink(Sink):
 
     def show(self, state: State) -> None:
         now, health = time.monotonic(), state.health
+        if self._outage in health.faults:  # this state arrives only once that is over
+            faults = tuple(fault for fault in health.faults if fault != self._outage)
+            health = replace(health, ok=health.camera == "ok" and not faults, faults=faults)
+            state = replace(state, health=health)
         bouts = [
             (name, zone.running and zone.activity, zone.last_count, zone.alarms, zone.active, zone.motion)
             for name, zone in state.zones.items()
@@ -98,7 +104,8 @@ class MqttSink(Sink):
                 self._ring()
 
     def status(self) -> SinkStatus:
-        fault = self._refusals.fault or self._aside
+        is_out = time.monotonic() - self._out_since > _OUT_S
+        fault = self._refusals.fault or (self._outage if is_out else self._aside)
         if not self._is_behind:
             self._progress_at = time.monotonic()
         return SinkStatus(self._is_behind and time.monotonic() - self._progress_at < PATIENCE_S, fault)
@@ -134,10 +141,10 @@ class MqttSink(Sink):
                         return
                     self._backoff.skip_wait()
                 except Exception as error:  # whatever it was, a new connection is the cure
-                    self._trouble = str(error)
-                    if not self._reported:
-                        log.warning("%s; events are held until it is back", error, exc_info=_is_bug(error))
-                    self._reported = True
+                    self._trouble, self._outage = str(error), f"{error}; events are held until it is back"
+                    if self._out_since == math.inf:
+                        self._out_since = time.monotonic()
+                        log.warning("%s", self._outage, exc_info=_is_bug(error))
                     if last_try:
                         return
 
@@ -149,7 +156,7 @@ class MqttSink(Sink):
         connection = Connection(config, device.run, Will(f"{config.topic}/availability", "offline", retain))
         try:
             log.info("connected to broker %s:%d", *config.address)
-            self._reported = False
+            self._out_since = math.inf
             self._aside = shared_topic(asked, device) if device.live and config != asked else None
             if config != asked:
                 replay = (
