@@ -14,9 +14,10 @@ USER, PASSWORD = "viewer", "hunter2/@"
 class HttpCamera(ThreadingHTTPServer):
     """Sends `jpegs` once at /stream, like an ESP32-CAM or, if `plain`, with no lengths, stamps or chunks."""
 
-    def __init__(self, jpegs, *, login="Basic", plain=False, certificate_in=None):
+    def __init__(self, jpegs, *, login="Basic", plain=False, certificate_in=None, offers="{}"):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.jpegs, self.login, self.plain, self.requests = jpegs, login, plain, 0
+        self.challenges = offers.format(f'{login} realm="cam", nonce="n", qop="auth"').splitlines()
         scheme = "https" if certificate_in else "http"
         self.url = f"{scheme}://{USER}:hunter2%2F%40@127.0.0.1:{self.server_port}/stream"
         if certificate_in:
@@ -46,7 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests += 1
         if not self._is_logged_in():
-            self._answer(401, {"WWW-Authenticate": f'{self.server.login} realm="cam", nonce="n", qop="auth"'})
+            self._answer(401, {"WWW-Authenticate": "\r\nWWW-Authenticate: ".join(self.server.challenges)})
         elif self.path == "/":
             self._answer(200, {"Content-Type": "text/html"})
         elif self.path == "/moved":

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 from repcam.config.schema import CameraConfig
 from repcam.sources.address import Source
-from repcam.sources.camera import CameraError, Drops, Frames
+from repcam.sources.camera import CameraError, CameraLoginError, Drops, Frames
 from repcam.sources.frame import Frame
 from repcam.sources.live import read_camera
 from repcam.sources.pace import Timeline
@@ -18,6 +19,7 @@ from repcam.system.backoff import Backoff
 
 STUCK_S = 60.0
 _CLOSE_S = 3.0
+_LOGINS, _LOCKED_OUT_S = 2, 900.0  # cameras lock an address after about five refusals in half an hour
 
 log = logging.getLogger(__name__)
 
@@ -73,6 +75,7 @@ class Capture:
             self._receiver.on_end(None)
 
     def _keep_reading(self) -> None:
+        refusals: Counter[Feed] = Counter()
         for _ in self._backoff.attempts():
             if (feed := self._feed) is None:
                 return
@@ -80,7 +83,14 @@ class Capture:
             try:
                 self._pump(feed, self._read_camera)
             except CameraError as error:
-                self._receiver.on_camera_error(feed, error)
+                refusals = Counter({feed: refusals[feed] + 1} if isinstance(error, CameraLoginError) else {})
+                if refusals[feed] < _LOGINS:
+                    self._receiver.on_camera_error(feed, error)
+                    continue
+                wait = f"it is tried every {_LOCKED_OUT_S / 60:g} minutes, so that it locks no one out"
+                self._receiver.on_camera_error(feed, CameraError(f"{error}; {wait}"))
+                self._progress_at = time.monotonic() + _LOCKED_OUT_S
+                self._backoff.wait(_LOCKED_OUT_S)
 
     def _pump(self, feed: Feed, read: Callable[[Feed], Frames]) -> None:
         with closing(read(feed)) as frames:

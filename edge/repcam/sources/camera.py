@@ -24,6 +24,13 @@ class CameraBusyError(CameraError):
     """Another program has the camera."""
 
 
+class CameraLoginError(CameraError):
+    """It refuses the password, and would lock this device out if that were tried again and again."""
+
+    def __init__(self, camera: str) -> None:
+        super().__init__(f"{camera} refuses the user name or password; correct them in `source`")
+
+
 @dataclass(slots=True)
 class Drops:
     """Counts the frames that were thrown away because this device was too slow for them."""

@@ -12,12 +12,14 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import quote, unquote, urlsplit
 
 from repcam.sources import tls
-from repcam.sources.camera import OPEN_S, CameraError, Drops, Frames
+from repcam.sources.camera import OPEN_S, CameraError, CameraLoginError, Drops, Frames
 from repcam.sources.jpeg import JpegDecoder
+from repcam.sources.login import Login, UnknownLoginError
 from repcam.sources.multipart import Part, split_parts
 
 _WAITING = 16  # pictures
 _CHUNK = 1 << 16
+_UNKNOWN_LOGIN = "asks for a login of an unknown kind; set it to Basic, or to Digest with MD5"
 
 
 def read_mjpeg(url: str, fingerprint: str | None, drops: Drops, *, colour: bool) -> Frames:
@@ -57,16 +59,16 @@ def _receive(response: HTTPResponse, parts: "queue.Queue[Part]", drops: Drops, d
 
 
 def _request(url: str, fingerprint: str | None) -> HTTPResponse:
+    cause: str | None  # None if the login is refused
     try:
         response = _open(url, fingerprint)
     except HTTPError as error:
         cause = _explain_status(error.code)
     except OSError as error:
         inner = error.reason if isinstance(error, URLError) else error
-        cause = tls.explain(inner) if isinstance(inner, OSError) else _explain_status(401)
-    except ValueError:  # urllib's answer to a way of logging in that it does not know
-        cause = "asks for a login of an unknown kind; set it to Basic, or to Digest with MD5"
-        cause = cause if urlsplit(url).username else _explain_status(401)
+        cause = tls.explain(inner) if isinstance(inner, OSError) else _UNKNOWN_LOGIN
+    except (UnknownLoginError, ValueError):  # the second, of a challenge that cannot be read
+        cause = _UNKNOWN_LOGIN
     except HTTPException:
         cause = "does not answer in HTTP; check the port, and whether it is http or https"
     else:
@@ -75,21 +77,18 @@ def _request(url: str, fingerprint: str | None) -> HTTPResponse:
         response.close()
         cause = "has no MJPEG stream at that path; look it up in the manual (an ESP32-CAM's is :81/stream)"
     # Raised out here because urllib's error, which would be chained to it, may hold the URL.
-    raise CameraError(f"the HTTP camera {cause}")
+    raise CameraError(f"the HTTP camera {cause}") if cause else CameraLoginError("the HTTP camera")
 
 
 def _open(url: str, fingerprint: str | None) -> HTTPResponse:
     """With no proxy and no redirect, so that the password goes to the camera alone."""
     parts = urlsplit(url)
     origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
-    passwords = urllib.request.HTTPPasswordMgrWithDefaultRealm()
-    if parts.username is not None:
-        passwords.add_password(None, origin, unquote(parts.username), unquote(parts.password or ""))
     opener = urllib.request.OpenerDirector()
+    if parts.username is not None:
+        opener.add_handler(Login(origin, unquote(parts.username), unquote(parts.password or "")))
     for handler in (
         _Handler(fingerprint),
-        urllib.request.HTTPDigestAuthHandler(passwords),
-        urllib.request.HTTPBasicAuthHandler(passwords),
         urllib.request.HTTPErrorProcessor(),
         urllib.request.HTTPDefaultErrorHandler(),
     ):
@@ -120,9 +119,9 @@ class _Handler(urllib.request.HTTPHandler):
         return self.do_open(partial(_TlsConnection, self._fingerprint), request)
 
 
-def _explain_status(status: int) -> str:
+def _explain_status(status: int) -> str | None:
     if status in (401, 403):
-        return "refuses the user name or password; correct them in `source`"
+        return None
     if status in (400, 404):
         return "has no stream at that path; look the path up in the camera's manual"
     if 300 <= status < 400:

@@ -10,7 +10,7 @@ import av
 from av.container import InputContainer
 
 from repcam.sources import tls
-from repcam.sources.camera import OPEN_S, STALL_S, CameraError, Drops, Frames
+from repcam.sources.camera import OPEN_S, STALL_S, CameraError, CameraLoginError, Drops, Frames
 from repcam.sources.container import open_container
 from repcam.sources.pace import Lag, Timeline
 from repcam.sources.picture import to_frame
@@ -29,6 +29,7 @@ _OPTIONS = {
 
 
 def read_rtsp(url: str, fingerprint: str | None, drops: Drops, *, colour: bool) -> Frames:
+    cause: str | None
     try:
         with (
             _without_tls(url, fingerprint) as plain_url,
@@ -41,7 +42,7 @@ def read_rtsp(url: str, fingerprint: str | None, drops: Drops, *, colour: bool) 
     except OSError as error:
         cause = tls.explain(error)
     # Raised out here because PyAV's error, which would be chained to it, holds the URL.
-    raise CameraError(f"the RTSP camera {cause}")
+    raise CameraError(f"the RTSP camera {cause}") if cause else CameraLoginError("the RTSP camera")
 
 
 @contextmanager
@@ -98,9 +99,10 @@ def _gathered(packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
         asked_at = time.monotonic()
 
 
-def _explain(error: av.FFmpegError) -> str:
+def _explain(error: av.FFmpegError) -> str | None:
+    """None if the login is refused."""
     if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
-        return "refuses the user name or password; correct them in `source`"
+        return None
     if isinstance(error, av.HTTPNotFoundError | av.HTTPBadRequestError):
         return "has no stream at that path; look the path up in the camera's manual"
     if isinstance(

@@ -23,6 +23,10 @@ class Backoff:
             self._skip.wait(wait_s)
             wait_s = min(2 * wait_s, LONGEST_WAIT_S)
 
+    def wait(self, seconds: float) -> None:
+        """Within an attempt, for a failure that calls for more patience."""
+        self._skip.wait(seconds)
+
     def skip_wait(self) -> None:
         """For another thread, once it has changed what is to be tried."""
         self._skip.set()

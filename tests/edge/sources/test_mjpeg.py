@@ -1,19 +1,23 @@
 """HTTP and HTTPS cameras, and with them the trust in a camera's certificate."""
 
 import itertools
+import time
 import traceback
 from contextlib import closing
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
 
 from repcam.config.schema import CameraConfig
+from repcam.service.capture import Capture, Feed
 from repcam.sources.address import Source
 from repcam.sources.camera import CameraError, Drops
 from repcam.sources.live import read_camera
 from repcam.sources.mjpeg import read_mjpeg
 from repcam.sources.multipart import split_parts
+from tests.rig import wait_for
 from tests.rig.certificate import make_certificate
 from tests.rig.footage import machine_cycle
 from tests.rig.http_camera import HttpCamera
@@ -67,6 +71,42 @@ def test_faults_are_named_without_the_password(jpegs, login):
         assert "fails at TLS" in trouble(camera.url.replace("http", "https"))
         assert "must begin with https://" in trouble(camera.url, certificate_sha256="ab" * 32)
     assert "cannot be read (Connection refused)" in trouble(camera.url)
+
+
+@pytest.mark.parametrize(
+    "offers",
+    [
+        "{}, algorithm=MD5",
+        'Digest realm="cam", nonce="n", algorithm=SHA-256\n{}, algorithm="md5"',
+        'Basic realm="cam"\n{}',
+        'Negotiate\nDigest realm="cam", algorithm="SHA-256", nonce="n", {}, Basic realm="cam"',
+    ],
+)
+def test_digest_is_found_among_the_challenges_and_a_wrong_password_is_tried_once(jpegs, offers):
+    with HttpCamera(jpegs, login="Digest", offers=offers) as camera:
+        assert "refuses the user name or password" in trouble(camera.url.replace("hunter2", "hunter3"))
+        assert camera.requests == 2 and trouble(camera.url) is None
+
+
+def test_a_wrong_password_is_not_tried_again_and_again_but_a_new_one_is_at_once(jpegs, monkeypatch):
+    monkeypatch.setattr("repcam.system.backoff.FIRST_WAIT_S", 0.001)
+    errors, frames = [], []
+    receiver = SimpleNamespace(
+        on_camera_error=lambda _, error: errors.append(str(error)),
+        on_frame=lambda _, frame: frames.append(frame.t),
+        on_end=lambda _: None,
+    )
+    with HttpCamera(jpegs) as camera:
+        wrong, right = (
+            Feed(Source("http", camera.url.replace("hunter2", word)), CameraConfig(), False)
+            for word in ("hunter3", "hunter2")
+        )
+        with closing(Capture(wrong, receiver, Drops())) as capture:
+            wait_for(lambda: errors and "every 15 minutes" in errors[-1])
+            time.sleep(0.2)
+            assert camera.requests == 4 and not capture.is_stuck(time.monotonic() + 600)
+            capture.switch(right)
+            wait_for(lambda: frames)
 
 
 def test_nothing_is_sent_until_the_certificate_is_trusted(jpegs, tmp_path):
