@@ -45,7 +45,7 @@ class Daemon:
     def __init__(self, arguments: Arguments, requests: "queue.SimpleQueue[Request]") -> None:
         self.camera_released = True
         self.arguments, self._requests = arguments, requests
-        self._lock, self._reloading = threading.Lock(), threading.Lock()
+        self._lock, self._reloads = threading.Lock(), queue.SimpleQueue[Future[None] | None]()
         self._notifier = Notifier()
         self.setup = load_setup(arguments)
         self._live = self.setup.source.kind != "file"
@@ -77,6 +77,7 @@ class Daemon:
         self._health.restart(time.monotonic())
         self._feed = _feed_of(self.setup)
         capture = Capture(self._feed, self, self._health.drops)
+        threading.Thread(target=self._serve_reloads, name="reload", daemon=True).start()
         self._notifier.send("READY=1")
         if self._live:
             log.info("ready: watching %s", self.setup)
@@ -84,6 +85,7 @@ class Daemon:
             self._loop(capture)
         finally:
             self._notifier.send("STOPPING=1")
+            self._reloads.put(None)
             self._stop_watching()
             if self._templates and self._feed is None:
                 self._templates.close(self._watch.zones.memories)
@@ -97,15 +99,8 @@ class Daemon:
         return self._health.detail
 
     def reload(self) -> None:
-        """Off the main loop, since a new bundle may need kernels that take minutes to compile."""
-        with self._reloading:
-            setup = load_setup(self.arguments)
-            if not self._live or setup.source.kind == "file":
-                raise InputError("a file as source needs a restart")
-            setup.models.warm_up()
-            self._outputs.import_sinks(setup.config)
-            self._requests.put(request := Reloaded(setup, Future()))
-            request.adopted.result()
+        self._reloads.put(done := Future[None]())
+        done.result()
 
     def on_frame(self, feed: Feed, frame: Frame) -> None:
         while not self._live and self._outputs.journal.crowded and self._feed and self._outputs.check()[0]:
@@ -141,7 +136,8 @@ class Daemon:
             if isinstance(request, Reloaded):
                 self._adopt(request, capture)
             elif request == "reload":
-                threading.Thread(target=self._reload_on_signal, name="reload", daemon=True).start()
+                self._reloads.put(done := Future[None]())
+                done.add_done_callback(_log_refusal)
             elif request == "source_ended":
                 self._stop_watching()
                 if self._watch.t < LEAST_S:
@@ -194,11 +190,20 @@ class Daemon:
     def _show(self) -> None:
         self._outputs.show(self._watch, self._faults, self._feed is not None)
 
-    def _reload_on_signal(self) -> None:
-        try:
-            self.reload()
-        except Exception as error:
-            log.error("not reloaded, the old settings stay: %s", error, extra=ASKED_FOR)
+    def _serve_reloads(self) -> None:
+        """Off the main loop, since a new bundle may need kernels that take minutes to compile. One thread
+        does them all, as the C library would keep a heap of freed memory for each."""
+        while done := self._reloads.get():
+            try:
+                setup = load_setup(self.arguments)
+                if not self._live or setup.source.kind == "file":
+                    raise InputError("a file as source needs a restart")
+                setup.models.warm_up()
+                self._outputs.import_sinks(setup.config)
+                self._requests.put(Reloaded(setup, done))
+                done.exception()  # waits until it is adopted or refused
+            except Exception as error:
+                done.set_exception(error)
 
     def _adopt(self, request: Reloaded, capture: Capture) -> None:
         setup, adopted = request
@@ -221,6 +226,11 @@ class Daemon:
             self._show()
         log.info("reloaded: watching %s", setup, extra=ASKED_FOR)
         adopted.set_result(None)
+
+
+def _log_refusal(reload: Future[None]) -> None:
+    if error := reload.exception():
+        log.error("not reloaded, the old settings stay: %s", error, extra=ASKED_FOR)
 
 
 def _feed_of(setup: Setup) -> Feed:
