@@ -27,7 +27,8 @@
         - name: Unpack it
           ansible.builtin.unarchive: {src: "{{ release }}", dest: "{{ checkout }}"}
         - name: Run the installer
-          ansible.builtin.command: "{{ checkout }}/firmware_config/install.sh"
+          # Ansible would give it a terminal, at which it asks a question and waits.
+          ansible.builtin.shell: "{{ (checkout ~ '/firmware_config/install.sh') | quote }} < /dev/null"
         - name: Note that it is done
           ansible.builtin.file: {path: "{{ mark }}", state: touch, mode: "0644"}
 

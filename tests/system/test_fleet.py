@@ -50,7 +50,7 @@ def test_twenty_devices_on_one_broker_are_listed_by_one_command(tmp_path):
 def test_the_playbook_installs_once_and_stops_at_a_bad_config(tmp_path):
     (tmp_path / "bin").mkdir()
     scripts = {
-        "install.sh": f'echo "install $0" >> {tmp_path}/calls',
+        "install.sh": f'[ /dev/stdin -ef /dev/null ] && echo "install $0" >> {tmp_path}/calls',
         "systemctl": f'echo "$*" >> {tmp_path}/calls',
         "repcam": f'exec {sys.executable} -m repcam "$@" --source {CHECKOUT}/tests/bundles/scene.mp4',
     }

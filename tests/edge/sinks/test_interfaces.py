@@ -19,6 +19,8 @@ def taken(tmp_path, text, pi_5=False):
         ("dtparam=i2s=on\n[pi4]\ndtparam=i2s=off", [18, 19, 20, 21]),
         ("[none]\ndtparam=spi=on", []),
         ("dtoverlay=disable-bt", [14, 15]),
+        ("dtoverlay=enc28j60", [7, 8, 9, 10, 11, 25]),
+        ("dtoverlay=w5500,int_pin=4", [4, 7, 8, 9, 10, 11]),
         ("dtoverlay=uart3", [4, 5]),
         ("dtoverlay=uart0-pi5,ctsrts", [14, 15, 16, 17]),
         ("dtoverlay=i2c6", [22, 23]),
