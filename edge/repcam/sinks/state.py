@@ -18,8 +18,6 @@ class ZoneState(msgspec.Struct):
     totals: dict[str, int]
     today_cycles: int = 0
     today_parts: float = 0
-    shift_parts: float | None = None
-    last_shift_parts: float | None = None
     cycle_s: float | None = None
     stopped_s: int = 0
     alarms: tuple[AlarmName, ...] = ()
@@ -31,6 +29,8 @@ class ZoneState(msgspec.Struct):
     motion: bool = False
     """`moving`, held likewise."""
     bundle: str | None = None
+    shift_parts: float | None = None
+    last_shift_parts: float | None = None
 
 
 class Health(msgspec.Struct):

@@ -50,7 +50,9 @@ def test_torn_frames_are_no_motion():
 
 
 def test_time_in_the_dark_does_not_count_toward_a_stopped_alarm():
-    assert alarms([WALL] * 150 + [DARK] * 300 + [WALL] * 400) == [(65, "raised")]
+    # After a short dark spell the time goes on, once the machine has had 10 s to show a cycle.
+    assert alarms([WALL] * 150 + [DARK] * 300 + [WALL] * 400) == [(55, "raised")]
+    assert alarms([WALL] * 150 + [DARK] * 1000 + [WALL] * 400) == [(135, "raised")]
 
 
 def test_a_break_clears_the_alarm_and_its_time_begins_anew_afterwards(berlin):
