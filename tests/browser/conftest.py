@@ -25,7 +25,11 @@ def visit(browser):
     def visit(device, size, scheme="light"):
         is_phone = size == "phone"
         context = browser.new_context(
-            viewport=SIZES[size], color_scheme=scheme, has_touch=is_phone, is_mobile=is_phone
+            viewport=SIZES[size],
+            color_scheme=scheme,
+            has_touch=is_phone,
+            is_mobile=is_phone,
+            ignore_https_errors=True,
         )
         contexts.append(context)
         page = context.new_page()

@@ -2,6 +2,7 @@
 
 import re
 import socket
+from datetime import datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -152,6 +153,21 @@ def test_a_zone_forgets_its_learnt_cycles(visit, tmp_path):
         press(page, "Forget learnt cycles")
         expect(page.get_by_text("has forgotten its cycles")).to_be_visible()
         device.wait_for(lambda: not list(tmp_path.rglob("templates/*.npz")))
+
+
+def test_over_tls_the_wall_and_the_reports_have_this_shift(visit, tmp_path):
+    began, ended = (f"{datetime.now() + timedelta(hours=hours):%H:%M}" for hours in (-2, 2))
+    shifts = f"shifts: [{{name: day, from: '{began}', to: '{ended}'}}]"
+    with Bench() as bench, Device(tmp_path, bench.url, shifts, web=", tls: true") as device:
+        page = visit(device, "desktop")
+        bench.work("sawing", 8)
+        count = device.wait_for_event("stop")["count"]
+        go(page, "Reports")
+        page.get_by_label("Period").select_option(label="This shift")
+        page.locator("[name='report.by']").select_option(label="Shift")
+        expect(page.frame_locator("iframe:not(.loading)").get_by_text("day (part)")).to_be_visible()
+        page.get_by_role("link", name="Wall screen").click()
+        expect(page.get_by_text(f"This shift {count} · Last shift 0")).to_be_visible()
 
 
 def test_shapes_by_mouse_and_keyboard_and_an_edit_by_hand(visit, tmp_path):

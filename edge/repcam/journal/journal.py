@@ -11,7 +11,7 @@ import logging
 import threading
 import time
 from bisect import bisect_right
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import deepcopy
 from datetime import UTC, datetime
@@ -134,7 +134,9 @@ class Journal:
     def adopt(self, config: Config) -> None:
         with self._changed:
             self._history.adopt(config, renames := self._ledger.adopt_zones(config.zones))
-            self._saved_totals |= {new: self.counts(new)[0] for _, new in renames}
+            for old, new in renames:
+                moved = Counter(self._saved_totals.pop(old, {}))
+                self._saved_totals[new] = dict(moved + Counter(self._saved_totals.get(new)))
             self._urgent |= bool(renames or config.shifts)  # a shift's count is read after a commit
             self._changed.notify_all()
 
@@ -276,7 +278,9 @@ class Journal:
                 self._saved_until, dropped = ledger.numbers.position, pruned
                 self._end_interrupted()
                 self._recount(store)
-        self._saved_totals = self._saved_totals | {name: zone.totals for name, zone in ledger.zones.items()}
+        with self._changed:  # a zone that was renamed meanwhile has taken its totals along
+            if ledger.zones.keys() == self._ledger.zones.keys():
+                self._saved_totals = {name: zone.totals for name, zone in ledger.zones.items()}
         self._release(entries, ledger.numbers, dropped)
 
     def _release(self, entries: list[Entry], numbers: Numbers, dropped: int) -> None:

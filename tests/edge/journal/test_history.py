@@ -256,6 +256,28 @@ def test_history_follows_a_renamed_zone_and_keeps_the_parts_of_its_time(plant):
     ]
 
 
+@pytest.mark.parametrize(
+    ("again", "expected"),
+    [
+        ({"right": 0.4}, {"press": 13}),
+        ({"left": 0.6}, {"press": 3, "press (removed 1)": 10}),
+        ({"left": 0.6, "renamed_from": "press (removed 1)"}, {"press": 13}),
+    ],
+)
+def test_a_zone_with_a_removed_ones_name_has_its_counts_only_in_its_place(plant, again, expected):
+    loom = {"name": "loom", "bottom": 0.2}
+    plant.boot("2025-03-03 08:00", zones=[{"name": "press", "right": 0.4}, loom])
+    plant.work([60] * 10)
+    plant.reload(zones=[loom])
+    plant.stop()
+    plant.start(zones=[{"name": "press", **again}, loom])
+    plant.work([60] * 3)
+    assert plant.journal.made("press", "today")[0] == expected["press"]
+    plant.stop()
+    assert plant.journal.saved_totals("press") == {"repeating": expected["press"]}
+    assert {line.zone: line.cycles for line in plant.lines() if line.cycles} == expected
+
+
 def test_since_and_until_are_exact_in_the_last_hour_and_else_go_out_to_a_quarter(plant):
     plant.boot("2025-03-03 08:00:01")
     plant.work([60] * 170)

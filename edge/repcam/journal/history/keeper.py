@@ -38,6 +38,7 @@ class Keeper:
         self.recorder.adopt_zones(config.zones)
         self._calendar, self._minute = Calendar(config.shifts), -1
         self._renames += renames
+        self.recorder.put_back(_renamed(self.recorder.take(), renames))
         _rename(self._counts.values(), renames)
 
     def add(self, event: Cycle | Alarm) -> None:
@@ -67,8 +68,8 @@ class Keeper:
         """Unless the periods have moved on while those were read."""
         if stored.keys() == set(self.periods().values()):
             self._counts, self.must_recount = stored, False
-            self._count(self.recorder.facts)
             _rename(self._counts.values(), self._renames)
+            self._count(self.recorder.facts)
 
     def take(self, clock: clocks.Clock, *, is_last: bool) -> Batch | None:
         """What to commit, if anything is due."""
@@ -84,7 +85,7 @@ class Keeper:
         return Batch(self._run, self._clock, now, self.recorder.take(), renames, self._calendar)
 
     def put_back(self, batch: Batch) -> None:
-        self.recorder.put_back(list(batch.facts))
+        self.recorder.put_back(_renamed(batch.facts, self._renames))
         self._renames[:0], self._is_clock_saved = batch.renames, False
 
     def _count(self, facts: Iterable[Fact]) -> None:
@@ -107,6 +108,12 @@ def count_cycles(tables: HistoryTables, since: int, until: int) -> Counter[Serie
         for number, cycles in zip(*np.unique(facts["series"][wanted], return_counts=True), strict=True):
             counts[series[number]] += int(cycles)
     return counts
+
+
+def _renamed(facts: Sequence[Fact], renames: Sequence[tuple[str, str]]) -> list[Fact]:
+    for old, new in renames:
+        facts = [f._replace(series=f.series._replace(zone=new)) if f.series.zone == old else f for f in facts]
+    return list(facts)
 
 
 def _rename(periods: Iterable[Counter[Series]], renames: Sequence[tuple[str, str]]) -> None:

@@ -49,6 +49,7 @@ class Batch(NamedTuple):
     now: int
     facts: Sequence[Fact]
     renames: Sequence[tuple[str, str]]
+    """Of what is stored. The facts have their new names."""
     calendar: Calendar
     may_fold: bool = True
 
@@ -74,13 +75,13 @@ class HistoryTables:
 
     def save(self, batch: Batch) -> None:
         self._set_clock(batch.run, batch.clock)
+        for old, new in batch.renames:
+            self._link.execute("UPDATE series SET zone = ? WHERE zone = ?", (new, old))
+            self._link.execute("UPDATE OR IGNORE progress SET zone = ? WHERE zone = ?", (new, old))
         if batch.facts:
             numbers = {series: self.number(series) for series in dict.fromkeys(f.series for f in batch.facts)}
             row = batch.run, batch.now, zlib.compress(packed(batch.facts, numbers).tobytes())
             self._link.execute("INSERT INTO log VALUES (NULL, ?, ?, ?)", row)
-        for old, new in batch.renames:
-            self._link.execute("UPDATE series SET zone = ? WHERE zone = ?", (new, old))
-            self._link.execute("UPDATE OR IGNORE progress SET zone = ? WHERE zone = ?", (new, old))
         if batch.may_fold:
             self._fold_if_due(batch)
 
