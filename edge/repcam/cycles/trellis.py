@@ -126,7 +126,9 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     shape = 2 * max(min(slot.likeness, tuned.EXACT) - new.similarity, 0)
     unlike = np.sqrt(size * size + pace * pace + shape * shape)
     # One that was held until a very long rest is dropped, though its path may have lived on through it.
-    while last.is_held and last.number == new.before and last.edges[STATES // 2] < slot.rested:
+    for _ in range(KEPT):
+        if not (last.is_held and last.number == new.before != 0 and last.edges[STATES // 2] < slot.rested):
+            break
         new.before = last.before
         last = passes[row_of(new.before, passes)]
     new.is_held = unlike > slot.tolerance + (1 - new.is_first) * tuned.PARTLY
