@@ -93,3 +93,13 @@ def test_other_motion_in_its_place_is_no_cycle():
     assert (
         decoded(strokes(np.random.default_rng(0), *[(DOWN, 20)] * 20, (None, 30)), [template(RIGHT)])[1] == []
     )
+
+
+def test_what_is_left_in_unused_rows_of_passes_changes_nothing():
+    trace = strokes(np.random.default_rng(0), (DOWN, 20), (None, 900), *[(RIGHT, 20)] * 3, (None, 60))
+    decoder = Decoder(History((known := template(RIGHT)).lattice, 3, 0), 1)
+    decoder.put(0, known, 0)
+    decoder.rewind(0, 0)
+    decoder._passes["is_held"] = True
+    given = [passes for passes in map(decoder.feed, trace.samples()) if passes is not None]
+    assert sum(map(len, given)) == len(decoded(trace, [known])[1]) == 3
