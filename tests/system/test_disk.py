@@ -20,8 +20,11 @@ def spoil(card, fault, *, undo=False):
     if fault == "read-only":
         subprocess.run(["mount", "-o", f"remount,{'rw' if undo else 'ro'}", card], check=True)
     elif undo:
-        (card / "filler").unlink()
+        for path in card.glob("filler*"):
+            path.unlink()
     else:
+        for path in card.glob("state/journal.db-*"):  # or closing the journal would free their room
+            (card / f"filler-{path.name}").hardlink_to(path)
         with suppress(OSError):
             (card / "filler").write_bytes(bytes(3 << 20))
 

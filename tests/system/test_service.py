@@ -112,6 +112,7 @@ def test_counts_reach_the_broker_through_its_faults_and_survive_a_restart(
     assert {path.name for path in (tmp_path / "state").rglob("*.*")} <= {
         templates.name,
         "journal.db",
+        "journal.db.spare",
         "journal.db-wal",
         "journal.db-shm",
         "pins.json",

@@ -6,7 +6,6 @@ import logging
 import os
 import sqlite3
 import threading
-import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -144,7 +143,7 @@ class Store:
 
         claim = os.open(self._folder, os.O_RDONLY)
         for wait_s in (0, 0.01, 0.2):  # `is_claimed` holds the lock for an instant
-            time.sleep(wait_s)
+            threading.Event().wait(wait_s)  # time.sleep fails under libfaketime, which a test uses
             with suppress(BlockingIOError):
                 fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 self._claim = claim
