@@ -34,7 +34,7 @@ class _Editor:
     def __init__(self, text: str) -> None:
         self._text = self._bare = text
         for token in yaml.scan(text):  # so that a # in a value is not taken for a comment
-            if isinstance(token, yaml.ScalarToken):
+            if isinstance(token, yaml.ScalarToken) and token.start_mark and token.end_mark:
                 start, end = token.start_mark.index, token.end_mark.index
                 self._bare = self._bare[:start] + "x" * (end - start) + self._bare[end:]
 
