@@ -46,8 +46,8 @@ def is_disk_fault(error: Exception) -> bool:
 def is_sound(link: sqlite3.Connection) -> bool:
     """It reads the whole file."""
     reader = Reader(link)
-    checks = reader.query("SELECT * FROM pragma_integrity_check(1), pragma_user_version")
-    if list(checks) != [("ok", database.FORMAT)]:
+    checks = [*reader.query("PRAGMA integrity_check(1)"), *reader.query("PRAGMA user_version")]
+    if checks != [("ok",), (database.FORMAT,)]:
         return False
     for table in COLUMNS:
         for _ in reader.rows(table):
