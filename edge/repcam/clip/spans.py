@@ -1,16 +1,18 @@
 """Finds the part of a clip that shows its activity, leaving out idling, and walking in and out."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from repcam.clip.bouts import FoundBout
+from repcam.cycles.span import Span as Cycle
 from repcam.motion.trace import EVERYWHERE, Trace
 from repcam.recognition.features import travel
 from repcam.recognition.movers import movers
 from repcam.recognition.recipe import Recipe
-from repcam.recognition.windows import SHORT_WINDOW_S, WINDOW_S, Window, all_windows
+from repcam.recognition.windows import SHORT_WINDOW_S, WINDOW_S, Window, all_windows, last_window
 
 SHORTEST_S = 0.8
 """Less motion than this says nothing about an activity."""
@@ -18,6 +20,7 @@ _LONGEST_S = 10.0  # of one window
 _STEP_S = 0.2
 _IDLE_S = 1.0  # stillness that splits a clip
 _STILL_PIXELS, _STILL_SHARE = 8, 0.03  # in one step; the share is of the clip's busier steps
+_STROKE_GAP = 2  # frames, as where it turns back
 _CROSSING = 3.0  # sizes that a subject must cover to be walking rather than reaching
 
 Span = tuple[float, float]
@@ -39,6 +42,8 @@ def find_work(trace: Trace, bouts: list[FoundBout], recipe: Recipe) -> Work:
     if recipe.reads_moments:
         longest_s = recipe.window_frames * trace.duration_s / max(len(trace.moments), 1)
     windows = [movers(trace, window)[0] for bout in bouts for window in all_windows(bout.cycles, recipe)]
+    for bout in (bout for bout in bouts if bout.rest_s and not recipe.reads_moments):
+        windows += [movers(trace, last_window([stroke], recipe))[0] for stroke in _strokes(trace, bout)]
     if bouts and _length([(bout.start_s, bout.end_s) for bout in bouts]) > 0.5 * _length(spans):
         return Work(_longest(windows) if recipe.reads_moments else windows, windows, False)
     wholes = [Window(*piece, EVERYWHERE) for span in spans for piece in _pieces(span, longest_s, 1)]
@@ -47,6 +52,17 @@ def find_work(trace: Trace, bouts: list[FoundBout], recipe: Recipe) -> Work:
         if end_s - start_s > 1.15 * length_s:
             windows += [Window(*piece) for piece in _pieces((start_s, end_s), length_s, 0.5)]
     return Work(wholes, windows, travels)
+
+
+def _strokes(trace: Trace, bout: FoundBout) -> Iterator[Cycle]:
+    """The briskest movement in each cycle that has several. A camera may learn that alone as the cycle,
+    where the clip's has a hand that reaches in as well."""
+    for cycle in bout.cycles:
+        part = trace.between(cycle.began_t, cycle.ended_t)
+        cells = np.diff(part.offsets)
+        if len(runs := _runs(cells > 0, _STROKE_GAP)) > 1:
+            first, last = max(runs, key=lambda run: cells[run[0] : run[1]].mean())
+            yield cycle._replace(began_t=float(part.times[first]), ended_t=float(part.times[last]))
 
 
 def _longest(windows: list[Window]) -> list[Window]:

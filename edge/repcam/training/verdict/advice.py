@@ -17,7 +17,7 @@ WEAK = 0.75
 READY = 0.25
 """A bundle that names a larger share of untaught activities does so too readily."""
 _ALIKE = 0.15  # of two classes' clips, that lie nearer to the other
-_SURE = 0.7  # confidence in another name at which the label is the likelier fault
+_NEARER = 1.4  # times, to another name than to its own: the label is then the likelier fault
 
 
 class Advice(Struct, frozen=True):
@@ -120,7 +120,8 @@ def _about_mistakes(outcomes: Sequence[Outcome], scores: Sequence[ClassScore]) -
             yield Advice("alike", text, [first, second], _names(mixed))
     wrong = [outcome for outcome in wrong if outcome.example.clip.name not in explained]
     for outcome in wrong:
-        if outcome.answer != UNKNOWN and (outcome.confidence >= _SURE or outcome.truth == IGNORE):
+        is_far = outcome.relative_distances.get(outcome.truth, 0) > _NEARER * outcome.relative_distance
+        if outcome.answer != UNKNOWN and (is_far or outcome.truth == IGNORE):
             suspects[outcome.truth, outcome.answer].append(outcome)
     for (truth, answer), some in sorted(suspects.items(), key=lambda pair: -len(pair[1])):
         if truth == IGNORE:
