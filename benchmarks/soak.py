@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.scenes.belt import Belt
 from repcam_tools import scenes
 from repcam_tools.scenes import ACTIVITIES, Empty, Stand, WalkIn, WalkOut, Work
+from repcam_tools.scenes.belt import Belt
 from tests.rig import wait_for
 from tests.rig.chips import Chips
 from tests.rig.footage import FPS

@@ -19,6 +19,7 @@ from benchmarks.accuracy import (
     nuisances,
     recognition,
     trust,
+    view,
 )
 from benchmarks.accuracy.lab import Lab
 from benchmarks.accuracy.landed import complaint
@@ -54,6 +55,7 @@ _MEASURES = {
         cycles.hard_cases,
         cycles.factory,
         cycles.first_frames,
+        view.view,
         memory.random_jobs,
         memory.spliced_hours,
         memory.background_with_templates,

@@ -1,6 +1,6 @@
 """What a zone's pipeline tells the journal and the sinks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 IDLE = "idle"
@@ -53,6 +53,22 @@ class Cycle:
     match: float = 1.0
     size: float = 1.0
     """How like its template it was, and how much moved. Each is about 1 for a usual cycle."""
+    inferred: bool = False
+    """It was not seen, as the machine was hidden."""
+    net: int = 1
+    """What it does to the parts: -1 if it ran backwards; 0 if it makes up for one that did, unreported."""
+    template: int = field(default=0, compare=False)
+    """The number of its template, or 0. That means nothing outside the device."""
+
+
+class Uncounted(NamedTuple):
+    """A cycle of work that the zone is not to report, such as one that its bundle does not know."""
+
+    zone: str
+    t: float
+    began_t: float
+    ended_t: float
+    template: int = 0
 
 
 Event = Start | Cycle | Stop

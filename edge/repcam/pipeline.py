@@ -1,13 +1,14 @@
 """Frames in, events out, for one zone: the whole live path."""
 
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from repcam.bouts.asides import Asides
 from repcam.bouts.grouping import Grouper
-from repcam.bouts.labels import Explanation, Label
+from repcam.bouts.inference import Inference
+from repcam.bouts.labels import Explanation
 from repcam.bouts.passing import Passing
 from repcam.bouts.reporting import Reporter
 from repcam.config.schema import WHOLE_PICTURE, ZoneConfig
@@ -25,14 +26,13 @@ from repcam.recognition.model import Model
 from repcam.sources.frame import WHOLE_FRAME, Frame, Rect
 
 Bouts = Grouper | Passing
-_EXPLAINED = 32  # spells
 
 
 def track_bouts(
     first: Sample,
     zone: ZoneConfig,
     model: Model | None,
-    seen: deque[Label] | None = None,
+    asides: Asides | None = None,
     memory: Memory | None = None,
 ) -> Bouts:
     """All that follows the trace."""
@@ -51,7 +51,9 @@ def track_bouts(
             if template := shown_template(lesson, lattice, view):
                 memory.show(template, lesson.activity)
         cycles = Counter(lattice, first.since, memory, zone.cycle_s, is_vouched)
-        counter = Reporter(cycles, first, model, names, PAUSE_CYCLES * (zone.cycle_s or 0), seen)
+        counter = Reporter(cycles, first, model, names, PAUSE_CYCLES * (zone.cycle_s or 0), asides)
+        if asides and zone.is_a_place:
+            counter = Inference(counter, asides)
     grouper = Grouper(counter, zone.name, zone.min_cycles or 1, zone.max_pause_s)
     if model and any(activity.travels for activity in model.activities):
         return Passing(grouper, first, model, zone.name, names)
@@ -79,7 +81,7 @@ class Pipeline:
             model.masks if model else (), bool(model and model.needs_colour), zone.rect, ignore, zone.line
         )
         self._bouts: Bouts | None = None
-        self._seen: deque[Label] = deque(maxlen=_EXPLAINED)
+        self.asides = Asides()
         self.view = view_of(zone.rect)
         """The part of the frame that the samples' cells cover."""
         self.sample: Sample | None = None
@@ -95,7 +97,7 @@ class Pipeline:
         if sample.grid != self._grid or sample.t < self._t:  # another picture, or another clock
             ended = self._restart("camera_lost")
         if self._bouts is None:
-            self._bouts = track_bouts(sample, self._zone, self._model, self._seen, self.memory)
+            self._bouts = track_bouts(sample, self._zone, self._model, self.asides, self.memory)
         self._grid, self._t, self._timed = sample.grid, sample.t, frame.timed
         return self._told(self._bouts.feed(sample)) or ended
 
@@ -104,6 +106,14 @@ class Pipeline:
         if reason == "camera_lost" and self._bouts:
             return self._told(self._bouts.interrupt())
         return self._restart(reason)
+
+    def skip(self) -> None:
+        """The picture is about to jump, which is no motion."""
+        self._tracer.skip()
+
+    def cover(self, t: float) -> None:
+        """The machine could not be seen at this time."""
+        self.asides.covered = self.asides.covered[0] if self.asides.covered else t, t
 
     def forget(self) -> Sequence[Event]:
         """Ends a running bout, and begins again with no templates but the bundle's."""
@@ -121,7 +131,7 @@ class Pipeline:
 
     def explanations(self) -> list[Explanation]:
         """Of the last few rhythms, oldest first, whether they started a bout or not. Any thread may ask."""
-        return [label.explanation() for label in self._seen.copy()]
+        return [label.explanation() for label in self.asides.labels.copy()]
 
     def motion_mask(self) -> np.ndarray:
         """The last frame's moving pixels in the zone, at the size at which they are measured."""

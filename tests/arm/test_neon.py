@@ -41,8 +41,8 @@ HOT = {
 def loops(name):
     """The body of each innermost loop."""
     if name == "shrink":
-        shrink._any_plane()
-        kernel = shrink._shrink
+        shrink.shrink(planes(1)[0], 1, np.zeros(64, np.uint16), planes(1)[0])
+        kernel = shrink._shrink.dispatcher
     else:
         kernel = next(
             vars(module)[name] for module in (directions, moments, shrink, steady) if name in vars(module)

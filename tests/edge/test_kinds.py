@@ -5,12 +5,12 @@ import pytest
 
 from benchmarks.accuracy.kinds import kinds
 from benchmarks.scenes import weather
-from benchmarks.scenes.belt import Belt
 from benchmarks.scenes.mechanisms import STROKE, Slider, sliding
 from repcam.events import Cycle
 from repcam.motion.tracer import trace_frames
 from repcam.pipeline import Pipeline
 from repcam_tools import scenes
+from repcam_tools.scenes.belt import Belt
 from tests.rig.training import SMALL, events
 
 SWING = (0, 0), (0.5, 30), (1, 0)

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.scenes.belt import Belt
 from benchmarks.scenes.nuisances import NUISANCES
 from repcam.cycles.line.crossings import CrossingDetector
 from repcam.cycles.line.parameters import WAIT_S
 from repcam.motion.strip import ACROSS, ALONG, StripMeter
 from repcam.sources.frame import Frame
 from repcam_tools.scenes import Camera, still
+from repcam_tools.scenes.belt import Belt
 
 UPRIGHT = 0.5, 0.0, 0.5, 1.0
 UNLIKE = Belt(items=5, unlike=True, uneven=True)

@@ -1,5 +1,6 @@
 """Raises and clears each zone's alarms, once each. It goes by the frames' time and touches no clock."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -8,10 +9,12 @@ import msgspec
 from repcam.alarms.slow import Pace, Usual
 from repcam.alarms.stopped import Standstill
 from repcam.config.schema import ZoneConfig
-from repcam.events import UNKNOWN, Alarm, AlarmName, ClearedBy, Cycle
+from repcam.events import UNKNOWN, Alarm, AlarmName, ClearedBy, Cycle, Uncounted
 from repcam.journal.history.facts import BRIDGED_S
 
 _NOTED_S = 5, 30  # the least and most between two notes of the time standing
+_CHANGEOVER_S = 30.0  # the shortest
+_JOBS = 32  # whose paces are kept
 _IDLE_S, _IDLE_CYCLES = 900.0, 4  # a machine that has stood for both is no longer slow
 
 
@@ -30,7 +33,7 @@ class ZoneMonitor:
         self._paces = {activity: Pace(usual) for activity, usual in memory.paces.items()}
         self._latest: Pace | None = None  # that of the cycles since the last look
         self._has_worked = False  # since the last look
-        self._stood = memory.stood
+        self._stood, self.hurried_t, self._ended_t = memory.stood, -math.inf, math.inf
 
     @property
     def memory(self) -> Memory:
@@ -50,13 +53,24 @@ class ZoneMonitor:
             self._stood = stood_s, wall_s
 
     def add(self, cycle: Cycle) -> None:
+        rest_s, self._ended_t = cycle.ended_t - self._ended_t, cycle.ended_t
+        if not self.zone.ideal_cycle_s and rest_s > max(
+            _CHANGEOVER_S, _IDLE_CYCLES * (self.standstill.cycle_s or 0)
+        ):
+            for pace in self._paces.values():
+                pace.rest()
         self.standstill.add(cycle)
         self._has_worked = True
         if cycle.count > 1 and cycle.activity != UNKNOWN:
-            if cycle.activity not in self._paces:
-                self._paces[cycle.activity] = Pace(Usual())
-            self._latest = self._paces[cycle.activity]
+            job = f"{cycle.activity} {cycle.template}" if cycle.template else cycle.activity
+            self._latest = self._paces[job] = self._paces.pop(job) if job in self._paces else Pace(Usual())
             self._latest.add(cycle.ended_t - cycle.began_t)
+            if len(self._paces) > _JOBS:
+                del self._paces[next(iter(self._paces))]
+
+    def add_uncounted(self, work: Uncounted) -> None:
+        self.standstill.add_uncounted(work)
+        self._has_worked = True
 
     def look(self, t: float, *, running: bool) -> Iterator[Alarm]:
         """While the camera sees and work is planned."""
@@ -65,6 +79,8 @@ class ZoneMonitor:
             yield from self._raise("stopped", t, standstill.stood_s(t), zone.down_after_s)
         elif self._has_worked:
             yield from self.clear(["stopped"], t, "recovered")
+        if pace and pace.is_hurried(zone):
+            self.hurried_t = t
         if pace and zone.slow_percent and (is_slow := pace.is_slow(zone)) is not None:
             if is_slow:
                 yield from self._raise("slow", t, pace.cycle_s, pace.limits(zone)[1])

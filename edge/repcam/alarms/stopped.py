@@ -12,7 +12,7 @@ import statistics
 from collections import deque
 
 from repcam.config.schema import ZoneConfig
-from repcam.events import Cycle
+from repcam.events import Cycle, Uncounted
 from repcam.journal.history.facts import BRIDGED_S
 
 _RECOGNISED_WITHIN = 4  # cycles: three to be sure, and the one under way
@@ -33,6 +33,9 @@ class Standstill:
         self._worked_t = max(self._worked_t, cycle.ended_t)
         if cycle.count > 1:
             self._times.append(cycle.ended_t - cycle.began_t)
+
+    def add_uncounted(self, work: Uncounted) -> None:
+        self._worked_t = max(self._worked_t, work.ended_t)
 
     def restart(self, t: float) -> None:
         """Nothing before this time counts as standing."""

@@ -47,6 +47,10 @@ class Label:
         self.kept, self.held = kept, deque([span], maxlen=1024)
         self.decision: Decision | None = None
         self.reported: str | None = None
+        self.beside = 0
+        """Its cycles that ran beside another mover's bout."""
+        self.refused_t = -math.inf
+        """Up to when its cycles have been told as work that is not reported."""
 
     @property
     def last(self) -> Span:

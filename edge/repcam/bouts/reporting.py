@@ -5,9 +5,10 @@ held while they wait for a name, so waiting loses none.
 """
 
 import math
-from collections import deque
 from collections.abc import Sequence
+from itertools import takewhile
 
+from repcam.bouts.asides import Asides
 from repcam.bouts.labels import Label
 from repcam.cycles import parameters as tuned
 from repcam.cycles.counter import Counter
@@ -15,9 +16,10 @@ from repcam.cycles.span import Span
 from repcam.cycles.track import Counted
 from repcam.events import REPEATING, UNKNOWN
 from repcam.motion.trace import RecentTrace, Sample
-from repcam.recognition.model import Model
+from repcam.recognition.model import IGNORE, Model
 
 _STIRRED_S = 0.4  # after the last motion in a mover's place, which may still hide it
+_BESIDE = 8  # cycles beside another's bout, that show a second mover and not a change of work
 
 
 class Reporter:
@@ -28,10 +30,10 @@ class Reporter:
         model: Model | None,
         names: Sequence[str],
         least_pause_s: float = 0.0,
-        seen: deque[Label] | None = None,
+        asides: Asides | None = None,
     ) -> None:
-        """Only the activities in `names` are reported. Each new label is added to `seen`."""
-        self.counter, self._model, self._names, self._seen = counter, model, names, seen
+        """Only the activities in `names` are reported."""
+        self.counter, self._model, self._names, self._asides = counter, model, names, asides or Asides()
         self._recent, self._least_pause_s = RecentTrace(first) if model else None, least_pause_s
         self._labels: dict[int, Label] = {}  # by mover
         self._last: Span | None = None
@@ -72,8 +74,8 @@ class Reporter:
                 label = self._labels[one.span.mover] = Label(
                     self._model, one, old.name() if old and follows else None
                 )
-                if self._seen is not None:
-                    self._seen.append(label)
+                self._asides.labels.append(label)
+            self._note_rival(self._labels[one.span.mover])
         self._due_t = math.inf
         for mover, label in self._labels.items():
             if label.held:
@@ -86,10 +88,31 @@ class Reporter:
         name = name if name in self._names else UNKNOWN
         return name if name in self._names else None
 
+    def _note_rival(self, label: Label) -> None:
+        last, span = self._last, label.last
+        if not last or last.mover == span.mover or span.ended_t > last.ended_t + last.pause_s:
+            return
+        label.beside += 1
+        if label.beside >= _BESIDE and (name := label.name()) and self._reported_as(name):
+            self._asides.rival_t = span.ended_t
+
+    def _refuse(self, label: Label) -> None:
+        """It is work all the same, unless it was taught as none or also runs beside work, like a fan."""
+        decision = label.decision
+        if label.beside >= _BESIDE or (decision and decision.nearest.name == IGNORE and decision.radii < 1):
+            return
+        for span in reversed([*takewhile(lambda one: one.ended_t > label.refused_t, reversed(label.held))]):
+            began_t = label.refused_t if span.began_t - label.refused_t < label.pause_s else span.began_t
+            self._asides.uncounted.append(span._replace(began_t=began_t))
+            label.refused_t = span.ended_t
+
     def _release(self, label: Label, is_over: bool) -> list[Span]:
         if self._recent:
             label.judge(self._recent, self._t, is_over)
-        if not ((name := label.name(is_over)) and (name := self._reported_as(name))):
+        if not (name := label.name(is_over)):
+            return []
+        if not (name := self._reported_as(name)):
+            self._refuse(label)
             return []
         held, template, last, until_t = label.held, label.kept.template, self._last, -math.inf
         # Between the pixels of a cycle, which favour the slow, and those of a second, which favour the quick.

@@ -43,9 +43,12 @@ def snapshot(
 
     from repcam.config.schema import ZoneConfig
     from repcam.media.snapshot import draw
+    from repcam.service import folders
     from repcam.service.borrow import borrow_frames
     from repcam.service.setup import Arguments, load_setup
+    from repcam.service.view_store import camera_of, read_bearings
     from repcam.service.zones import Zones
+    from repcam.view.correction import Corrector
 
     setup = load_setup(Arguments(config, bundle, source))
     inputs = (setup.source.address if setup.source.kind == "file" else None, *setup.config.bundles, config)
@@ -57,10 +60,13 @@ def snapshot(
     setup.models.warm_up()
     zones = Zones()
     zones.configure(setup.config, setup.models)
+    # As the daemon sees it, which may be following a knock.
+    state, correct = folders.service_state_folder(config), Corrector()
+    pose = read_bearings(state, camera_of(setup.source, setup.config)).pose
     settle_s = 0 if setup.source.kind == "file" else _SETTLE_S
     motion: dict[ZoneConfig, np.ndarray] = {}
     with closing(borrow_frames(setup.source, setup.config.camera, colour=True)) as frames:
-        for frame in frames:
+        for frame in (correct(frame, pose) for frame in frames):
             zones.feed(frame)
             for area, zone in zip(setup.config.zones, zones, strict=True):
                 mask = zone.pipeline.motion_mask()

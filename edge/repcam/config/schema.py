@@ -147,6 +147,11 @@ class ZoneConfig(Area, frozen=True, kw_only=True):
         return tuple(alarm for alarm, setting in wanted if setting)
 
     @property
+    def is_a_place(self) -> bool:
+        """Whether it stands for one machine or bench, and not for whatever the camera is pointed at."""
+        return self.name != WHOLE_PICTURE.name or self.rect != WHOLE_PICTURE.rect or bool(self.line)
+
+    @property
     def only_counts(self) -> bool:
         return bool(self.line or self.cycle_s)
 
@@ -309,6 +314,14 @@ class Config(_Section, frozen=True):
     def bundles(self) -> list[str]:
         """The path of each bundle, once."""
         return list(dict.fromkeys(filter(None, (self.bundle, *(zone.bundle for zone in self.zones)))))
+
+    @property
+    def places(self) -> list[Rect]:
+        """The parts of the picture that must stay in view: a zone's line, or else the zone."""
+        lines = (zone.line for zone in self.zones if zone.line)
+        boxes = [Rect(min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)) for x1, y1, x2, y2 in lines]
+        boxes += [zone.rect for zone in self.zones if zone.is_a_place and not zone.line]
+        return boxes or [WHOLE_PICTURE.rect] * bool(self.ignore)
 
     def bundle_of(self, zone: ZoneConfig) -> str | None:
         return None if zone.only_counts else zone.bundle or self.bundle

@@ -42,6 +42,11 @@ class Lattice:
         spread_out(self.blur, area, halo := np.empty_like(area))
         return halo
 
+    def at(self, values: np.ndarray, down: np.ndarray, across: np.ndarray) -> np.ndarray:
+        """Values by node, between the nodes at these fractions of the grid."""
+        y, x = down[:, None] * self.grid[0] / SPACING, across[:, None] * self.grid[1] / SPACING
+        return np.asarray(((1 - abs(y - self.y)).clip(0) * (1 - abs(x - self.x)).clip(0)) @ values)
+
     def box(self, area: np.ndarray) -> Box:
         busy = area >= tuned.FAINT * area.max()
         y, x = self.y[busy] * SPACING, self.x[busy] * SPACING

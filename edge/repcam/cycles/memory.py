@@ -1,5 +1,6 @@
 """The templates that a zone keeps, through rests, jobs and restarts."""
 
+import zlib
 from dataclasses import dataclass, field
 
 from repcam.cycles.template import Template
@@ -20,6 +21,11 @@ class Kept:
     """It has repeated too often in a row to be a step of a longer cycle."""
     is_doubted: bool = False
     """It was shown, and the work that it is now following has another name. So it must not learn."""
+    number: int = 0
+    """It tells this one from the zone's others, however its template is refined."""
+
+    def __post_init__(self) -> None:
+        self.number = self.number or zlib.crc32(self.template.steps.tobytes())
 
 
 @dataclass

@@ -15,6 +15,7 @@ from repcam.cycles.memory import MOST_TEMPLATES, Kept, Memory
 from repcam.cycles.template import STATES, Template
 from repcam.cycles.track import Counted, Track
 from repcam.cycles.trellis import PASS
+from repcam.cycles.turning import Turning
 
 _RUNS = 32
 
@@ -33,6 +34,7 @@ class Repertoire:
         """A young template is withdrawn if its cycles' score against swaying falls below `least_score`."""
         self._history, self._memory, self._least_score = history, memory, least_score
         self.decoder = Decoder(history, MOST_TEMPLATES + sum(kept.is_shown for kept in memory.kept))
+        self._turning = Turning(memory)
         self.tracks: dict[int, Track] = {}
         """By slot."""
         self.runs: deque[Run] = deque(maxlen=_RUNS)
@@ -43,7 +45,8 @@ class Repertoire:
         """Of those that the decoder has given out."""
         counted, tracks = [], [self.tracks[slot] for slot in passes["slot"].tolist()]
         for one, track in zip(passes, tracks, strict=True):
-            counted.append(track.add(one, self._history.seconds(one["edges"]).tolist()))
+            times = self._history.seconds(one["edges"]).tolist()
+            counted.append(track.add(one, times, self._turning.net(track.kept)))
             run = Run(track.kept, one["edges"][0], one["edges"][-1], counted[-1].span.match > tuned.SURE)
             if track.sure > 1 and self.runs and self.runs[-1].kept is track.kept:
                 run = run._replace(began=self.runs.pop().began)

@@ -21,6 +21,11 @@ class Span(NamedTuple):
     match: float = 1.0
     size: float = 1.0
     """Its similarity with its template, and how much moved, each against a usual cycle's."""
+    template: int = 0
+    """The number of its template, if it has one."""
+    inferred: bool = False
+    net: int = 1
+    """As in `Cycle`."""
 
 
 class CycleCounter(Protocol):

@@ -39,7 +39,7 @@ class Track:
     def is_warm(self, t: float) -> bool:
         return bool(self.last and t < self.last.ended_t + self.warm_s)
 
-    def add(self, one: np.ndarray, times: list[float]) -> Counted:
+    def add(self, one: np.ndarray, times: list[float], net: int) -> Counted:
         """`times` are those of the pass's edges."""
         kept, template, last = self.kept, self.kept.template, self.last
         # What little moves at the end of one cycle may be taken for the first states of the next.
@@ -78,6 +78,8 @@ class Track:
             self.lane,
             min(similarity / likeness, 1.0),
             size,
+            kept.number,
+            net=net,
         )
         return Counted(kept, self.last, is_sure)
 

@@ -1,5 +1,6 @@
 """Compiles kernels into a cache that cannot go stale and that heals when damaged."""
 
+import functools
 import gc
 import hashlib
 import os
@@ -17,7 +18,7 @@ from numba.core.runtime import rtsys
 from numba.core.types.misc import unliteral
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_SOURCES = ("jit/kernels.py", "motion/*.py", "cycles/*.py", "recognition/features/*.py")
+_SOURCES = ("jit/kernels.py", "motion/*.py", "view/*.py", "cycles/**/*.py", "recognition/features/*.py")
 # A cache is pickles, so the one that all users share lies with the code, and has the same owner.
 _INSTALLED = Path(sys.prefix, "share/repcam")
 
@@ -100,6 +101,26 @@ def helper(function: _Function) -> _Function:
 def inlined(function: _Function) -> _Function:
     """A helper that is pasted into its callers, which lets it return a view without an allocator."""
     return numba.njit(function, inline="always")
+
+
+def for_any_plane(*others: Any) -> Callable[[_Function], _Function]:
+    """For a kernel that takes a camera's plane first, and then arguments of these types.
+
+    One compilation serves padded, cropped and read-only planes, so no camera causes another mid-run.
+    """
+
+    def wrap(dispatcher: Any) -> Any:
+        # The dispatcher would search for a conversion at every call.
+        plane = numba.types.Array(numba.types.uint8, 2, "A", readonly=True)
+        compiled = functools.cache(lambda: dispatcher.compile((plane, *others)))
+
+        def call(luma: Any, *rest: Any) -> Any:
+            return compiled()(luma if luma.strides[1] == 1 else luma.copy(), *rest)
+
+        vars(call)["dispatcher"] = dispatcher  # for reading its assembly
+        return call
+
+    return wrap
 
 
 def compile_healing(exercise: Callable[[], object]) -> None:

@@ -1,18 +1,25 @@
 """A few made-up frames that reach every kernel, so that all compiling is done before the real ones."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from repcam.clip.bouts import find_bouts
+from repcam.cycles.line.crossings import CrossingDetector
 from repcam.jit.kernels import compile_healing
 from repcam.motion.moments import MaskSetting
+from repcam.motion.strip import StripMeter
 from repcam.motion.tracer import trace_frames
 from repcam.recognition.features.describe import Describer
 from repcam.recognition.features.travel import is_travelling
 from repcam.recognition.model import Model
 from repcam.recognition.recipe import Recipe
-from repcam.sources.frame import Frame
+from repcam.sources.frame import WHOLE_FRAME, Frame
+from repcam.view.correction import Corrector
+from repcam.view.cover import Cover
+from repcam.view.lookout import Lookout
+from repcam.view.pose import Pose
 
 
 def warm_up(model: Model | None) -> None:
@@ -29,9 +36,31 @@ def _run(recipe: Recipe | None) -> None:
     masks = [MaskSetting(20, 3)] if recipe and recipe.reads_moments else []
     trace = trace_frames(_frames(), masks, bool(recipe and recipe.colour))
     find_bouts(trace)
+    _look()
+    _cross()
     if recipe:
         is_travelling(trace)
         Describer(recipe)(trace)
+
+
+def _look() -> None:
+    lookout, cover, pose = Lookout(), Cover(WHOLE_FRAME), Pose(right=0.1)
+    lookout.mount.watch([WHOLE_FRAME])
+    for frame in islice(_frames(), 20):
+        if lookout.look(frame):
+            cover.look(frame.t, lookout.tiles, is_new=True)
+            Corrector()(frame, pose)
+
+
+def _cross() -> None:
+    """A row of discs, which touch, runs over a line."""
+    y, x = np.indices((64, 400))
+    belt = np.where(np.hypot(x % 16 - 7.5, y - 32) < 8.5, 200, 60).astype(np.uint8)
+    belt[:, -80:] = 60
+    meter, detector = StripMeter((0.5, 0.2, 0.5, 0.8)), CrossingDetector()
+    for i in range(75):
+        if strip := meter.feed(Frame(i / 15, belt[:, 320 - 2 * i :][:, :80])):
+            detector.feed(strip)
 
 
 def _frames() -> Iterator[Frame]:

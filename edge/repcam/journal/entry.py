@@ -33,6 +33,7 @@ class Entry(NamedTuple):
 def fields_of(event: Event | Alarm, device: str, time: datetime) -> Fields:
     values = asdict(event)
     if isinstance(event, Cycle):
+        del values["template"]
         values["duration_s"] = event.ended_t - event.began_t
     values = {key: round(float(v), 3) if isinstance(v, float) else v for key, v in values.items()}
     stamp = {"time": time.isoformat(timespec="milliseconds"), "device": device}

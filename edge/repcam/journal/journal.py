@@ -18,7 +18,7 @@ from datetime import UTC, datetime
 from operator import attrgetter
 
 from repcam.config.schema import Config
-from repcam.events import Alarm, Cycle, Event, Start, Stop
+from repcam.events import Alarm, Cycle, Event, Start, Stop, Uncounted
 from repcam.journal.cursor import Cursor
 from repcam.journal.entry import Entry, Fields, Numbers, fields_of
 from repcam.journal.history import clock
@@ -126,12 +126,17 @@ class Journal:
         """Those that would outlast a power cut; or all, while nothing can be saved."""
         return self._saved_totals.get(zone, {})
 
-    def see(self, t: float | None) -> None:
+    def see(self, t: float | None, hidden: Collection[str] = ()) -> None:
         """The time of a good frame, several times a second, or None once the camera is blind."""
         with self._changed:
-            self._history.recorder.see(t)
+            self._history.recorder.see(t, hidden)
 
-    def adopt(self, config: Config) -> None:
+    def add_uncounted(self, work: Uncounted) -> None:
+        with self._changed:
+            self._history.recorder.add_uncounted(work)
+
+    def adopt(self, config: Config) -> list[tuple[str, str]]:
+        """Returns the old and new name of each zone that was renamed."""
         with self._changed:
             self._history.adopt(config, renames := self._ledger.adopt_zones(config.zones))
             for old, new in renames:
@@ -139,6 +144,7 @@ class Journal:
                 self._saved_totals[new] = dict(moved + Counter(self._saved_totals.get(new)))
             self._urgent |= bool(renames or config.shifts)  # a shift's count is read after a commit
             self._changed.notify_all()
+        return renames
 
     def note(self, key: str) -> str:
         return self._ledger.notes.get(key, "")

@@ -1,14 +1,11 @@
 """Brings any picture down to the size at which motion is measured."""
 
-import functools
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numba import types
 
-from repcam.jit.kernels import frame_kernel, helper
+from repcam.jit.kernels import for_any_plane, frame_kernel, helper
 from repcam.motion.lanes import copy, mean, span, u8, u16, u32
 
 MAX_FACTOR = 256  # a column of this many bytes still fits 16 bits
@@ -21,22 +18,10 @@ def shrink_factor(height: int, width: int, pixels: int) -> int:
 
 def shrink(luma: np.ndarray, factor: int, sums: np.ndarray, small: np.ndarray) -> None:
     """Fills `small` with the means of factor x factor blocks. `sums` is uint16, as long as a row of luma."""
-    if luma.strides[1] != 1:
-        luma = np.ascontiguousarray(luma)
-    _any_plane()(luma, factor, sums, small)
+    _shrink(luma, factor, sums, small)
 
 
-@functools.cache
-def _any_plane() -> Callable[..., None]:
-    """One compilation serves padded, cropped and read-only planes, so no camera causes another mid-run."""
-    plane = types.Array(types.uint8, 2, "A", readonly=True)
-    dispatcher: Any = _shrink
-    compiled: Callable[..., None] = dispatcher.compile(
-        (plane, types.intp, types.uint16[::1], types.uint8[:, ::1])
-    )
-    return compiled  # the dispatcher would search for a conversion at every call
-
-
+@for_any_plane(types.intp, types.uint16[::1], types.uint8[:, ::1])
 @frame_kernel
 def _shrink(luma: np.ndarray, factor: int, sums: np.ndarray, small: np.ndarray) -> None:
     height, width = small.shape

@@ -9,8 +9,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
+from numba import types
 
+from repcam.jit.kernels import for_any_plane, frame_kernel
+from repcam.motion.lanes import f32, span
 from repcam.sources.frame import Frame
 
 ALONG = 32
@@ -43,10 +45,8 @@ class StripMeter:
             raise ValueError(f"a line needs two different ends, not {line}")
         self._line = line
         self._layout: tuple[int, ...] = ()
-        self._offsets = np.empty(0, np.intp)
-        self._pitch = 1.0
-        self._mean = np.full(len(_TAPS), 1 / len(_TAPS), np.float32)
-        self._lattice: np.ndarray | None = None
+        self._taps, self._pitch = np.empty((0, len(_TAPS), 2), np.int32), 1.0
+        self._lattice = np.zeros((2, _LATTICE**2), f32)  # its last levels, and how each has changed
         self._gain = 1.0
         self._t = -math.inf
 
@@ -56,36 +56,61 @@ class StripMeter:
         self._t = frame.t
         if elapsed_s <= 0:
             return None
-        (height, width), stride = luma.shape, luma.strides[0]
-        if stride < width or luma.strides[1] != 1:
-            luma, stride = luma.copy(), width
-        if self._layout != (height, width, stride):
-            self._layout = height, width, stride
-            self._offsets = _offsets(self._line, height, width, stride)
-            x1, y1, x2, y2 = self._line
-            self._pitch = (
-                math.hypot((x2 - x1) * width, (y2 - y1) * height) / ALONG / CELL / max(width, height)
-            )
-        flat = luma.ravel() if stride == width else as_strided(luma, ((height - 1) * stride + width,), (1,))
-        levels = self._mean.dot(flat.take(self._offsets).astype(np.float32))
-        if not frame.full_range:
-            levels -= _VIDEO_BLACK
-            levels *= _VIDEO_GAIN
-        cells = levels[: ACROSS * ALONG].reshape(ACROSS, ALONG)
-        return Strip(frame.t, cells * self._steady(levels[ACROSS * ALONG :], elapsed_s), self._pitch)
-
-    def _steady(self, lattice: np.ndarray, elapsed_s: float) -> float:
-        """The gain that undoes recent changes of light. A passing item hardly moves the median ratio."""
-        lattice = np.maximum(lattice, 1)
-        ratios = (lattice if self._lattice is None else self._lattice) / lattice
-        ratios.sort()
-        self._lattice = lattice
-        self._gain = (self._gain * float(ratios[len(ratios) // 2])) ** math.exp(-elapsed_s / _LIGHT_S)
-        return self._gain
+        if self._layout != luma.shape:
+            self._layout, (height, width), (x1, y1, x2, y2) = luma.shape, luma.shape, self._line
+            self._taps = _taps(self._line, height, width)
+            length = math.hypot((x2 - x1) * width, (y2 - y1) * height)
+            self._pitch = length / ALONG / CELL / max(width, height)
+        cells, kept = np.empty((ACROSS, ALONG), f32), math.exp(-elapsed_s / _LIGHT_S)
+        self._gain = _cut(luma, frame.full_range, self._taps, self._lattice, self._gain, kept, cells)
+        return Strip(frame.t, cells, self._pitch)
 
 
-def _offsets(line: Line, height: int, width: int, stride: int) -> np.ndarray:
-    """(tap, the cells and then the lattice). What lies outside the picture repeats its edge."""
+@for_any_plane(
+    types.bool_,
+    types.int32[:, :, ::1],
+    types.float32[:, ::1],
+    types.float64,
+    types.float64,
+    types.float32[:, ::1],
+)
+@frame_kernel
+def _cut(
+    luma: np.ndarray,
+    full_range: bool,
+    taps: np.ndarray,
+    lattice: np.ndarray,
+    gain: float,
+    kept: float,
+    cells: np.ndarray,
+) -> float:
+    """Returns the gain that undoes recent changes of light. A passing item hardly moves the median ratio."""
+    out, levels, ratios = span(cells, 0, 0, cells.size), lattice[0], lattice[1]
+    for i in range(len(taps)):
+        total = 0
+        for tap in range(len(_TAPS)):
+            total += luma[np.uint32(taps[i, tap, 1]), np.uint32(taps[i, tap, 0])]
+        level = f32(total / len(_TAPS) if full_range else (total / len(_TAPS) - _VIDEO_BLACK) * _VIDEO_GAIN)
+        point = i - len(out)
+        if point < 0:
+            out[i] = level
+        else:
+            level = max(level, f32(1))
+            ratios[point], levels[point] = levels[point] / level if levels[point] else 1, level
+    median = f32(np.inf)
+    for ratio in ratios:
+        below = np.int32(0)
+        for i in range(len(ratios)):
+            below = np.int32(below + (ratios[i] <= ratio))
+        median = min(median, ratio) if below > len(ratios) // 2 else median
+    gain = (gain * median) ** kept
+    for i in range(len(out)):
+        out[i] *= f32(gain)
+    return gain
+
+
+def _taps(line: Line, height: int, width: int) -> np.ndarray:
+    """(the cells and then the lattice, tap, x and y). What lies outside the picture repeats its edge."""
     size = np.array((width, height))
     start, end = np.reshape(line, (2, 2)) * size
     along = end - start
@@ -93,7 +118,7 @@ def _offsets(line: Line, height: int, width: int, stride: int) -> np.ndarray:
     cells = _grid(start - across * ACROSS / 2, across, ACROSS, along / ALONG, ALONG)
     right, down = np.diag(size / _LATTICE)
     points = np.hstack([cells, _grid(np.zeros(2), right, _LATTICE, down, _LATTICE)])
-    return np.clip(points, 0, size - 1).astype(np.intp) @ np.array((1, stride))
+    return np.clip(points, 0, size - 1).swapaxes(0, 1).astype(np.int32, order="C")
 
 
 def _grid(corner: np.ndarray, down: np.ndarray, rows: int, right: np.ndarray, columns: int) -> np.ndarray:

@@ -70,6 +70,11 @@ class Tracer:
             return None
         return Sample(min(since, t), t, self._cells.grid, cells, moments * 0 if broken else moments, strip)
 
+    def skip(self) -> None:
+        """The next frame is not to be compared with the last."""
+        if self._shape:
+            self._cells.forget()
+
     @property
     def mask(self) -> np.ndarray:
         """The last frame's moving pixels, at the size at which they are measured."""

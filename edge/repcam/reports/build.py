@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from repcam.config.schema import Config, ZoneConfig
@@ -12,6 +12,7 @@ from repcam.journal.history.facts import Fact
 from repcam.journal.history.snapshot import FAR, LAG_MS, Snapshot, read_snapshot, snapshot_of
 from repcam.journal.shifts import DAY, MINUTE, Calendar, local
 from repcam.journal.store import is_claimed
+from repcam.reports.checks import Check, key_of, read_checks
 from repcam.reports.periods import cut_periods
 from repcam.reports.query import Query, with_shift
 from repcam.reports.report import Recording, Report
@@ -41,7 +42,9 @@ def read_report(folder: Path, config: Config, query: Query) -> Report:
         since = int((edges := calendar.slot_edges(since, since))[edges <= since][-1])
     if until == query.until and until < snapshot.folded_until:
         until = int((edges := calendar.slot_edges(until, until))[edges >= until][0])
-    report = _report(snapshot, config, calendar, query._replace(since=since, until=until))
+    report = _report(
+        snapshot, config, calendar, query._replace(since=since, until=until), read_checks(folder)
+    )
     report.ongoing_from = now - LAG_MS
     return report
 
@@ -81,7 +84,13 @@ def _whole_history(snapshot: Snapshot, now: int) -> tuple[int, int]:
     return near
 
 
-def _report(snapshot: Snapshot, config: Config, calendar: Calendar, query: Query) -> Report:
+def _report(
+    snapshot: Snapshot,
+    config: Config,
+    calendar: Calendar,
+    query: Query,
+    checks: Mapping[str, Check] | None = None,
+) -> Report:
     assert query.since is not None and query.until is not None
     since, until = query.since, max(query.until, query.since + 1)
     if until - since > _LONGEST:
@@ -90,7 +99,10 @@ def _report(snapshot: Snapshot, config: Config, calendar: Calendar, query: Query
     zones = {zone.name: zone for zone in config.zones}
     for name in snapshot.zones(since, until):  # some may have left the config
         zones.setdefault(name, ZoneConfig(name=name))
-    histories = [ZoneHistory(snapshot, zone, since, until, planned) for zone in zones.values()]
+    checked = {zone.name: (checks or {}).get(key_of(zone)) for zone in config.zones}
+    histories = [
+        ZoneHistory(snapshot, zone, since, until, planned, checked.get(name)) for name, zone in zones.items()
+    ]
     return Report(
         histories, cut_periods(since, until, query.by, calendar), query.by, warnings=snapshot.warnings
     )

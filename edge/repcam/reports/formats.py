@@ -16,7 +16,7 @@ from repcam.reports.report import Report
 Listing = Literal["activities", "stoppages", "sets", "alarms", "cycles"]
 MOST_CYCLES = 100_000
 _AT_ONCE = 1000
-_FIGURES = Line.__struct_fields__[5:-4]
+_FIGURES = Line.__struct_fields__[5:-5]
 # What a spreadsheet would take for a formula, a number, a date or a truth value.
 _NOT_TEXT = re.compile(
     r"(?![^\W\d_])|(true|false|wahr|falsch)\s*$|(jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])\w*\W*\d",
@@ -117,7 +117,7 @@ def _heads(report: Report, listing: Listing) -> list[str]:
 
 def _line_cells(line: Line) -> tuple[Sequence[str], Sequence[Any]]:
     texts = _text(line.zone), _period(line.period), _text(line.shift), _time(line.began), _time(line.ended)
-    return texts, msgspec.structs.astuple(line)[5:-4]
+    return texts, msgspec.structs.astuple(line)[5:-5]
 
 
 def _item_cells(item: dict[str, Any], heads: list[str]) -> tuple[Sequence[str], Sequence[Any]]:

@@ -2,6 +2,8 @@
 
 from msgspec import Struct, field
 
+from repcam.reports.checks import Check
+
 
 class Timed(Struct, gc=False, kw_only=True, omit_defaults=True):
     """`began_t` and `ended_t` are seconds into a recording."""
@@ -55,7 +57,9 @@ class Line(Struct, gc=False):
     performance: float | None
     stops: int
     partial: bool
+    inferred_cycles: int
     activities: dict[str, Work]
     stoppages: list[Stoppage] | tuple[()]
     sets: list[WorkSet] | tuple[()]
     alarms: list[RaisedAlarm] | tuple[()]
+    check: Check | None

@@ -74,11 +74,14 @@ def _zone(report: Report, charts: Charts, zone: ZoneHistory, line: Line) -> str:
         "Running": words.lasting(line.running_s),
         f"Stopped, {line.stops:,}&times;" if line.stops else "Stopped": words.lasting(line.stopped_s),
         "Blind": words.lasting(line.blind_s) if line.blind_s >= 1 else None,
+        "Inferred cycles": words.amount(line.inferred_cycles) if line.inferred_cycles else None,
         "Availability": words.percent(line.availability) if zone.ideal_cycle_s else None,
         "Performance": words.percent(line.performance) if zone.ideal_cycle_s else None,
     }
     cards = "".join(f"<div><dt>{name}</dt><dd>{text}</dd></div>" for name, text in figures.items() if text)
     parts = [f"<section><h2>{escape(zone.name)}</h2><dl>{cards}</dl>"]
+    if zone.check:
+        parts.append(f"<p>It was {escape(words.checked(zone.check))}</p>")
     chart, caption = charts.cycle_times(zone, line.cycles)
     if chart:
         parts.append(f'<p class="keys">{caption}</p><div class="chart">{chart}{charts.axis()}</div>')

@@ -72,6 +72,7 @@ class Report:
         periods, stamps = self.periods, self._stamps
         (cycles, parts, _, median, low, high, drift), works, ideal = zone.work(periods.edges)
         running, planned, stopped, resting, blind, stops = zone.time(periods.edges)
+        inferred, unseen_s = zone.inferred(periods.edges)
         seconds, noted = np.diff(periods.edges) / 1000, running + stopped + resting + blind
         if (noted > seconds + _SLACK_S).any():
             self.warnings["overlap"] = (
@@ -79,7 +80,7 @@ class Report:
             )
         off, fit = (seconds - noted).clip(0).round(2), seconds / np.maximum(noted, seconds)
         with np.errstate(invalid="ignore", divide="ignore"):
-            shares = planned / (planned + stopped) + 0 * ideal, ideal / planned
+            shares = planned / (planned + stopped) + 0 * ideal, ideal / (planned + unseen_s)
         figures = (
             cycles,
             parts,
@@ -97,8 +98,10 @@ class Report:
             *(repeat(zone.name), periods.labels, periods.shifts, stamps, stamps[1:]),
             *map(_values, figures),
             periods.are_partial(),
+            inferred.tolist(),
             _by_activity(works, len(periods)) if activities else repeat({}),
             *(map(listed.get, numbers, repeat(())) for listed in self._lists(zone, lists, int(stops.sum()))),
+            repeat(zone.check),
         )
 
     def whole(self) -> "Report":

@@ -38,6 +38,7 @@ def summary(report: Report) -> Iterator[str]:
     yield span
     yield ""
     yield from _figures(report)
+    yield from _notes(report)
     stoppages = [(zone, one) for zone in report.zones for one in report.stoppages(zone, _SHOWN)]
     longest = nlargest(_SHOWN, stoppages, key=lambda pair: pair[1].duration_s or 0)
     rows = ([zone.name, *words.ends(one)] for zone, one in longest)
@@ -103,6 +104,19 @@ def _figures(report: Report) -> Iterator[str]:
                 pace = _fixed(work.cycle_s), _fixed(work.spread_s), _signed(work.drift_s)
                 cells = work.cycles, work.parts, *pace, words.clock(round(work.running_s)), *[""] * 7
                 yield (form % (labels["", None, False], names[name,], *cells)).rstrip()
+
+
+def _notes(report: Report) -> Iterator[str]:
+    """On how far each zone's count can be trusted."""
+    notes = []
+    for zone in report.zones:
+        if inferred := int(zone.inferred(report.periods.edges[[0, -1]])[0][0]):
+            notes.append(
+                f"{_printable(zone.name)}: of its cycles, {inferred:,} inferred while it was hidden."
+            )
+        if zone.check:
+            notes.append(f"{_printable(zone.name)}: {words.checked(zone.check)}")
+    yield from ["", *notes] if notes else []
 
 
 def _aligned(texts: dict[Any, str]) -> dict[Any, str]:

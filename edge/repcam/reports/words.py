@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from repcam.reports.checks import Check
 from repcam.reports.lines import Timed
 
 NONE = "-"
@@ -47,3 +48,10 @@ def ends(item: Timed) -> tuple[str, str, str]:
         else moment(item.ended, item.ended_t)
     )
     return moment(item.began, item.began_t), ended, lasting(item.duration_s)
+
+
+def checked(check: Check) -> str:
+    return (
+        f"last checked by eye on {moment(check.time)[:16]}: {check.counted:,} counted for "
+        f"{check.tapped:,} seen, with {check.missed:,} missed and {check.extra:,} extra."
+    )

@@ -12,6 +12,7 @@ from repcam.journal.history import blocks, spans
 from repcam.journal.history.blocks import ENDED, LENGTH, Table
 from repcam.journal.history.facts import Kind
 from repcam.journal.history.snapshot import Snapshot
+from repcam.reports.checks import Check
 from repcam.reports.pace import measure_pace
 
 Columns = list[np.ndarray]
@@ -38,14 +39,20 @@ class AlarmSpan(NamedTuple):
 
 class ZoneHistory:
     def __init__(
-        self, snapshot: Snapshot, zone: ZoneConfig, since: int, until: int, planned: np.ndarray
+        self,
+        snapshot: Snapshot,
+        zone: ZoneConfig,
+        since: int,
+        until: int,
+        planned: np.ndarray,
+        check: Check | None,
     ) -> None:
         """`planned` has the spans in which work was planned."""
         self.name, self.since, self.until = zone.name, since, until
         self._snapshot, self._planned = snapshot, planned
         self._series = {number: one for number, one in snapshot.series.items() if one.zone == zone.name}
         self._held: dict[tuple[Table, int], np.ndarray] | None = None
-        self.ideal_cycle_s = zone.ideal_cycle_s
+        self.ideal_cycle_s, self.check = zone.ideal_cycle_s, check
         self.activities = sorted({one.activity for one in self._series.values()} - {""})
         # A machine or a belt works in runs, which the timeline shows.
         self.has_sets = not (zone.only_counts or zone.ideal_cycle_s or zone.down_after_s)
@@ -75,7 +82,7 @@ class ZoneHistory:
                 parts = series.parts_per_cycle * rows[:, blocks.CYCLES]
                 found.setdefault(series.activity, []).append((rows, parts))
                 if ideal_s := series.ideal_cycle_s or self.ideal_cycle_s:
-                    cycles = rows[:, blocks.CYCLES] * self._is_planned(rows)
+                    cycles = rows[:, blocks.CYCLES] * self._is_planned(rows) * np.sign(series.parts_per_cycle)
                     ideal += ideal_s * np.bincount(_periods(rows, edges), cycles, len(ideal))
         each = {activity: _work_columns(found[activity], edges) for activity in sorted(found)}
         if len(each) == 1:
@@ -91,6 +98,18 @@ class ZoneHistory:
         columns = running, running * planned, stopped * planned, stopped * ~planned, blind
         stops = rows[:, blocks.STOPS] * planned
         return [np.bincount(period, values, len(edges) - 1).clip(0) for values in (*columns, stops)]
+
+    def inferred(self, edges: np.ndarray) -> Columns:
+        """The cycles that were not seen, and their planned seconds that are booked as blind."""
+        rows = np.concatenate(
+            [Table.INFERRED.empty(), *(self._snapshot.rows(Table.INFERRED, one) for one in self._series)]
+        )
+        rows = rows[(self.since <= rows[:, ENDED]) & (rows[:, ENDED] < self.until)]
+        period, blind_s = edges[1:-1].searchsorted(rows[:, ENDED], "right"), np.zeros(len(rows))
+        if len(rows):
+            ends = np.column_stack([rows[:, ENDED] - rows[:, LENGTH], rows[:, ENDED]]).ravel()
+            blind_s = spans.overlap(*self.spans(Table.BLIND), ends)[::2] / 1000 * self._is_planned(rows)
+        return [np.bincount(period, values, len(edges) - 1) for values in (None, blind_s)]
 
     def spans(self, *tables: Table) -> Spans:
         return Spans(

@@ -18,6 +18,7 @@ from repcam.service.health import CameraHealth
 from repcam.service.outputs import Outputs
 from repcam.service.setup import Arguments, Setup, load_setup
 from repcam.service.template_store import TemplateStore
+from repcam.service.view_store import ViewStore, camera_of
 from repcam.service.watch import Watch
 from repcam.sources.camera import STALL_S, CameraError
 from repcam.sources.frame import Frame
@@ -54,22 +55,25 @@ class Daemon:
         self._faults: list[str] = []
         self._health = CameraHealth(time.monotonic())
         self._outputs = Outputs(self, live=self._live)
-        self._watch = Watch(self._health, _wall_clock(self.setup), self._outputs.journal.see)
+        self._watch = Watch(self._health, _wall_clock(self.setup), self._outputs.journal)
         # Replaying a file must neither use nor change what the camera has learnt.
         is_kept, state = self._live and arguments.config, folders.state_folder(arguments.config)
         self._templates = TemplateStore(state, self.setup.source) if is_kept else None
+        self._view = ViewStore(state, camera_of(self.setup.source, self.setup.config)) if is_kept else None
 
     def prepare(self) -> None:
         """Claims the pins first, so that they are held off through a long compilation."""
         self._outputs.configure(self.setup)
         journal = self._outputs.journal
-        journal.adopt(self.setup.config)
+        self._outputs.adopt(self.setup)
         journal.start()
         self._notifier.status("compiling the kernels")
         self.setup.models.warm_up()
         self._watch.monitors.recall(journal.note(_ALARMS))
         if self._templates:
             self._watch.zones.memories = self._templates.load(self.setup.config)
+        if self._view:
+            self._watch.lookout.mount.bearings = self._view.load()
         self._send(self._watch.configure(self.setup.config, self.setup.models))
 
     def run(self) -> None:
@@ -89,6 +93,8 @@ class Daemon:
             self._stop_watching()
             if self._templates and self._feed is None:
                 self._templates.close(self._watch.zones.memories)
+            if self._view and self._feed is None:
+                self._view.close(self._watch.lookout.mount.bearings)
             self.camera_released = capture.close()
 
     def close(self) -> None:
@@ -114,7 +120,7 @@ class Daemon:
             elif events:
                 self._outputs.send(events)
             if page := self._outputs.page:
-                page.see(frame, self._watch.zones if self._health.state == "ok" else ())
+                page.see(self._watch.frame or frame, self._watch.zones if self._health.state == "ok" else ())
 
     def on_camera_error(self, feed: Feed, error: CameraError) -> None:
         with self._lock:
@@ -153,7 +159,13 @@ class Daemon:
             if self._live and self._health.has_stalled(now):
                 self._lose_camera(f"{self.setup.source} sends no frames; check its cable and its power")
             self._health.measure(now)
-            busy, self._faults = self._outputs.check()
+            busy, faults = self._outputs.check()
+            for doubt in (doubts := self._watch.doubts()):
+                if doubt not in self._faults:
+                    log.warning("%s", doubt)
+            self._faults = doubts + faults
+            if self._view and (zone := self._view.keep(self._watch.lookout.mount.bearings)) is not None:
+                self._send(self._watch.accept_view(zone))
             for name in self._templates.keep(self._watch.zones.memories) if self._templates else ():
                 self._send(self._watch.forget(name))
             self._tell(self._watch.check_shift())
@@ -219,10 +231,13 @@ class Daemon:
                 self._feed = feed
                 self._health.restart(time.monotonic())
                 capture.switch(feed)
-            if self._templates and self._templates.switch(setup.source):
-                events += [event for name in self._watch.zones.memories for event in self._watch.forget(name)]
+            if self._templates:
+                self._templates.switch(setup.source)
+            if self._view and (camera := camera_of(setup.source, setup.config)) != self._view.camera:
+                self._view.camera = camera
+                events += self._watch.accept_view(anew=True)
             self._send(events)  # under the zones' old names
-            self._outputs.journal.adopt(setup.config)
+            self._outputs.adopt(setup)
             self._show()
         log.info("reloaded: watching %s", setup, extra=ASKED_FOR)
         adopted.set_result(None)

@@ -16,6 +16,11 @@ _FIRST_FRAME_S = 15.0
 _ADVICE = {
     "dark": "the picture is dark; light the scene or uncover the lens",
     "covered": "the picture shows no detail; uncover or clean the lens",
+    "moved": (
+        "the camera has moved too far to follow; put it back, or check the zones and accept the new view "
+        "on the page or with `repcam accept-view`"
+    ),
+    "ok": "watching",
 }
 _FROZEN = "the picture froze in mid-motion; restart the camera"
 
@@ -23,11 +28,12 @@ log = logging.getLogger(__name__)
 
 
 class CameraHealth:
-    """`state` is starting, ok, lost, dark or covered. A fault is logged once, however long it lasts."""
+    """`state` is starting, ok, lost, dark, covered or moved. A fault is logged only once."""
 
     def __init__(self, now: float) -> None:
         self.state, self.detail = "starting", "waiting for the camera"
-        self.drops = Drops()
+        self.drops, self._clear = Drops(), "ok"  # the state while the picture is good
+        self.has_belt = False
         self._frames = self._rated_frames = self._rated_drops = self._checked_frames = 0
         self._rated_at = self._frame_at = now
         self._fps, self._freeze = 0.0, FreezeDetector()
@@ -36,17 +42,23 @@ class CameraHealth:
     def see(self, frame: Frame) -> bool:
         """Whether `state` has changed."""
         self._frames += 1
+        is_frozen = self._freeze.is_frozen(frame, has_belt=self.has_belt)
         # A lens that is covered or a lamp that goes out also ends all motion at once.
-        if self._freeze.is_frozen(frame) and (self.detail == _FROZEN or blindness(frame) is None):
+        if is_frozen and (self.detail == _FROZEN or blindness(frame) is None):
             return self.lose(_FROZEN)
         if frame.t < self._look_t:
             return False
         self._look_t = frame.t + _LOOK_EVERY_S
         if (blind := blindness(frame)) is None:
             self._blind_since_t = math.inf
-            return self._become("ok", "watching")
+            return self._become(self._clear, _ADVICE[self._clear])
         self._blind_since_t = min(self._blind_since_t, frame.t)
         return frame.t - self._blind_since_t >= BLIND_AFTER_S and self._become(blind, _ADVICE[blind])
+
+    def set_moved(self, is_moved: bool) -> bool:
+        """Whether `state` has changed."""
+        was, self._clear = self._clear, "moved" if is_moved else "ok"
+        return self.state == was and self._become(self._clear, _ADVICE[self._clear])
 
     def lose(self, cause: str) -> bool:
         """Whether that is news."""

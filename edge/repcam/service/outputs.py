@@ -1,5 +1,6 @@
 """Hands events to the journal and the sinks, and shows the sinks the state."""
 
+import logging
 import socket
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -7,6 +8,7 @@ from contextlib import ExitStack
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
+from msgspec import json
 from msgspec.structs import replace
 
 from repcam.config.schema import Config
@@ -18,6 +20,7 @@ from repcam.service.setup import Setup
 from repcam.service.states import ZoneStates
 from repcam.service.watch import Watch
 from repcam.sinks.gpio.sink import GpioSink
+from repcam.sinks.registers import allot
 from repcam.sinks.sink import Sink
 from repcam.sinks.state import State
 from repcam.sinks.stdout import StdoutSink
@@ -26,6 +29,10 @@ from repcam.web.host import Host
 
 if TYPE_CHECKING:
     from repcam.web.page import Page
+
+_REGISTERS = "modbus"  # the journal's note
+
+log = logging.getLogger(__name__)
 
 
 class Outputs:
@@ -57,6 +64,16 @@ class Outputs:
         self.page = self.page if "page" in wanted else None
         self.journal.keep_sinks(wanted)
         self._zones.configure(setup)
+
+    def adopt(self, setup: Setup) -> None:
+        """From here on, the zones go by the names in this setup."""
+        renames, before = self.journal.adopt(setup.config), self.journal.note(_REGISTERS)
+        allotted = self._zones.registers = (
+            allot(before, renames, setup.activities) if setup.config.modbus else {}
+        )
+        self.journal.set_note(_REGISTERS, json.encode(allotted).decode() if allotted else "")
+        for zone in setup.activities if allotted else ():
+            log.info("modbus: zone %r begins at register %d", zone, allotted[zone].address)
 
     def send(self, events: Sequence[Event | Alarm], notes: Mapping[str, str] | None = None) -> None:
         for event in events:

@@ -46,11 +46,13 @@ def record_facts(
 ) -> list[Fact]:
     """What the journal would note of a recording whose first frame is at `began` on the wall clock."""
 
+    watch: Watch | None = None
+
     def wall_ms(t: float) -> int:
         return began + round(1000 * t)
 
-    watch = Watch(CameraHealth(0), wall_ms, lambda t: recorder.see(t))
-    recorder: Recorder = Recorder(lambda: wall_ms(watch.t))
+    recorder = Recorder(lambda: wall_ms(watch.t) if watch else began)
+    watch = Watch(CameraHealth(0), wall_ms, recorder)
     recorder.adopt_zones(config.zones)
     watch.configure(config, models)
     facts = []

@@ -8,7 +8,7 @@ from repcam.events import UNKNOWN
 from repcam.journal.journal import Journal
 from repcam.service.setup import Setup
 from repcam.service.watch import ZoneView
-from repcam.sinks.state import ZoneState
+from repcam.sinks.state import Registers, ZoneState
 
 _MOTION = None  # beside the names of activities
 
@@ -19,6 +19,8 @@ class ZoneStates:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._held_until: dict[str, dict[str | None, float]] = {}
+        self._most: dict[str, tuple[int, float]] = {}  # today's cycles, and its most parts
+        self.registers: dict[str, Registers] = {}
 
     def configure(self, setup: Setup) -> None:
         config, models = setup.config, setup.models
@@ -64,6 +66,8 @@ class ZoneStates:
         status, activities = view.status, self._activities.get(name, ())
         totals, last_count = self._journal.counts(name)
         today_cycles, today_parts = self._journal.made(name, "today") or (0, 0)
+        cycles, most = self._most.get(name, (0, 0))
+        self._most[name] = today_cycles, max(today_parts, most if today_cycles >= cycles else 0)
         shift, last_shift = self._journal.made(name, "shift"), self._journal.made(name, "last_shift")
         return ZoneState(
             activity=status.activity,
@@ -85,6 +89,9 @@ class ZoneStates:
             active=tuple(activity for activity in activities if activity in held),
             motion=_MOTION in held,
             bundle=self._bundles.get(name),
+            hidden=view.hidden,
+            most_parts=_tidy(self._most[name][1]),
+            modbus=self.registers.get(name),
         )
 
 

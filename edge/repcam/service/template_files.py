@@ -20,7 +20,7 @@ from repcam.sources.frame import Rect
 
 FORMAT = 1
 _ARRAYS, _NUMBERS = ("steps", "focus", "seconds"), ("step_s", "frames", "period_s", "likeness")
-_MARKS = "name", "is_shown", "cycles", "is_whole"
+_MARKS = "name", "is_shown", "cycles", "is_whole", "number"
 _Positive = Annotated[float, Meta(gt=0)]
 _Cells = Annotated[int, Meta(ge=1, le=255)]
 
@@ -34,6 +34,7 @@ class _Entry(Struct):
     is_shown: bool
     cycles: int
     is_whole: bool
+    number: int = 0
 
 
 class _Index(Struct):

@@ -56,10 +56,8 @@ class TemplateStore:
                 log.warning("%s: cannot be read, so its zone will learn the work afresh", path)
         return memories
 
-    def switch(self, source: Source) -> bool:
-        """Whether this is another camera, for which the templates do not hold."""
-        before, self._camera = self._camera, camera_digest(source)
-        return self._camera != before
+    def switch(self, source: Source) -> None:
+        self._camera = camera_digest(source)
 
     def keep(self, memories: Mapping[str, Memory]) -> list[str]:
         """Begins to save what has changed. Returns the names of those that the user has asked to forget."""

@@ -1,19 +1,23 @@
 """Frames in; events and alarms out, for all zones. The daemon and a replay of a recording both run this."""
 
 import math
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import NamedTuple, Protocol
 
 from repcam.alarms.monitor import Monitors
 from repcam.config.schema import Config
-from repcam.events import Alarm, AlarmName, Cycle, Event, Reason, Status
+from repcam.events import Alarm, AlarmName, Cycle, Event, Reason, Status, Stop, Uncounted
 from repcam.journal.history.recorder import SILENT_S
 from repcam.journal.shifts import Calendar
 from repcam.recognition.model import Model
+from repcam.service.doubts import doubts
 from repcam.service.health import CameraHealth
 from repcam.service.presence import Presence
-from repcam.service.zones import Zones
+from repcam.service.sight import Sight
+from repcam.service.zones import Zone, Zones
 from repcam.sources.frame import Frame
+from repcam.view.lookout import Lookout
 
 _LOOK_S = 0.095  # at motion and alarms; a little under a tenth, so that every third of 30 frames is due
 
@@ -24,6 +28,16 @@ class ZoneView(NamedTuple):
     cycle_s: float | None
     stopped_s: float
     alarms: tuple[AlarmName, ...]
+    hidden: bool
+
+
+class Log(Protocol):
+    """Is told what is no event."""
+
+    def see(self, t: float | None, hidden: Collection[str] = ()) -> None:
+        """The time of each look with the zones that are hidden, and None when the camera goes blind."""
+
+    def add_uncounted(self, work: Uncounted) -> None: ...
 
 
 class Watch:
@@ -31,46 +45,83 @@ class Watch:
         self,
         health: CameraHealth,
         wall_ms: Callable[[float], int] | None = None,
-        on_sight: Callable[[float | None], None] = lambda t: None,
+        log: Log | None = None,
     ) -> None:
-        """`wall_ms` tells the time of day at a frame's time; without it there are no shifts. `on_sight` is
-        given the time of each look, and None when the camera goes blind."""
+        """`wall_ms` tells the time of day at a frame's time; without it there are no shifts."""
         self.health, self.zones, self.monitors = health, Zones(), Monitors()
-        self.t = 0.0
+        self.t, self.lookout = 0.0, Lookout()
+        self.frame: Frame | None = None
+        """The last, as the zones saw it. It is lent until the next."""
         self.shift: str | None = None
         self.has_news = False
-        """Whether the last frame changed the camera's health, or whether a zone moves."""
-        self._wall_ms, self._on_sight = wall_ms, on_sight
+        """Whether the last frame changed the camera's health, or whether a zone moves or is hidden."""
+        self._wall_ms, self._log = wall_ms, log
         self._calendar, self._is_planned, self._minute = Calendar(), True, -1
         self._presences: dict[str, Presence] = {}
+        self._sights: dict[str, Sight] = {}
+        self._hidden: set[str] = set()
         self._looked_t = -math.inf  # while blind
 
     def configure(self, config: Config, models: Mapping[str, Model]) -> list[Event | Alarm]:
         self._calendar, self._minute = Calendar(config.shifts), -1
         events = self._noted(self.zones.configure(config, models))
-        if events:  # a new pipeline misses the cycle under way, which must not pass for a stoppage
-            self._on_sight(None)
+        if (
+            events and self._log
+        ):  # a new pipeline misses the cycle under way, which must not pass for a stoppage
+            self._log.see(None)
+        old, self._sights = {sight.area: sight for sight in self._sights.values()}, {}
+        for zone in config.zones:
+            self._sights[zone.name] = (
+                old.pop(area) if (area := (zone.rect, zone.line)) in old else Sight(zone)
+            )
+        self.lookout.mount.watch(config.places)
+        self.health.has_belt = any(zone.line for zone in config.zones)
+        self.health.set_moved(self.lookout.mount.bearings.is_moved)
         self._presences = {zone.name: self._presences.get(zone.name) or Presence() for zone in config.zones}
         return events + self.monitors.configure(config.zones, self.t)
 
     def see(self, frame: Frame) -> list[Event | Alarm]:
-        self.t = frame.t
-        self.has_news = self.health.see(frame)
-        if self.health.state != "ok":
+        self.t, self.frame, health = frame.t, frame, self.health
+        self.has_news = health.see(frame)
+        has_looked = health.state in ("ok", "moved") and self.lookout.look(frame)
+        self.has_news |= has_looked and health.set_moved(self.lookout.mount.bearings.is_moved)
+        if health.state != "ok":
             return self.finish("camera_lost") if self.has_news else []
-        events = self._noted(self.zones.feed(frame))
+        for zone in self.zones if has_looked else ():
+            self._sights[zone.name].look(frame.t, self.lookout, zone.pipeline)
+        self.frame = self.lookout.corrected(frame)
+        events = self._noted(self.zones.feed(self.frame))
         return events if 0 <= frame.t - self._looked_t < _LOOK_S else [*events, *self._look(frame.t)]
 
     def finish(self, reason: Reason) -> list[Event | Alarm]:
         """Ends each bout, as the camera no longer sees. An alarm stays until the machine is seen to work."""
         self._looked_t = -math.inf
-        if reason != "shutdown":
-            self._on_sight(None)
+        if reason != "shutdown" and self._log:
+            self._log.see(None)
         return self._noted(self.zones.finish(reason))
 
     def forget(self, file_name: str) -> list[Event | Alarm]:
         """The templates of the zone that has this file."""
         return self._noted(self.zones.forget(file_name))
+
+    def accept_view(self, zone: str = "", *, anew: bool = False) -> list[Event | Alarm]:
+        """Takes what one zone or all show now for right. In a view that is moved or `anew`, nothing holds."""
+        anew = anew or (self.lookout.mount.bearings.is_moved and not zone)
+        for name, sight in self._sights.items():
+            if anew or (sight.cover.hidden_t is not None and zone in ("", name)):
+                self._sights[name] = Sight(self.monitors[name].zone)
+        if not anew:
+            return []
+        self.lookout.mount.accept()
+        return [event for name in self.zones.memories for event in self.forget(name)]
+
+    def doubts(self) -> list[str]:
+        hidden = {name: self._sights[name].cover.hidden_t for name in self._hidden & self._sights.keys()}
+        found = (
+            doubts(self.t, self.monitors[name], pipeline.asides, hidden.get(name))
+            for name, _, pipeline in (self.zones if self.health.state == "ok" else ())
+        )
+        return [doubt for own in found for doubt in own]
 
     def check_shift(self) -> list[Alarm]:
         """Also while there are no frames, so that a blind camera's alarms end with the shift."""
@@ -88,20 +139,28 @@ class Watch:
     def _view(self, name: str, status: Status) -> ZoneView:
         monitor, sees = self.monitors[name], self._looked_t > -math.inf
         moving = sees and self._presences[name].is_moving(self.t)
-        stopped_s = monitor.standstill.stood_s(self.t) if sees and not status.running else 0.0
-        return ZoneView(status, moving, monitor.standstill.cycle_s, stopped_s, tuple(monitor.raised))
+        hidden, standstill = sees and name in self._hidden, monitor.standstill
+        stopped_s = standstill.stood_s(self.t) if sees and not (status.running or hidden) else 0.0
+        return ZoneView(status, moving, standstill.cycle_s, stopped_s, tuple(monitor.raised), hidden)
 
     def _look(self, t: float) -> list[Alarm]:
         wall_s = self._wall_ms(t) // 1000 if self._wall_ms else 0
-        for monitor in self.monitors.values() if not 0 <= t - self._looked_t < SILENT_S else ():
-            monitor.resume(t, wall_s)
-        self._on_sight(t)
+        hidden = {name for name, sight in self._sights.items() if sight.cover.hidden_t is not None}
+        is_back = not 0 <= t - self._looked_t < SILENT_S
+        for name in (self.monitors.keys() if is_back else self.monitors.keys() & self._hidden) - hidden:
+            self.monitors[name].resume(t, wall_s)
+        self.has_news, self._hidden = self.has_news or hidden != self._hidden, hidden
+        if self._log:
+            self._log.see(t, hidden)
         alarms = self.check_shift()
         for zone in self.zones:
             presence, monitor = self._presences[zone.name], self.monitors[zone.name]
             was_moving = presence.is_moving(self._looked_t)
             presence.look(t, zone.pipeline.motion_mask())
             self.has_news |= presence.is_moving(t) != was_moving
+            self._note_uncounted(zone, t)
+            if zone.name in hidden:
+                continue
             monitor.standstill.see(t, presence.stirred_t)
             monitor.remember(t, wall_s)
             if self._is_planned:
@@ -109,8 +168,25 @@ class Watch:
         self._looked_t = t
         return alarms
 
+    def _note_uncounted(self, zone: Zone, t: float) -> None:
+        while spans := zone.pipeline.asides.uncounted:
+            span = spans.popleft()
+            work = Uncounted(zone.name, t, span.began_t, span.ended_t, span.template)
+            self.monitors[zone.name].add_uncounted(work)
+            self._sights[zone.name].add(work, zone.pipeline)
+            if self._log:
+                self._log.add_uncounted(work)
+
     def _noted(self, events: list[Event]) -> list[Event | Alarm]:
+        noted: list[Event | Alarm] = []
         for event in events:
             if isinstance(event, Cycle) and event.zone in self.monitors:
                 self.monitors[event.zone].add(event)
-        return list(events)
+                for zone in self.zones if event.zone in self._sights else ():
+                    if zone.name == event.zone:
+                        self._sights[zone.name].add(event, zone.pipeline)
+            if isinstance(event, Stop) and event.reason == "ended" and event.zone in self._hidden:
+                noted.append(replace(event, reason="camera_lost"))
+            else:
+                noted.append(event)
+        return noted

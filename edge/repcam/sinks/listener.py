@@ -92,7 +92,7 @@ class PolledSink(Sink):
         return shown[0] if shown and time.monotonic() - shown[1] < STALE_S else None
 
     def configure(self, config: Config, activities: Activities) -> None:
-        self.config, self.activities, self._address = config, activities, getattr(config, self.key)
+        self.config, self._address = config, getattr(config, self.key)
         if self._thread.ident is None:
             self._thread.start()
         self._backoff.skip_wait()

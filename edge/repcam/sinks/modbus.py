@@ -3,15 +3,14 @@
 import socket
 import struct
 import time
-from collections.abc import Sequence
 from socketserver import StreamRequestHandler
 from typing import Any
 
-from repcam.config.schema import Activities
 from repcam.sinks.listener import PACE_S, PolledSink, Server
+from repcam.sinks.registers import BLOCK, MOST_ACTIVITIES
 from repcam.sinks.state import CAMERA_STATES, State, ZoneState
 
-MAP_VERSION, BLOCK, MAX_ACTIVITIES = 1, 100, 35
+MAP_VERSION = 1
 _READ_HOLDING, _READ_INPUT = 3, 4
 _ILLEGAL_FUNCTION, _ILLEGAL_ADDRESS, _ILLEGAL_VALUE, _DEVICE_FAILURE = 1, 2, 3, 4
 _MAX_REGISTERS, _MAX_PDU = 125, 253
@@ -43,12 +42,12 @@ class _Connection(StreamRequestHandler):
             ):
                 return
             self.server.hear(self.request)
-            reply = answer(pdu, self._sink.state, self._sink.activities)
+            reply = answer(pdu, self._sink.state)
             self.wfile.write(_HEADER.pack(transaction, 0, len(reply) + 1, unit) + reply)
             time.sleep(PACE_S)
 
 
-def answer(request: bytes, state: State | None, activities: Activities) -> bytes:
+def answer(request: bytes, state: State | None) -> bytes:
     """One reply comes from one state, so the two halves of a number always belong together."""
     function = request[0]
 
@@ -62,30 +61,35 @@ def answer(request: bytes, state: State | None, activities: Activities) -> bytes
         return refuse(_ILLEGAL_VALUE)
     if state is None:
         return refuse(_DEVICE_FAILURE)
-    blocks = [
-        _device(state),
-        *(_zone(zone, state, activities.get(name, ())) for name, zone in state.zones.items()),
-    ]
+    zones = {
+        zone.modbus.address // BLOCK: _zone(zone, zone.modbus.activities, state)
+        for zone in state.zones.values()
+        if zone.modbus
+    }
+    last = max(zones, default=0)
+    blocks = [_device(state, last), *(zones.get(number, b"") for number in range(1, last + 1))]
     if first + count > BLOCK * len(blocks):
         return refuse(_ILLEGAL_ADDRESS)
     registers = b"".join(block.ljust(2 * BLOCK, b"\0") for block in blocks)
     return bytes([function, 2 * count]) + registers[2 * first : 2 * (first + count)]
 
 
-def _device(state: State) -> bytes:
+def _device(state: State, blocks: int) -> bytes:
     health = state.health
     camera, fps = CAMERA_STATES.index(health.camera), min(10 * health.fps, 0xFFFF)
-    words = _numbers(2, MAP_VERSION, time.monotonic(), health.ok, camera, len(state.zones), fps)
+    words = _numbers(2, MAP_VERSION, time.monotonic(), health.ok, camera, blocks, fps)
     return words + _numbers(4, health.dropped_frames)
 
 
-def _zone(zone: ZoneState, state: State, activities: Sequence[str]) -> bytes:
+def _zone(zone: ZoneState, activities: tuple[str, ...], state: State) -> bytes:
     activity = activities.index(zone.activity) + 1 if zone.running and zone.activity in activities else 0
     alarms = "stopped" in zone.alarms, "slow" in zone.alarms
-    flags = _numbers(2, state.health.camera == "ok", zone.running, activity, zone.moving, *alarms)
-    counts = zone.total, zone.today_cycles, zone.today_parts, zone.count, zone.last_count
+    flags = _numbers(
+        2, state.health.camera == "ok" and not zone.hidden, zone.running, activity, zone.moving, *alarms
+    )
+    counts = zone.total, zone.today_cycles, max(zone.today_parts, 0), zone.count, zone.last_count
     figures = _numbers(4, *counts, round(1000 * (zone.cycle_s or 0)), zone.stopped_s)
-    totals = _numbers(4, *(zone.totals.get(name, 0) for name in activities[:MAX_ACTIVITIES]))
+    totals = _numbers(4, *(zone.totals.get(name, 0) for name in activities[:MOST_ACTIVITIES]))
     return flags.ljust(2 * 10, b"\0") + figures.ljust(2 * 20, b"\0") + totals
 
 

@@ -18,6 +18,7 @@ Totals = Callable[[str], dict[str, int]]
 _ZONE_GAUGES = {
     "running": "1 while a bout is under way.",
     "moving": "1 while anything moves in the zone.",
+    "hidden": "1 while something stands before the machine.",
     "today_parts": "Parts since local midnight.",
     "cycle_seconds": "The median of the last five cycle times.",
     "stopped_seconds": "For how long the zone has stood.",
@@ -98,7 +99,9 @@ class _Metrics(Collector):
             for alarm in zone.alarms:
                 alarms.add_metric([zone.name, alarm], alarm in state.alarms)
             for gauge, value in zip(
-                gauges, _gauges(zone, state, self._state.health.camera == "ok"), strict=True
+                gauges,
+                _gauges(zone, state, self._state.health.camera == "ok" and not state.hidden),
+                strict=True,
             ):
                 if value is not None:
                     gauge.add_metric([zone.name], value)
@@ -109,4 +112,13 @@ def _gauges(zone: ZoneConfig, state: ZoneState, sees: bool) -> tuple[float | Non
     """In the order of `_ZONE_GAUGES`. What a blind camera cannot know is left out, and so is not a stop."""
     running, moving, stopped_s = (state.running, state.moving, state.stopped_s) if sees else (None,) * 3
     cycle_s = state.cycle_s if running else None
-    return running, moving, state.today_parts, cycle_s, stopped_s, zone.parts_per_cycle, zone.ideal_cycle_s
+    return (
+        running,
+        moving,
+        state.hidden,
+        state.today_parts,
+        cycle_s,
+        stopped_s,
+        zone.parts_per_cycle,
+        zone.ideal_cycle_s,
+    )

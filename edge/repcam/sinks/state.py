@@ -4,8 +4,15 @@ import msgspec
 
 from repcam.events import AlarmName
 
-CAMERA_STATES = ("starting", "ok", "lost", "dark", "covered")
+CAMERA_STATES = ("starting", "ok", "lost", "dark", "covered", "moved")
 """Modbus gives their places as numbers."""
+
+
+class Registers(msgspec.Struct, frozen=True):
+    """A zone's place in the Modbus map."""
+
+    address: int
+    activities: tuple[str, ...]
 
 
 class ZoneState(msgspec.Struct):
@@ -31,6 +38,10 @@ class ZoneState(msgspec.Struct):
     bundle: str | None = None
     shift_parts: float | None = None
     last_shift_parts: float | None = None
+    hidden: bool = False
+    most_parts: float = 0
+    """The highest that `today_parts` has been: a belt that runs backwards lowers that."""
+    modbus: Registers | None = None
 
 
 class Health(msgspec.Struct):
@@ -40,7 +51,7 @@ class Health(msgspec.Struct):
     dropped_frames: int
     journal: str = "ok"
     faults: tuple[str, ...] = ()
-    """Those of the journal and the sinks, in words."""
+    """Those of the zones, the journal and the sinks, in words."""
 
 
 class State(msgspec.Struct):

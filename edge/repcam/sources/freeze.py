@@ -3,6 +3,7 @@
 Identical pictures alone prove nothing, since a still scene compresses to just that. But real things slow down
 before they stop, or stop where they have stood or turned back before, and a freeze does neither. So a stream
 is frozen when motion in full swing ends from one frame to the next, in a new place, and no noise follows.
+A belt stops so too. With one in view, the noise must have been plain before.
 """
 
 import math
@@ -12,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from repcam.sources.frame import Frame
+from repcam.sources.noise import Noise
 
 FROZEN_AFTER_S = 1.0  # sooner than a pause can end a bout
 _SAMPLES = 80  # along the picture's longer side
@@ -23,7 +25,6 @@ _SWING_S, _SWING_STEPS = 1.0, 3  # motion in full swing has this many steps in t
 _FULL_SWING = 0.5  # ...and the last is this share of the larger ones
 _SETTLING = 0.1  # of the last step: an encoder goes on sharpening a frozen picture by this much...
 _SETTLED_S = 0.6  # ...and for this long
-_STIRRED = 0.02  # the share of samples that noise changes, if there is any
 _POSE_S, _POSES = 0.25, 480  # a slow camera's repeated pictures last less than one pose
 _SAME = 0.25  # the share of a part's samples that may differ, or move, while it stands in the same place
 _TURNS = 64
@@ -47,8 +48,7 @@ class FreezeDetector:
         """None while the latest motion has yet to be judged."""
         self._steps = deque([(-math.inf, 0)], maxlen=64)
         """The time and amount of the latest motion."""
-        self._lively: deque[bool] = deque(maxlen=32)
-        """For the frames since then, whether they show any change worth the name."""
+        self._noise = Noise()
         self._part = np.zeros(picture.shape, bool)
         """The samples that moved last."""
         self._moved = np.ones(picture.shape, bool)
@@ -57,7 +57,7 @@ class FreezeDetector:
         """The last pictures that differed, each with its step."""
         self._turns: deque[np.ndarray] = deque(maxlen=_TURNS)
 
-    def is_frozen(self, frame: Frame) -> bool:
+    def is_frozen(self, frame: Frame, *, has_belt: bool = False) -> bool:
         """Wants every frame."""
         height, width = frame.luma.shape
         step = max(max(height, width) // _SAMPLES, 1)
@@ -72,14 +72,15 @@ class FreezeDetector:
         if motion >= least:
             self._steps.append((frame.t, motion))
             self._part, self._frozen = changed, None
-            self._lively.clear()
+            self._noise.note_motion()
+            if not self._poses or frame.t - self._poses[-1].t >= _POSE_S:
+                self._noise.measure_beside(change, changed | self._moved)
             self._note_turn(picture, motion)
         elif frame.t - moved_t > _SETTLED_S and self._frozen is not False:
-            is_stirred = np.count_nonzero(change) > _STIRRED * change.size
-            self._lively.append(bool(is_stirred or motion > _SETTLING * last_step / 4))
+            self._noise.add_still(change)
             if frame.t - moved_t >= FROZEN_AFTER_S:
-                is_live = 2 * sum(self._lively) > len(self._lively)
-                self._frozen = not is_live and (self._frozen or self._stopped_dead())
+                may_be = not self._noise.goes_on and (self._noise.was_plain or not has_belt)
+                self._frozen = may_be and (self._frozen or self._stopped_dead())
         self._remember(frame.t, picture, changed)
         return bool(self._frozen)
 

@@ -4,6 +4,7 @@ import functools
 import gc
 import logging
 import os
+import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from types import ModuleType
@@ -17,6 +18,7 @@ from repcam.sources.frame import Frame
 
 _FIRST_FRAME_S = 5.0
 _SETTLE_S = 1.0  # for automatic exposure, before it is locked
+_PROBE_SIZE = 320, 240
 _MANUAL_FLICKER, _MANUAL_FOCUS = 1, 0
 _PIPELINE_FILE = "LIBCAMERA_RPI_CONFIG_FILE"
 _USERS_PIPELINE_FILE = os.environ.get(_PIPELINE_FILE)  # read before picamera2 sets it
@@ -87,7 +89,7 @@ def _configure(camera: Any, settings: CameraConfig) -> None:
     from libcamera import ColorSpace
 
     # Left alone, a small picture selects a sensor mode that sees only the middle of the scene.
-    mode = _widest_mode(camera.sensor_modes, settings)
+    mode = _widest_mode(_sensor_modes(camera), settings)
     sensor_width, sensor_height = mode["size"] if mode else camera.sensor_resolution
     width = settings.width // 2 * 2
     if width > sensor_width:
@@ -117,6 +119,30 @@ def _configure(camera: Any, settings: CameraConfig) -> None:
     _set_known(camera, controls)
 
 
+def _sensor_modes(camera: Any) -> list[dict[str, Any]]:
+    """picamera2's own list takes four raw buffers for each mode, which a Zero 2 W has no room for."""
+    from libcamera import StreamRole
+
+    raw, modes = camera.camera.generate_configuration([StreamRole.Raw]), []
+    for layout in (formats := raw.at(0).formats).pixel_formats:
+        if not (bits := re.match(r"(?:S[RGB]{4}|R)([0-9]+)", str(layout))):
+            continue
+        for size in formats.sizes(layout):
+            sensor = {"output_size": (size.width, size.height), "bit_depth": int(bits[1])}
+            main = {"size": _PROBE_SIZE, "format": "YUV420"}
+            camera.configure(
+                camera.create_video_configuration(main=main, raw=None, sensor=sensor, buffer_count=1)
+            )
+            fps, seen = (
+                round(1e6 / camera.camera_controls["FrameDurationLimits"][0], 2),
+                camera.camera_controls["ScalerCrop"][1],
+            )
+            modes.append(
+                {"size": sensor["output_size"], "bit_depth": int(bits[1]), "fps": fps, "crop_limits": seen}
+            )
+    return modes
+
+
 def _widest_mode(modes: list[dict[str, Any]], settings: CameraConfig) -> dict[str, Any] | None:
     """Of the modes that see most, one that is fast enough, then wide enough, and of those the smallest."""
 
@@ -125,9 +151,8 @@ def _widest_mode(modes: list[dict[str, Any]], settings: CameraConfig) -> dict[st
         seen = round(seen_width * seen_height / widest, 1)
         return seen, min(mode["fps"], settings.fps), min(width, settings.width), -width * height
 
-    raw_modes = [mode for mode in modes if "crop_limits" in mode]
-    widest = max((mode["crop_limits"][2] * mode["crop_limits"][3] for mode in raw_modes), default=1)
-    return max(raw_modes, key=rank, default=None)
+    widest = max((mode["crop_limits"][2] * mode["crop_limits"][3] for mode in modes), default=1)
+    return max(modes, key=rank, default=None)
 
 
 def _capture(library: ModuleType, camera: Any, settings: CameraConfig, drops: Drops, colour: bool) -> Frames:

@@ -11,9 +11,12 @@ import msgspec
 from bottle import request, response
 from msgspec import Meta, Struct
 
+from repcam.reports.checks import key_of
 from repcam.service import folders
 from repcam.service.template_store import ask_to_forget
+from repcam.service.view_store import ask_to_accept
 from repcam.web.bodies import read_body, read_json
+from repcam.web.checking import Checker, Taps
 from repcam.web.child import Child
 from repcam.web.host import Host
 from repcam.web.live import Live
@@ -51,6 +54,10 @@ class _Activity(_Zone):
     activity: str
 
 
+class _Accept(Struct):
+    zone: str = ""
+
+
 class _Stop(Struct):
     discard: bool = False
 
@@ -77,6 +84,8 @@ class Api:
         self._host, self._live, self._picture = host, live, picture
         self._recorder, self._config, self._teacher = recorder, config, teacher
         self._proposing, self._reporting = threading.Lock(), threading.Lock()
+        self._folder = folders.state_folder(host.arguments.config)
+        self._checker = Checker(self._folder, live)
         self.routes: dict[tuple[str, str], Callable[[], object]] = {
             ("GET", "/api/state"): self._state,
             ("GET", "/api/picture.jpg"): self._jpeg,
@@ -85,6 +94,8 @@ class Api:
             ("POST", "/api/undo"): config.undo,
             ("GET", "/api/proposals"): self._proposals,
             ("POST", "/api/templates/forget"): self._forget_templates,
+            ("POST", "/api/view/accept"): lambda: ask_to_accept(self._folder, read_json(_Accept).zone),
+            ("POST", "/api/check"): lambda: self._checker.check(read_json(Taps), host.setup.config),
             ("GET", "/api/episodes"): self._episodes,
             ("GET", "/api/replay"): self._replay,
             ("POST", "/api/teach/record"): lambda: teacher.record(
@@ -114,6 +125,7 @@ class Api:
                     **zone.rect._asdict(),
                     "line": zone.line,
                     "only_counts": zone.only_counts,
+                    "check": self._checker.last.get(key_of(zone)),
                 }
                 | {"beats": self._live.beats(zone.name), "reports": setup.activities[zone.name]}
                 | {"takes": [[one.name, one.clips] for one in model.activities] if model else []}
@@ -157,8 +169,7 @@ class Api:
             }
 
     def _forget_templates(self) -> None:
-        state = folders.state_folder(self._host.arguments.config)
-        ask_to_forget(state, self._host.setup.config, read_json(_Zone).zone)
+        ask_to_forget(self._folder, self._host.setup.config, read_json(_Zone).zone)
 
     def _episodes(self) -> Json:
         zones = self._recorder.catch_up()
@@ -199,7 +210,7 @@ class Api:
 
     def _report(self, *, csv: bool) -> bytes:
         job = {
-            "folder": str(folders.state_folder(self._host.arguments.config)),
+            "folder": str(self._folder),
             "config": str(self._config.path),
             "query": [request.query.getunicode(key) or None for key in ("since", "until", "by")],
             "csv": csv,

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.scenes.belt import Belt
 from repcam.commands.cli import repcam
 from repcam.sources.file import read_video
 from repcam_tools.scenes import Camera, machine, write_video
+from repcam_tools.scenes.belt import Belt
 from tests.rig.footage import FPS, timed
 from tests.rig.training import events
 

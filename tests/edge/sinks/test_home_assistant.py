@@ -32,7 +32,20 @@ def test_each_entity_reads_its_value_from_the_state():
     state = State(
         {
             "all": ZoneState(
-                "sawing", True, 1.5, 7, 48, 100, {"sawing": 90}, 20, 40, 0.7, 0, ("slow",), active=("sawing",)
+                "sawing",
+                True,
+                1.5,
+                7,
+                48,
+                100,
+                {"sawing": 90},
+                20,
+                40,
+                0.7,
+                0,
+                ("slow",),
+                active=("sawing",),
+                most_parts=40,
             )
         },
         HEALTH,

@@ -44,14 +44,27 @@ class FakeCamera:
     """Pads its rows to 128 bytes, as a Pi 5 does. Its picture is red, with a white top left corner."""
 
     def __init__(self):
-        self.sensor_modes, self.camera_controls = MODULE_2, FIXED_FOCUS | {"AwbEnable", "ColourGains"}
+        self.modes, self.known = MODULE_2, FIXED_FOCUS | {"AwbEnable", "ColourGains"}
+        self.camera = SimpleNamespace(generate_configuration=self._raw_configuration)
         self.numbers = itertools.count()
         self.controls, self.lent, self.calls, self.allocator = {}, 0, [], None
+
+    def _raw_configuration(self, roles):
+        sizes = [SimpleNamespace(width=mode["size"][0], height=mode["size"][1]) for mode in self.modes]
+        formats = SimpleNamespace(pixel_formats=["SRGGB10_CSI2P", "MJPEG"], sizes=lambda _: sizes)
+        return SimpleNamespace(at=lambda _: SimpleNamespace(formats=formats))
+
+    @property
+    def camera_controls(self):
+        mode = next(one for one in self.modes if one["size"] == self.camera_config["sensor"]["output_size"])
+        limits = {"FrameDurationLimits": (1e6 / mode["fps"],), "ScalerCrop": (None, mode["crop_limits"])}
+        return dict.fromkeys(self.known) | limits
 
     def create_video_configuration(self, **config):
         return config
 
     def configure(self, config):
+        assert config["raw"] is None, "a Zero 2 W has no room for raw buffers"
         self.camera_config = config
         width, height = config["main"]["size"]
         self.buffer = np.zeros((height * 3 // 2, -(-width // 128) * 128), np.uint8)
@@ -60,7 +73,7 @@ class FakeCamera:
         u[:, : width // 2], v[:, : width // 2] = 90, 240
 
     def set_controls(self, controls):
-        if controls.keys() - self.camera_controls:
+        if controls.keys() - self.known:
             raise RuntimeError("Control is not advertised by libcamera")
         self.controls |= controls
 
@@ -92,7 +105,11 @@ def camera(monkeypatch):
     library = SimpleNamespace(MappedArray=lambda *_, write: nullcontext(SimpleNamespace(array=camera.buffer)))
     monkeypatch.setattr(picamera, "_import_once", lambda: library)
     monkeypatch.setattr(picamera, "_open", lambda _: camera)
-    monkeypatch.setitem(sys.modules, "libcamera", SimpleNamespace(ColorSpace=SimpleNamespace(Smpte170m=str)))
+    monkeypatch.setitem(
+        sys.modules,
+        "libcamera",
+        SimpleNamespace(ColorSpace=SimpleNamespace(Smpte170m=str), StreamRole=SimpleNamespace(Raw=0)),
+    )
     return camera
 
 
@@ -115,7 +132,7 @@ def test_padding_is_cut_off_without_a_copy(camera):
     [(MODULE_2, (1640, 1232), (320, 240)), (MODULE_3, (2304, 1296), (320, 180))],
 )
 def test_the_whole_field_of_view(camera, sensor_modes, mode, size):
-    camera.sensor_modes = sensor_modes
+    camera.modes = sensor_modes
     take(1)
     config = camera.camera_config
     assert (config["sensor"]["output_size"], config["main"]["size"], config["raw"]) == (mode, size, None)
@@ -130,7 +147,7 @@ def test_controls_that_the_camera_lacks_are_left_out(camera):
     take(1, fps=20, mains_hz=60, focus_m=2)
     flicker = {"AeFlickerMode": 1, "AeFlickerPeriod": 8333}
     assert camera.controls == {"FrameDurationLimits": (50_000, 50_000)} | flicker
-    camera.camera_controls |= {"AfMode", "LensPosition"}
+    camera.known |= {"AfMode", "LensPosition"}
     take(1, focus_m=2)
     assert (camera.controls["AfMode"], camera.controls["LensPosition"]) == (0, 0.5)
 
@@ -157,7 +174,7 @@ def test_drops_are_counted_from_sensor_times_and_a_stall_is_flushed(camera):
     [(320, 30, 640), (640, 30, 640), (1280, 30, 1296), (1920, 15, 2592), (1920, 30, 1296)],
 )
 def test_the_sensor_mode_is_as_wide_as_the_picture_if_the_rate_allows(camera, caplog, width, fps, mode_width):
-    camera.sensor_modes = OV5647
+    camera.modes = OV5647
     take(1, width=width, fps=fps)
     assert camera.camera_config["sensor"]["output_size"][0] == mode_width
     assert ("is enlarged" in caplog.text) == (width > mode_width)

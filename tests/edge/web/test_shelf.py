@@ -1,7 +1,5 @@
 """What a new bundle does to the zones' lists of activities. A bundle here is a file of names."""
 
-from types import SimpleNamespace
-
 import pytest
 
 from repcam.service.setup import Arguments
@@ -12,7 +10,6 @@ from repcam.web.teaching import shelf
 @pytest.fixture
 def adopt(tmp_path, monkeypatch):
     monkeypatch.setattr(ConfigFile, "_try", lambda *_: None)
-    monkeypatch.setattr(shelf, "load_model", lambda path: SimpleNamespace(classes=path.read_text().split()))
 
     def adopt(config, names, **change):
         (path := tmp_path / "config.yaml").write_text(f"bundle: old\n{config}\n")
@@ -29,19 +26,3 @@ def adopt(tmp_path, monkeypatch):
 def test_a_forgotten_activity_leaves_the_lists(adopt, listed, left):
     zones = f"zones: [{{name: all, activities: [{listed}]}}, {{name: b, activities: [saw, file]}}]"
     assert adopt(zones, "file", forgotten="saw") == [left, ["file"]]
-
-
-@pytest.mark.parametrize(
-    ("config", "lists"),
-    [
-        ("", []),
-        ("modbus: {}", [["file", "saw", "drill"]]),
-        ("modbus: {}\nzones: [{name: all, activities: [saw, file]}]", [["saw", "file", "drill"]]),
-        (
-            "modbus: {}\nzones: [{name: all}, {name: b, activities: [saw]}, {name: c, cycle_s: 9}]",
-            [["file", "saw", "drill"], ["saw"], None],
-        ),
-    ],
-)
-def test_a_new_activity_moves_no_register(adopt, config, lists):
-    assert adopt(config, "drill file saw", taught=["drill"]) == lists

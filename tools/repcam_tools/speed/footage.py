@@ -1,5 +1,6 @@
 """The frames that are timed, and a model of the usual size to go with them."""
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -16,8 +17,9 @@ from repcam.recognition.recipe import DEFAULT
 from repcam.sources.file import read_video
 from repcam.sources.frame import Frame
 from repcam_tools import scenes
+from repcam_tools.scenes.belt import Belt
 
-SCENES = ("still", "working", "changing")
+SCENES = ("still", "working", "belt", "changing")
 USUAL_CLIPS = 20
 _USUAL_AXES = 266
 _FPS = 30
@@ -30,6 +32,10 @@ def rendered(scene: str, width: int, height: int, frames: int) -> Iterator[Frame
     if scene == "changing":
         rng = np.random.default_rng(0)
         return (Frame(i / _FPS, rng.integers(0, 256, (height, width), np.uint8)) for i in range(frames))
+    if scene == "belt":
+        return islice(
+            Belt(items=math.ceil(2 * seconds), camera=camera, unlike=True, uneven=True).scene(), frames
+        )
     return iter(
         scenes.still(seconds, 0, camera)
         if scene == "still"

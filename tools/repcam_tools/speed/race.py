@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from repcam.config.schema import WHOLE_PICTURE
+from repcam.config.schema import WHOLE_PICTURE, ZoneConfig
 from repcam.errors import InputError
 from repcam.motion.cells import WORKING_PIXELS
 from repcam.motion.shrink import shrink, shrink_factor
@@ -18,9 +18,11 @@ from repcam.pipeline import Pipeline, track_bouts
 from repcam.recognition.model import Model
 from repcam.sources.frame import Frame
 from repcam_tools.speed import rivals
+from repcam_tools.speed.view import Viewer
 
 ROUNDS = 3
 """Each frame is timed on this many copies of a runner. The least time leaves out other programs."""
+_LINE = ZoneConfig(name="belt", line=(0.5, 0.28, 0.5, 0.72))
 _BATCH_BYTES = 24 << 20  # of frames held at once, which a 512 MB Pi can spare
 
 
@@ -35,6 +37,9 @@ class Times(NamedTuple):
     worst: float
     """The slowest frame of `live`."""
     live_large: float | None
+    view: float
+    line: float
+    """The whole path of a zone with a line down the middle."""
     kernel: float
     absdiff: float
     chain: float
@@ -80,6 +85,8 @@ def race(frames: Iterable[Frame], model: Model, large: Model | None) -> Times:
     on_frames = {
         "live": _Runner(lambda: primed(Pipeline(model).feed)),
         "large": _Runner(lambda: primed(Pipeline(large or model).feed)),
+        "view": _Runner(lambda: primed(Viewer())),
+        "line": _Runner(lambda: primed(Pipeline(None, _LINE).feed)),
         "tracer": _Runner(lambda: primed(Tracer(masks, colour).feed)),
     }
     on_samples = {
@@ -125,6 +132,8 @@ def race(frames: Iterable[Frame], model: Model, large: Model | None) -> Times:
         live=us["live"],
         worst=max(on_frames["live"].times_us),
         live_large=us["large"] if large else None,
+        view=us["view"],
+        line=us["line"],
         kernel=us["kernel"],
         absdiff=us["absdiff"],
         chain=us[chain],

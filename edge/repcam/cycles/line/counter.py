@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from repcam.config.schema import LINE_PAUSE_S
-from repcam.cycles.line.crossings import Crossing, CrossingDetector
+from repcam.cycles.balance import MOST, Balance
+from repcam.cycles.line.crossings import CrossingDetector
+from repcam.cycles.line.items import Crossing
 from repcam.cycles.span import Span
 from repcam.motion.strip import Line
 from repcam.motion.trace import Sample
@@ -22,6 +24,7 @@ class LineCounter:
     def __init__(self, line: Line, names: Sequence[str]) -> None:
         """Only the ways in `names` are counted."""
         self._detector, self._ways, self._names = CrossingDetector(), ways(line), names
+        self._balance, self._owed = Balance(), 0  # the items that went back unreported
 
     @property
     def busy_until(self) -> float:
@@ -37,7 +40,13 @@ class LineCounter:
         return self._spans(self._detector.flush())
 
     def _spans(self, crossings: Iterable[Crossing]) -> list[Span]:
-        spans = (
-            Span(self._ways[one.side < 0], one.began_t, one.ended_t, 1.0, LINE_PAUSE_S) for one in crossings
-        )
-        return [span for span in spans if span.activity in self._names]
+        spans = []
+        for began_t, ended_t, side in crossings:
+            net, way = self._balance.add(side), self._ways[side < 0]
+            if way not in self._names:
+                self._owed = min(self._owed + (net < 0), MOST)
+                continue
+            if len(self._names) == 1:  # the user has said which way counts
+                net, self._owed = int(not self._owed), max(self._owed - 1, 0)
+            spans.append(Span(way, began_t, ended_t, 1.0, LINE_PAUSE_S, net=net))
+        return spans

@@ -37,6 +37,7 @@ class Table(IntEnum):
     SEEN = 13
     BLIND = 14
     ALARMS = 15
+    INFERRED = 16
 
     @property
     def columns(self) -> int:

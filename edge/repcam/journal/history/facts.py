@@ -19,6 +19,7 @@ class Series(NamedTuple):
     activity: str
     """Empty for a fact about the zone itself."""
     parts_per_cycle: float
+    """Below 0 for cycles that ran backwards."""
     ideal_cycle_s: float | None
     cycle_s: float
     """What the config expects, or 0."""
@@ -44,6 +45,10 @@ class Kind(IntEnum):
     STOPPED_CLEARED = 5
     SLOW_RAISED = 6
     SLOW_CLEARED = 7
+    UNCOUNTED = 8
+    """A cycle of work that was not to be reported. It adds to no count, but it is no stoppage."""
+    INFERRED = 9
+    """Follows the fact of a cycle that was not seen."""
 
 
 class Fact(NamedTuple):

@@ -58,7 +58,9 @@ class Folder:
         zone_of = np.zeros(max(self._series, default=0) + 1, np.uint16)
         zone_of[list(self._series)] = [names.index(series.zone) for series in self._series.values()]
         for zone, own in _grouped(facts, zone_of[facts["series"]]):
-            self._follow(names[zone], own.compress(own["kind"] <= Kind.SEEN))
+            self._follow(
+                names[zone], own.compress((own["kind"] <= Kind.SEEN) | (own["kind"] == Kind.UNCOUNTED))
+            )
             for number in np.flatnonzero(np.bincount(own["series"])).tolist():
                 self._tabulate(number, own.compress(own["series"] == number))
 
@@ -79,7 +81,8 @@ class Folder:
             joined = spans.join(ended[own] - length[own], ended[own])
             self._add_spans(table, series, *joined)
             self._add_time(series, *joined, shares)
-        is_alarm = kind > Kind.BLIND
+        is_alarm, is_inferred = (kind > Kind.BLIND) & (kind <= Kind.SLOW_CLEARED), kind == Kind.INFERRED
+        self._add(Table.INFERRED, series, ended[is_inferred], length[is_inferred])
         self._add(Table.ALARMS, series, ended[is_alarm], length[is_alarm], kind[is_alarm])
 
     def _follow(self, zone: str, facts: np.ndarray) -> None:
@@ -111,7 +114,7 @@ class Folder:
     def _find_gaps(self, progress: Progress, cycles: np.ndarray) -> None:
         worked_until = np.maximum.accumulate(np.append(progress.gap_began, cycles["ended"]))
         began = cycles["ended"] - cycles["length"]
-        is_timed = cycles["kind"] == Kind.CYCLE
+        is_timed = cycles["kind"] != Kind.FIRST_CYCLE
         times = np.append(np.array(progress.recent, np.int64), cycles["length"][is_timed])
         gaps = np.flatnonzero(began - worked_until[:-1] > _PAUSE_MS)
         # A zone's very first gap has no cycles before it, and takes those after it.

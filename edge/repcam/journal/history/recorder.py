@@ -1,11 +1,12 @@
-"""Turns events, and whether the camera sees, into facts. It only changes memory."""
+"""Turns events, and whether each zone is seen, into facts. It only changes memory."""
 
 import logging
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 
 from repcam.config.schema import ZoneConfig
-from repcam.events import Alarm, Cycle
+from repcam.events import Alarm, Cycle, Uncounted
 from repcam.journal.history.facts import Fact, Kind, Series
 
 MAX_WAITING = 50_000
@@ -13,10 +14,17 @@ IDLE_MARK_MS = 60_000
 """How often a device with nothing to count notes that it still watches."""
 SILENT_S = 2.5
 """With no frame for this long, nothing was seen."""
-_UNSURE_MS = 1500  # it takes this long to tell that a picture has gone dark or frozen
+_UNSURE_MS = 1500  # it takes this long to tell that a picture has gone dark, or a zone is hidden
 _DRIFT_MS = 500  # more than the jitter of a frame's arrival
 
 log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Sight:
+    noted_until: int
+    seen_at: int | None = None
+    """The last frame, unless blind."""
 
 
 class Recorder:
@@ -25,56 +33,62 @@ class Recorder:
         self.facts: deque[Fact] = deque(maxlen=MAX_WAITING)
         self._now = now
         self._zones: dict[str, ZoneConfig] = {}
-        self._series: dict[tuple[str, str], Series] = {}
-        self._noted_until = now()
-        self._seen_at: int | None = None  # the last frame, unless blind
+        self._series: dict[tuple[str, str, int], Series] = {}
+        self._sights: dict[str, _Sight] = {}
+        self._noted_at = now()
         self._frames_offset: int | None = None
 
     def adopt_zones(self, zones: Sequence[ZoneConfig]) -> None:
         self.note_time(to_the_end=True)
         self._zones, self._series = {zone.name: zone for zone in zones}, {}
+        # A renamed zone must carry on its watch.
+        other = next(iter(self._sights.values()), _Sight(self._noted_at))
+        self._sights = {name: self._sights.get(name) or replace(other) for name in self._zones}
 
-    def see(self, t: float | None) -> None:
+    def see(self, t: float | None, hidden: Collection[str] = ()) -> None:
         """The time of a good frame, several times a second, or None once the camera is blind."""
         if t is None:
-            self._lose_sight()
+            for zone in self._sights:
+                self._lose_sight(zone)
             return
         now = self._now()
         offset = now - round(1000 * t)
         # Kept while it can be, so that each cycle begins exactly where the last ended.
         if self._frames_offset is None or abs(offset - self._frames_offset) > _DRIFT_MS:
             self._frames_offset = offset
-        self._check_sight(now)
-        if self._seen_at is None:
-            self._note(Kind.BLIND, now)
-            self._add_span(Kind.SEEN, now, 0)  # cycles belong to the watch that began before them
-        self._seen_at = now
+        for zone, sight in self._sights.items():
+            if sight.seen_at is not None and (zone in hidden or now - sight.seen_at > 1000 * SILENT_S):
+                self._lose_sight(zone)
+            if zone not in hidden:
+                self._regain_sight(zone, now)
 
     def add(self, event: Cycle | Alarm) -> Fact:
-        now = self._now()
         if isinstance(event, Alarm):
-            fact = Fact(self._series_of(event.zone), Kind[f"{event.alarm}_{event.state}".upper()], now, 0)
-        else:
-            offset = now - round(1000 * event.t) if self._frames_offset is None else self._frames_offset
-            began, ended = round(1000 * event.began_t), round(1000 * event.ended_t)
-            kind = Kind.FIRST_CYCLE if event.count == 1 else Kind.CYCLE
-            fact = Fact(self._series_of(event.zone, event.activity), kind, ended + offset, ended - began)
-        if len(self.facts) == MAX_WAITING:
-            log.warning("the journal cannot be saved; dropping the oldest of its history")
-        self.facts.append(fact)
+            kind = Kind[f"{event.alarm}_{event.state}".upper()]
+            return self._append(Fact(self._series_of(event.zone), kind, self._now(), 0))
+        kind = Kind.FIRST_CYCLE if event.count == 1 else Kind.CYCLE
+        fact = self._add_work(event, self._series_of(event.zone, event.activity, event.net), kind)
+        if event.inferred:
+            self._append(fact._replace(kind=Kind.INFERRED))
         return fact
+
+    def add_uncounted(self, work: Uncounted) -> None:
+        self._add_work(work, self._series_of(work.zone), Kind.UNCOUNTED)
 
     def note_time(self, *, to_the_end: bool = False) -> None:
         """Notes how the time since the last note has passed."""
-        self._check_sight(now := self._now())
-        if self._seen_at is None:
-            self._note(Kind.BLIND, now)
-        else:
-            self._note(Kind.SEEN, self._seen_at - (0 if to_the_end else _UNSURE_MS))
+        self._noted_at = now = self._now()
+        for zone, sight in self._sights.items():
+            if sight.seen_at is not None and now - sight.seen_at > 1000 * SILENT_S:
+                self._lose_sight(zone)
+            if sight.seen_at is None:
+                self._note(zone, Kind.BLIND, now)
+            else:
+                self._note(zone, Kind.SEEN, sight.seen_at - (0 if to_the_end else _UNSURE_MS))
 
     @property
     def is_due(self) -> bool:
-        return bool(self.facts) or self._now() - self._noted_until >= IDLE_MARK_MS
+        return bool(self.facts) or self._now() - self._noted_at >= IDLE_MARK_MS - _UNSURE_MS
 
     def take(self) -> list[Fact]:
         facts = list(self.facts)
@@ -84,24 +98,36 @@ class Recorder:
     def put_back(self, facts: list[Fact]) -> None:
         self.facts = deque([*facts, *self.facts], MAX_WAITING)
 
-    def _check_sight(self, now: int) -> None:
-        if self._seen_at is not None and now - self._seen_at > 1000 * SILENT_S:
-            self._lose_sight()
+    def _add_work(self, work: Cycle | Uncounted, series: Series, kind: Kind) -> Fact:
+        offset = self._now() - round(1000 * work.t) if self._frames_offset is None else self._frames_offset
+        began, ended = round(1000 * work.began_t), round(1000 * work.ended_t)
+        return self._append(Fact(series, kind, ended + offset, ended - began))
 
-    def _lose_sight(self) -> None:
-        if self._seen_at is not None:
-            self._note(Kind.SEEN, self._seen_at - _UNSURE_MS)
-        self._seen_at = None
+    def _append(self, fact: Fact) -> Fact:
+        if len(self.facts) == MAX_WAITING:
+            log.warning("the journal cannot be saved; dropping the oldest of its history")
+        self.facts.append(fact)
+        return fact
 
-    def _note(self, kind: Kind, until: int) -> None:
-        if until > self._noted_until:
-            self._add_span(kind, until, until - self._noted_until)
-            self._noted_until = until
+    def _regain_sight(self, zone: str, now: int) -> None:
+        if (sight := self._sights[zone]).seen_at is None:
+            self._note(zone, Kind.BLIND, now)
+            # Cycles belong to the watch that began before them.
+            self.facts.append(Fact(self._series_of(zone), Kind.SEEN, now, 0))
+        sight.seen_at = now
 
-    def _add_span(self, kind: Kind, ended: int, length: int) -> None:
-        self.facts.extend(Fact(self._series_of(zone), kind, ended, length) for zone in self._zones)
+    def _lose_sight(self, zone: str) -> None:
+        if (seen_at := self._sights[zone].seen_at) is not None:
+            self._note(zone, Kind.SEEN, seen_at - _UNSURE_MS)
+        self._sights[zone].seen_at = None
 
-    def _series_of(self, zone: str, activity: str = "") -> Series:
-        if (key := (zone, activity)) not in self._series:
-            self._series[key] = Series.of(self._zones.get(zone) or ZoneConfig(name=zone), activity)
+    def _note(self, zone: str, kind: Kind, until: int) -> None:
+        if until > (sight := self._sights[zone]).noted_until:
+            self.facts.append(Fact(self._series_of(zone), kind, until, until - sight.noted_until))
+            sight.noted_until = until
+
+    def _series_of(self, zone: str, activity: str = "", net: int = 1) -> Series:
+        if (key := (zone, activity, net)) not in self._series:
+            series = Series.of(self._zones.get(zone) or ZoneConfig(name=zone), activity)
+            self._series[key] = series._replace(parts_per_cycle=net * series.parts_per_cycle)
         return self._series[key]

@@ -17,7 +17,7 @@ from repcam.journal.damage import is_disk_fault
 from repcam.journal.history.blocks import Table, unpack
 from repcam.journal.history.facts import PACKED, Fact, Kind, Series, packed
 from repcam.journal.history.fold import Folder
-from repcam.journal.history.recorder import IDLE_MARK_MS
+from repcam.journal.history.recorder import IDLE_MARK_MS, SILENT_S
 from repcam.journal.history.tables import HistoryTables
 from repcam.journal.salvage import salvage
 from repcam.journal.shifts import DAY, Calendar
@@ -135,7 +135,7 @@ def _take(link: sqlite3.Connection, calendar: Calendar, since: int, until: int, 
     for facts in tables.unfolded():
         folder.fold(facts)
     if now:
-        folder.fold(_unchanged_since(facts, now))
+        folder.fold(_unchanged_since(facts, series, now))
     folder.end_watches()
     snapshot = Snapshot(series, folder, folded_until)
     query = "SELECT total(size) FROM blocks WHERE kind = ? AND began BETWEEN ? AND ?"
@@ -146,13 +146,12 @@ def _take(link: sqlite3.Connection, calendar: Calendar, since: int, until: int, 
     return snapshot
 
 
-def _unchanged_since(facts: np.ndarray, now: int) -> np.ndarray:
-    """A daemon with no news commits only once a minute. So the camera still sees, or not, as it last did."""
+def _unchanged_since(facts: np.ndarray, series: dict[int, Series], now: int) -> np.ndarray:
+    """A daemon with no news commits only once a minute. So each zone is seen, or not, as it last was."""
     marks = facts[np.isin(facts["kind"], (Kind.SEEN, Kind.BLIND))]
-    ended = marks["ended"][-1] if len(marks) else 0
-    marks = marks[
-        (marks["ended"] == ended) & (marks["kind"] == marks["kind"][-1:]) & (_NEWS_MS < now - ended < LAG_MS)
-    ]
-    marks = marks[np.unique(marks["series"], return_index=True)[1]]
-    marks["ended"], marks["length"] = now - _NEWS_MS, now - _NEWS_MS - ended
+    last = {series[number].zone: place for place, number in enumerate(marks["series"].tolist())}
+    marks = marks[list(last.values())]
+    newest, ended = marks["ended"].max(initial=0), marks["ended"]
+    marks = marks[(ended > newest - 1000 * SILENT_S) & (now - ended > _NEWS_MS) & (now - ended < LAG_MS)]
+    marks["ended"], marks["length"] = now - _NEWS_MS, now - _NEWS_MS - marks["ended"]
     return marks

@@ -70,12 +70,11 @@ class Pins:
                 self._advance(now)
                 self._changed.notify_all()
 
-    def add_cycles(self, zone: str, activity: str, cycles: int) -> None:
+    def add_cycles(self, zone: str, activity: str, cycles: int, net: int = 1) -> None:
         with self._changed:
             for rule, _ in self._pins.values():
-                if rule.add_cycles(
-                    zone, activity, cycles, travels=(zone, activity) in self._situation.travelling
-                ):
+                travels = (zone, activity) in self._situation.travelling
+                if rule.add_cycles(zone, activity, cycles, travels=travels, net=net):
                     self._changed.notify_all()
                     if rule.owed * 2 * rule.pulse_s > _BACKLOG_WARNING_S:
                         log.warning("pin %s is %d pulses behind; shorten pulse_s", rule.config.pin, rule.owed)

@@ -28,7 +28,7 @@ class PinRule:
     def __init__(self, config: PinConfig) -> None:
         self.config = config
         self.on = False
-        self.owed = 0
+        self.owed = self._taken_back = 0
         self._wanted = False
         self._since = -math.inf  # the last change of `_wanted`, or a pulse's last edge
 
@@ -36,10 +36,15 @@ class PinRule:
     def pulse_s(self) -> float:
         return self.config.pulse_s or DEFAULT_PULSE_S
 
-    def add_cycles(self, zone: str, activity: str, cycles: int, *, travels: bool = False) -> bool:
-        """Whether this pin counts them."""
+    def add_cycles(
+        self, zone: str, activity: str, cycles: int, *, travels: bool = False, net: int = 1
+    ) -> bool:
+        """Whether this pin counts them. No pulse can be taken back, so a `net` of -1 cancels a later one."""
         counted = self.config.mode == "pulse" and self.config.follows(zone, activity, travels=travels)
-        self.owed += cycles * counted
+        if counted:
+            # A pin that names its ways counts what goes those ways.
+            due = cycles * (1 if net < 0 and self.config.activities else net) - self._taken_back
+            self.owed, self._taken_back = self.owed + max(due, 0), max(-due, 0)
         return counted
 
     def advance(self, situation: PinInputs, now: float) -> float:

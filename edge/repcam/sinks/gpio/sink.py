@@ -22,7 +22,7 @@ class GpioSink(Sink):
 
     def send(self, event: Event | Alarm) -> None:
         if isinstance(event, Cycle):
-            self._pins.add_cycles(event.zone, event.activity, 1)
+            self._pins.add_cycles(event.zone, event.activity, 1, event.net)
 
     def show(self, state: State) -> None:
         zones = state.zones.items()

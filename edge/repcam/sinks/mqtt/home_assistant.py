@@ -89,7 +89,7 @@ def _zone(settings: ZoneConfig, activities: Sequence[str]) -> Iterator[_Entity]:
     for alarm in settings.alarms:
         yield switch(f"alarm_{alarm}", f"{alarm} alarm", f"'{alarm}' in {state}.alarms", _PROBLEM)
     yield "sensor", f"{key}_cycle_time", named("cycle time"), f"{state}.cycle_s", _SECONDS
-    yield "sensor", f"{key}_today", named("parts today"), f"{state}.today_parts", _TODAY
+    yield "sensor", f"{key}_today", named("parts today"), f"{state}.most_parts", _TODAY
     yield "sensor", f"{key}_activity", named("activity"), f"{state}.activity", {}
     yield "sensor", f"{key}_cadence", named("cadence"), f"{state}.cadence_hz or 0", _CADENCE
     yield "sensor", f"{key}_count", named("count"), f"{state}.count", _CYCLES

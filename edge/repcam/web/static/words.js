@@ -30,6 +30,7 @@ export const activityName = (name) => OWN_NAMES.get(name) ?? name;
 // [tone, text]
 export function zoneStatus(zone, health) {
   if (health?.camera !== "ok") return ["idle", "Not seen"];
+  if (zone.hidden) return ["warn", "Hidden"];
   if (zone.alarms?.includes("stopped")) return ["bad", `Stopped for ${duration(zone.stopped_s)}`];
   if (zone.alarms?.includes("slow")) return ["warn", "Running slow"];
   if (zone.running) return ["good", activityName(zone.activity)];

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from repcam.bundle.read import load_model
 from repcam.config.load import read_config
 from repcam.config.schema import WHOLE_PICTURE
 from repcam.web.refusal import RefusalError
@@ -60,9 +59,6 @@ class Shelf:
                 )
             holder = _holder(settings, zone)
             holder["bundle"] = f"{_FOLDER}/{new.name}" if new else None
-            if "modbus" in settings and old and new:
-                settings["zones"] = settings.get("zones") or [{"name": WHOLE_PICTURE.name}]
-                _keep_order(_users(settings, holder), load_model(old).classes, load_model(new).classes)
             for user in (user for user in _users(settings, holder) if "activities" in user):
                 kept = _without(user["activities"], [forgotten] if forgotten else [])
                 if user["name"] == zone:
@@ -92,14 +88,6 @@ def _users(settings: Settings, holder: Settings) -> list[Settings]:
     if holder is not settings:
         return [holder]
     return [one for one in settings.get("zones", ()) if not any(map(one.get, ("bundle", "line", "cycle_s")))]
-
-
-def _keep_order(zones: list[Settings], old: Sequence[str], new: Sequence[str]) -> None:
-    """Modbus numbers a zone's activities by their order, and a bundle sorts its names."""
-    for zone in zones:
-        listed = zone.get("activities", old)
-        if not _without(old, listed):  # a zone that reports only some has its order already
-            zone["activities"] = _without(listed, _without(old, new)) + _without(new, listed)
 
 
 def _without(names: Sequence[str], others: Sequence[str]) -> list[str]:

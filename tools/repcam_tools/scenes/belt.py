@@ -10,6 +10,7 @@ import numpy as np
 
 from repcam_tools.scenes.camera import DEFAULT_CAMERA, Camera, Painter, Scene
 from repcam_tools.scenes.randomness import mottle, stream
+from repcam_tools.scenes.shapes import Cutout, Shape
 from repcam_tools.scenes.sprites import Sprite
 
 # Lengths are shares of the picture's shorter side.
@@ -58,6 +59,12 @@ class Belt:
     backs_off: bool = False
     """The belt runs until its first item is well onto the line, and then back to where it began."""
     rest_s: float = 1.0
+    lanes: int = 1
+    """Each has so many `items`, at gaps of its own. They are smaller to suit."""
+    shape: Shape | None = None
+    """Of `shapes`, in place of a box."""
+    slats: float = 0.0
+    """The pitch of dark joints across the belt."""
 
     def line(self, length: float = 0.44, shift: float = 0.0) -> tuple[float, float, float, float]:
         """Square to the belt, `shift` downstream of the middle, and drawn so that items go to side +1."""
@@ -87,16 +94,19 @@ class Belt:
         return math.cos(math.radians(self.direction_deg)), math.sin(math.radians(self.direction_deg))
 
     def _items(self) -> list[_Item]:
-        rng, front, items = stream(self.seed, "items"), self.lead, []
-        for _ in range(self.items):
-            item = _Item(front, self.size * _ITEM[0], _ITEM[1], 0.0, 180.0)
-            if self.unlike:
-                length, width = rng.uniform(0.65, 1.4, 2) * (item.length, item.width)
-                grey = rng.uniform(15, 35) if rng.uniform() < 0.2 else rng.uniform(110, 230)
-                item = _Item(front, length, width, rng.uniform(-0.03, 0.03), grey)
-            items.append(item)
-            front += item.length + self.gap * (rng.uniform(0.5, 1.73) ** 2 if self.uneven else 1)
-        return items
+        rng, items = stream(self.seed, "items"), []
+        scale = min(_BELT_WIDTH / self.lanes / 1.45 / _ITEM[1], 1)
+        for lane in range(self.lanes):
+            front, middle = self.lead, _BELT_WIDTH * ((lane + 0.5) / self.lanes - 0.5)
+            for _ in range(self.items):
+                item = _Item(front, scale * self.size * _ITEM[0], scale * _ITEM[1], middle, 180.0)
+                if self.unlike:
+                    length, width = rng.uniform(0.65, 1.4, 2) * (item.length, item.width)
+                    grey = rng.uniform(15, 35) if rng.uniform() < 0.2 else rng.uniform(110, 230)
+                    item = _Item(front, length, width, middle + scale * rng.uniform(-0.03, 0.03), grey)
+                items.append(item)
+                front += item.length + self.gap * (rng.uniform(0.5, 1.73) ** 2 if self.uneven else 1)
+        return sorted(items)
 
     def _schedule(self) -> tuple[list[float], list[float]]:
         """Times, and how far the belt has run by each."""
@@ -120,7 +130,9 @@ class Belt:
         rng, side, items = stream(self.seed, "belt"), min(camera.width, camera.height), self._items()
         paint_belt = self._belt_painter(rng)
         sprites = [
-            Sprite(
+            Cutout(self.shape(rng), (i.length * side, i.width * side))
+            if self.shape
+            else Sprite(
                 rng,
                 (i.grey,) * 3,
                 ((i.length - _CREASE) * side, i.width * side),
@@ -153,6 +165,8 @@ class Belt:
         floor[abs(across) < side * (_BELT_WIDTH / 2 + 0.02)] = 200
         on_belt = abs(across) < side * _BELT_WIDTH / 2
         loop = _BELT_GREY + self.texture * mottle(rng, side, round(_LOOP * side), 40, round(40 * _LOOP))
+        if self.slats:
+            loop -= 45 * (np.arange(loop.shape[1]) / side % self.slats < 0.012)
         floor, loop = (np.clip(grey, 0, 255).astype(np.uint8) for grey in (floor, loop))
         rows, mask = across + side / 2, on_belt.astype(np.uint8)
 

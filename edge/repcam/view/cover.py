@@ -1,0 +1,128 @@
+"""Tells that something stands between the camera and a zone's machine.
+
+For each tile it keeps the looks that the tile has had at work. A machine that has stopped, and a worker who
+rests or leaves, show those looks again. A pallet or a passer-by shows new ones, over most of the place where
+the work moves.
+"""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from repcam.jit.kernels import frame_kernel
+from repcam.motion.lanes import copy, span
+from repcam.sources.frame import Rect
+from repcam.view.tiles import CENTRES, DOWNWARD, LENGTH, SIDEWAYS, likeness
+
+_LOOKS, _WAITING = 24, 24  # that each tile keeps, and that wait to be shown to be of work
+_KNOWN, _NEW = (
+    0.7,
+    0.85,
+)  # likeness: above the first a look is known, and below the second it is worth keeping
+_COVERED, _CLEAR = 0.55, 0.35  # shares of the place, beyond what work itself makes strange
+_SURE_S, _CLEAR_S = 0.9, 0.3  # that it must stay covered, or clear
+_DELAYED = 1.4  # times the last cycle's length
+_DUSK_S = 30.0  # between looks that are kept while nothing works, to follow the light
+
+
+class _Look(NamedTuple):
+    t: float
+    tiles: np.ndarray
+    is_covered: bool
+
+
+class Cover:
+    def __init__(self, zone: Rect) -> None:
+        down, across = CENTRES
+        is_across = (zone.left - 0.5 / SIDEWAYS < across) & (across < zone.right + 0.5 / SIDEWAYS)
+        is_down = (zone.top - 0.5 / DOWNWARD < down) & (down < zone.bottom + 0.5 / DOWNWARD)
+        self._tiles = np.flatnonzero(is_across & is_down)
+        self.centres = CENTRES[:, self._tiles]
+        self._kept = np.zeros((len(self._tiles), _LOOKS, LENGTH), np.int8)
+        self._used = np.zeros((len(self._tiles), _LOOKS), np.int64)
+        self._place = np.zeros(len(self._tiles))
+        self._waiting: list[_Look] = []
+        self._last_cycle = False, 0.0  # whether it was ever covered, and its length
+        self._at_work = deque([0.0], maxlen=_WAITING)  # how strange each look was, until it was kept
+        self._lessons, self._share, self._usual = 0, 0.0, 0.0
+        self._learnt_t = self._clear_t = self.covered_t = -math.inf
+        """`covered_t` is the last look at which it was covered, however briefly."""
+        self.hidden_t: float | None = None
+        """Since when it has been hidden."""
+
+    def look(self, t: float, tiles: np.ndarray, *, is_new: bool) -> None:
+        """`is_new` is False if the tiles are as they were."""
+        if is_new:
+            own = tiles[self._tiles]
+            self._share = _strange_share(own, self._kept, self._place)
+        beyond = (self._share - self._usual) / (1.01 - self._usual)
+        is_covered = beyond > (_COVERED if self.hidden_t is None else _CLEAR)
+        if is_new:
+            self._wait(_Look(t, own, is_covered))
+        if is_covered:
+            self.covered_t = t
+            if self.hidden_t is None and t - self._clear_t > _SURE_S + _CLEAR_S:
+                self.hidden_t = t
+        elif self.hidden_t is None or t - self.covered_t > _SURE_S:
+            self._clear_t, self.hidden_t = t, None
+            if is_new and beyond < _CLEAR and t - self._learnt_t > _DUSK_S:
+                self._learn(t, own)
+
+    def add_work(self, began_t: float, ended_t: float, place: np.ndarray) -> None:
+        """A cycle was seen. `place` says how much it moves in each of `centres`."""
+        is_first, self._place = not self._place.any(), place / (place.sum() + 1e-9)
+        # Before the first work, the zone may have been seen without its worker.
+        looks = [one for one in self._waiting if (began_t <= one.t or is_first) and one.t <= ended_t]
+        self._waiting = [one for one in self._waiting if one.t > ended_t]
+        # A cover is part of the work if it comes cycle after cycle, and delays none.
+        was_covered, length_s = self._last_cycle
+        is_own = was_covered and ended_t - began_t < _DELAYED * length_s
+        self._last_cycle = any(one.is_covered for one in looks), ended_t - began_t
+        for look in (one for one in looks if is_own or not one.is_covered):
+            if self._lessons > _LOOKS // 4:
+                self._at_work.append(_strange_share(look.tiles, self._kept, self._place))
+            self._learn(look.t, look.tiles)
+        self._usual = sorted(self._at_work)[len(self._at_work) * 3 // 4]
+        self._clear_t, self.hidden_t = max(self._clear_t, ended_t), None
+
+    def _wait(self, look: _Look) -> None:
+        """Older looks are thinned out, so that they span a cycle of any length."""
+        waiting = self._waiting
+        waiting.append(look)
+        if len(waiting) > _WAITING:
+            del waiting[1 : _WAITING // 2 : 2]
+
+    def _learn(self, t: float, own: np.ndarray) -> None:
+        self._lessons, self._learnt_t = self._lessons + 1, t
+        _keep(own, self._kept, self._used, self._lessons)
+
+
+@frame_kernel
+def _strange_share(tiles: np.ndarray, kept: np.ndarray, place: np.ndarray) -> float:
+    share = 0.0
+    for tile in range(len(tiles)):
+        if place[tile]:
+            now, looks = span(tiles, tile, 0, LENGTH), kept[tile]
+            for look in range(_LOOKS):
+                if likeness(now, span(looks, look, 0, LENGTH)) > _KNOWN:
+                    break
+            else:
+                share += place[tile]
+    return share
+
+
+@frame_kernel
+def _keep(tiles: np.ndarray, kept: np.ndarray, used: np.ndarray, lesson: int) -> None:
+    """A new look takes the place of the one that was seen longest ago."""
+    for tile in range(len(tiles)):
+        now, looks, oldest = span(tiles, tile, 0, LENGTH), kept[tile], 0
+        for look in range(_LOOKS):
+            if likeness(now, span(looks, look, 0, LENGTH)) > _NEW:
+                used[tile, look] = lesson
+                break
+            oldest = look if used[tile, look] < used[tile, oldest] else oldest
+        else:
+            copy(now, span(looks, oldest, 0, LENGTH))
+            used[tile, oldest] = lesson
