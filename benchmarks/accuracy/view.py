@@ -17,9 +17,9 @@ from repcam.service.watch import Watch
 from repcam.sources.file import read_video
 from repcam.sources.frame import WHOLE_FRAME, Frame, Rect
 from repcam.view.pose import Pose
-from repcam_tools.cores import on_all_cores
 from repcam_tools.scenes.alterations import copied
 from repcam_tools.scenes.randomness import stream
+from repcam_tools.training.reading import on_all_cores
 
 _KNOCKED_S, _WATCHED_S, _NEAR = 6.0, 11.0, 0.03
 _MIDDLE = Rect(0.3, 0.3, 0.7, 0.7)

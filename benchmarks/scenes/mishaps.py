@@ -35,7 +35,7 @@ def behind_a_pallet(
     frames: Iterable[Frame], area: Rect, at_s: float, until_s: float, seed: int = 0, level: float = 120
 ) -> Iterator[Frame]:
     """It is lowered over the area, and lifted again. For grey footage."""
-    rng, skins = stream(seed, "pallet"), []
+    rng, skins = stream(seed, "pallet"), list[np.ndarray]()
 
     def change(pixels: np.ndarray, t: float) -> np.ndarray:
         if (share := min(t - at_s, until_s - t, _SLIDES_S) / _SLIDES_S) <= 0:

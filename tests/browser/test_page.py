@@ -1,5 +1,6 @@
 """The page in Chromium, against the real daemon and a rendered camera that runs in real time."""
 
+import itertools
 import re
 import socket
 from datetime import datetime, timedelta
@@ -8,6 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 from repcam.config.load import load_config
+from repcam_tools.demo.camera import RenderedCamera
+from repcam_tools.scenes.camera import warp
+from tests.rig.footage import CADENCE_HZ, FPS, machine_cycle
 from tests.rig.page import Bench, Device
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -220,3 +224,35 @@ def test_every_screen_fits_and_a_restart_needs_no_new_login(visit, tmp_path):
             press(page, "Log out")
             page.reload()
             expect(page.get_by_label("Password")).to_be_visible()
+
+
+def test_she_taps_along_and_sees_each_miss_and_then_accepts_a_moved_camera(visit, tmp_path):
+    stroke, knock = machine_cycle(), [0]
+    pictures = (warp(one, knock[0], 0) for one in itertools.cycle(stroke))
+    zones = "zones: [{name: press, left: 0.1, right: 0.9}]"
+    with RenderedCamera(pictures, FPS) as camera, Device(tmp_path, camera.url, zones) as device:
+        page = visit(device, "phone")
+        expect(page.get_by_text("Running", exact=True)).to_be_visible()
+        press(page, "Check the count")
+        expect(page.get_by_role("button", name="Finish")).to_be_disabled()
+        # She misses the sixth of twelve. The browser keeps the time, as a busy test runner would not.
+        page.evaluate(
+            """(ms) => Promise.all([...Array(12).keys()].filter((n) => n != 5).map((n) =>
+                new Promise((done) => setTimeout(done, n * ms))
+                    .then(() => document.querySelector(".pad").click())))""",
+            1000 / CADENCE_HZ,
+        )
+        press(page, "Finish")
+        words = "repcam counted 12 where you saw 11: 0 missed, 1 extra."
+        expect(page.get_by_role("dialog").get_by_role("status")).to_have_text(words)
+        expect(page.locator(".ticks .extra")).to_have_count(1)
+        page.screenshot(path=tmp_path / "check.png")
+        press(page, "Done")
+        expect(page.get_by_text(words)).to_be_visible()
+        assert "12 counted for 11 seen" in device.repcam("report").stdout
+
+        knock[0] = 110
+        expect(page.get_by_text("Not counting")).to_be_visible()
+        page.screenshot(path=tmp_path / "moved.png", full_page=True)
+        press(page, "Accept this view")
+        expect(page.get_by_text("Running", exact=True)).to_be_visible()

@@ -8,7 +8,7 @@ from repcam.cycles.line.crossings import CrossingDetector
 from repcam.cycles.line.parameters import WAIT_S
 from repcam.motion.strip import ACROSS, ALONG, StripMeter
 from repcam.sources.frame import Frame
-from repcam_tools.scenes import Camera, still
+from repcam_tools.scenes import Camera, shapes, still
 from repcam_tools.scenes.belt import Belt
 
 UPRIGHT = 0.5, 0.0, 0.5, 1.0
@@ -65,6 +65,42 @@ def test_most_unlike_items_that_touch_are_told_apart():
     """Those much wider than long, or too like a neighbour, are not."""
     belt = Belt(items=20, gap=0, unlike=True)
     assert 16 <= sum(sides(belt.scene(), belt.line())) <= 20
+
+
+@pytest.mark.parametrize("seed", [11, 12])
+@pytest.mark.parametrize(
+    ("belt", "missed"),
+    [
+        (Belt(items=8, lanes=2, uneven=True), 0),
+        (Belt(items=8, lanes=2, gap=0.1, direction_deg=90), 0),
+        (Belt(items=8, lanes=3, gap=0.15, uneven=True), 1),
+        (Belt(items=12, lanes=3, gap=0, rounding=1), 2),
+        (Belt(items=40, gap=0, shape=shapes.bottle, size=0.4), 1),
+        (Belt(items=20, gap=0, shape=shapes.can, direction_deg=180), 0),
+        (Belt(items=4, shape=shapes.bone, size=2), 0),
+        (Belt(items=4, shape=shapes.tee, size=2), 0),
+        (Belt(items=4, shape=shapes.bracket, size=1.5), 0),
+    ],
+)
+def test_items_abreast_in_dense_rows_and_of_odd_shapes(belt, missed, seed):
+    belt = replace(belt, seed=seed)
+    assert 0 <= belt.items * belt.lanes - sum(sides(belt.scene(), belt.line())) <= missed
+
+
+def test_a_dense_row_is_counted_though_the_belt_has_never_shown():
+    belt = Belt(items=30, gap=0, shape=shapes.bottle, size=0.6, lead=-0.3, seed=11)
+    crossed = sum(ended_s > belt.rest_s for _, ended_s in belt.crossings_s())
+    assert 0 <= crossed - sum(sides(belt.scene(), belt.line())) <= 2  # those on the line at either end
+
+
+def test_the_slats_of_an_empty_belt_are_no_row():
+    belt = Belt(items=0, slats=0.1, speed=0.3, seed=11)
+    assert len(sides(belt.scene(), belt.line())) <= 1  # it may begin on a joint
+
+
+def test_plain_parcels_that_fill_the_line_do_not_become_the_belt():
+    belt = Belt(items=8, size=4, gap=0.25, rounding=0.05, seed=11, lead=0.8)
+    assert sides(belt.scene(), belt.line(0.15)) == [1] * 8
 
 
 def test_a_line_drawn_the_other_way_gives_the_other_side():

@@ -48,7 +48,7 @@ def _look() -> None:
     lookout.mount.watch([WHOLE_FRAME])
     for frame in islice(_frames(), 20):
         if lookout.look(frame):
-            cover.look(frame.t, lookout.tiles, is_new=True)
+            cover.look(frame.t, lookout)
             Corrector()(frame, pose)
 
 

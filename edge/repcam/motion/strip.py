@@ -37,6 +37,8 @@ class Strip(NamedTuple):
     normal (y2 - y1, x1 - x2)."""
     pitch: float
     """A cell's size along the line over its size across."""
+    has_jumped: bool = False
+    """It shows another part of the scene than the last did."""
 
 
 class StripMeter:
@@ -47,7 +49,7 @@ class StripMeter:
         self._layout: tuple[int, ...] = ()
         self._taps, self._pitch = np.empty((0, len(_TAPS), 2), np.int32), 1.0
         self._lattice = np.zeros((2, _LATTICE**2), f32)  # its last levels, and how each has changed
-        self._gain = 1.0
+        self._gain, self.has_jumped = 1.0, False
         self._t = -math.inf
 
     def feed(self, frame: Frame) -> Strip | None:
@@ -63,7 +65,8 @@ class StripMeter:
             self._pitch = length / ALONG / CELL / max(width, height)
         cells, kept = np.empty((ACROSS, ALONG), f32), math.exp(-elapsed_s / _LIGHT_S)
         self._gain = _cut(luma, frame.full_range, self._taps, self._lattice, self._gain, kept, cells)
-        return Strip(frame.t, cells, self._pitch)
+        has_jumped, self.has_jumped = self.has_jumped, False
+        return Strip(frame.t, cells, self._pitch, has_jumped)
 
 
 @for_any_plane(

@@ -74,6 +74,8 @@ class Tracer:
         """The next frame is not to be compared with the last."""
         if self._shape:
             self._cells.forget()
+        if self._strips:
+            self._strips.has_jumped = True
 
     @property
     def mask(self) -> np.ndarray:

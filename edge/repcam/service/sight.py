@@ -16,7 +16,7 @@ _BY_THE_LINE = 0.1  # of the picture
 
 class Sight:
     def __init__(self, zone: ZoneConfig) -> None:
-        self.area, self.cover = (zone.rect, zone.line), Cover(zone.rect)
+        self.area, self.cover = (zone.rect, zone.line), Cover(zone.rect, is_belt=bool(zone.line))
         self._template: Template | None = None
         self._inferred_t = math.inf  # the next cycle that is seen has taken since then
         self._place = np.zeros(self.cover.centres.shape[1])
@@ -26,7 +26,7 @@ class Sight:
             self._place = (1 - apart / _BY_THE_LINE).clip(0)
 
     def look(self, t: float, lookout: Lookout, pipeline: Pipeline) -> None:
-        self.cover.look(t, lookout.tiles, is_new=lookout.is_new)
+        self.cover.look(t, lookout)
         if lookout.has_shifted:
             pipeline.skip()
         if self.cover.covered_t == t:

@@ -2,7 +2,7 @@
 
 For each tile it keeps the looks that the tile has had at work. A machine that has stopped, and a worker who
 rests or leaves, show those looks again. A pallet or a passer-by shows new ones, over most of the place where
-the work moves.
+the work moves. So does a wall that has always had the worker before it, but he is seen to go.
 """
 
 import math
@@ -14,6 +14,8 @@ import numpy as np
 from repcam.jit.kernels import frame_kernel
 from repcam.motion.lanes import copy, span
 from repcam.sources.frame import Rect
+from repcam.view.departure import Departure
+from repcam.view.lookout import Lookout
 from repcam.view.tiles import CENTRES, DOWNWARD, LENGTH, SIDEWAYS, likeness
 
 _LOOKS, _WAITING = 24, 24  # that each tile keeps, and that wait to be shown to be of work
@@ -24,6 +26,7 @@ _KNOWN, _NEW = (
 _COVERED, _CLEAR = 0.55, 0.35  # shares of the place, beyond what work itself makes strange
 _SURE_S, _CLEAR_S = 0.9, 0.3  # that it must stay covered, or clear
 _DELAYED = 1.4  # times the last cycle's length
+_KNOWN_S = 3.0  # between looks that are kept while all is known
 _DUSK_S = 30.0  # between looks that are kept while nothing works, to follow the light
 
 
@@ -34,45 +37,56 @@ class _Look(NamedTuple):
 
 
 class Cover:
-    def __init__(self, zone: Rect) -> None:
+    def __init__(self, zone: Rect, *, is_belt: bool = False) -> None:
+        """Anything may lie on a belt, so there it goes by tiles with few looks, such as the rails."""
+        self._is_belt, self._departure = is_belt, Departure()
         down, across = CENTRES
         is_across = (zone.left - 0.5 / SIDEWAYS < across) & (across < zone.right + 0.5 / SIDEWAYS)
         is_down = (zone.top - 0.5 / DOWNWARD < down) & (down < zone.bottom + 0.5 / DOWNWARD)
         self._tiles = np.flatnonzero(is_across & is_down)
         self.centres = CENTRES[:, self._tiles]
         self._kept = np.zeros((len(self._tiles), _LOOKS, LENGTH), np.int8)
+        self._own = self._kept[:, 0].copy()
         self._used = np.zeros((len(self._tiles), _LOOKS), np.int64)
         self._place = np.zeros(len(self._tiles))
         self._waiting: list[_Look] = []
         self._last_cycle = False, 0.0  # whether it was ever covered, and its length
         self._at_work = deque([0.0], maxlen=_WAITING)  # how strange each look was, until it was kept
         self._lessons, self._share, self._usual = 0, 0.0, 0.0
-        self._learnt_t = self._clear_t = self.covered_t = -math.inf
+        self._learnt_t = self._clear_t = self._strange_t = self.covered_t = -math.inf
         """`covered_t` is the last look at which it was covered, however briefly."""
         self.hidden_t: float | None = None
         """Since when it has been hidden."""
 
-    def look(self, t: float, tiles: np.ndarray, *, is_new: bool) -> None:
-        """`is_new` is False if the tiles are as they were."""
-        if is_new:
-            own = tiles[self._tiles]
-            self._share = _strange_share(own, self._kept, self._place)
+    def look(self, t: float, lookout: Lookout) -> None:
+        if is_new := lookout.is_new:
+            self._own = lookout.tiles.take(self._tiles, axis=0)
+            self._share = _strange_share(self._own, self._kept, self._place)
+            self._departure.look(t, lookout.stirred)
         beyond = (self._share - self._usual) / (1.01 - self._usual)
         is_covered = beyond > (_COVERED if self.hidden_t is None else _CLEAR)
         if is_new:
-            self._wait(_Look(t, own, is_covered))
-        if is_covered:
+            self._wait(_Look(t, self._own, is_covered))
+        if is_covered and self._clear_t >= self.covered_t:
+            self._strange_t = t
+        if is_covered and not self._is_belt and self._departure.is_under_way(self._strange_t):
+            self._learn(t, self._own)
+            self._share, self.covered_t, self.hidden_t = 0.0, t, None
+        elif is_covered:
             self.covered_t = t
             if self.hidden_t is None and t - self._clear_t > _SURE_S + _CLEAR_S:
                 self.hidden_t = t
         elif self.hidden_t is None or t - self.covered_t > _SURE_S:
             self._clear_t, self.hidden_t = t, None
             if is_new and beyond < _CLEAR and t - self._learnt_t > _DUSK_S:
-                self._learn(t, own)
+                self._learn(t, self._own)
 
     def add_work(self, began_t: float, ended_t: float, place: np.ndarray) -> None:
         """A cycle was seen. `place` says how much it moves in each of `centres`."""
+        if self._is_belt:
+            place = place / np.maximum(np.count_nonzero(self._used, axis=1), 1)
         is_first, self._place = not self._place.any(), place / (place.sum() + 1e-9)
+        self._departure.centre = self.centres @ self._place
         # Before the first work, the zone may have been seen without its worker.
         looks = [one for one in self._waiting if (began_t <= one.t or is_first) and one.t <= ended_t]
         self._waiting = [one for one in self._waiting if one.t > ended_t]
@@ -83,7 +97,12 @@ class Cover:
         for look in (one for one in looks if is_own or not one.is_covered):
             if self._lessons > _LOOKS // 4:
                 self._at_work.append(_strange_share(look.tiles, self._kept, self._place))
-            self._learn(look.t, look.tiles)
+            if (
+                self._lessons < 2 * _LOOKS
+                or self._at_work[-1] > _CLEAR / 4
+                or look.t > self._learnt_t + _KNOWN_S
+            ):
+                self._learn(look.t, look.tiles)
         self._usual = sorted(self._at_work)[len(self._at_work) * 3 // 4]
         self._clear_t, self.hidden_t = max(self._clear_t, ended_t), None
 

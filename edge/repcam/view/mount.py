@@ -18,6 +18,7 @@ _NEW_LOOKS, _YOUNG_LOOKS = 4, 120  # a signature binds after the first, and is t
 _DROP, _FALL = 0.85, 0.7  # of the agreement: the first sets off a search, and the second does so at once
 _FULL, _WEAK, _CHANCE = 0.85, 0.5, 0.3  # agreements
 _RENEWAL = 0.05  # the share of a weak signature that each search replaces
+_SEARCHES = 15  # that may follow each other, and then one in each `_SOON_S`
 _SOON_S, _AGAIN_S = 4.0, 20.0  # between searches that find nothing new
 
 
@@ -39,6 +40,7 @@ class Mount:
         self._registration: Registration | None = None
         self._glance: Glance | None = None
         self._expected, self._agreement, self._searched_t = 1.0, 0.0, -math.inf
+        self._rested_t = -math.inf  # the time since then is the ration of searches that is left
         self._candidate: Pose | None = None
         self._doubts = 0  # looks in a row that found the candidate, or no pose at all
 
@@ -67,18 +69,20 @@ class Mount:
             self._agreement = registration.agreement(kept.pose)
         left = max(self._agreement, _CHANCE / 2) / max(self._expected, _CHANCE / 2)
         waited_s = abs(t - self._searched_t)
-        is_unsure = left < _DROP or (kept.is_moved and is_new)
-        if (
-            self._doubts
-            or left < _FALL
-            or (is_unsure and waited_s > _SOON_S)
-            or (self._agreement < _FULL and waited_s > _AGAIN_S)
-        ):
+        is_due = (
+            (self._doubts or left < _FALL or (kept.is_moved and left > 1 / _FALL))
+            or (left < _DROP and waited_s > _SOON_S)
+            or waited_s
+            > (_AGAIN_S / 2 if kept.is_moved else _AGAIN_S if self._agreement < _FULL else math.inf)
+        )
+        self._rested_t = min(max(self._rested_t, t - _SEARCHES * _SOON_S), t)
+        if is_due and t - self._rested_t >= _SOON_S:
+            self._rested_t += _SOON_S
             self._search(registration, glance.aspect, t)
-        elif not kept.is_moved:
+        elif not (is_due or kept.is_moved):
             self._expected = max(self._expected, self._agreement)
             if kept.looks < _YOUNG_LOOKS and left >= _DROP:
-                self._learn(registration, 1 / (kept.looks + 1))
+                self._learn(registration, 1 / (kept.looks + 1), is_new)
 
     def _search(self, registration: Registration, aspect: float, t: float) -> None:
         kept = self.bearings
@@ -115,9 +119,7 @@ class Mount:
         shares = (pose.share_in_view(area, aspect) for area in self.bearings.areas)
         return pose.distance(UNMOVED) <= _FARTHEST and all(share >= _LEAST_IN_VIEW for share in shares)
 
-    def _learn(self, registration: Registration, share: float) -> None:
-        kept = self.bearings
-        edges = registration.edges(kept.pose)
-        # What has left the picture is kept for when the camera is put back.
-        kept.signature += share * (edges - kept.signature) * edges.any(axis=0)
-        kept.looks += 1
+    def _learn(self, registration: Registration, share: float, is_new: bool = True) -> None:
+        if is_new:
+            registration.learn(self.bearings.pose, share)
+        self.bearings.looks += 1

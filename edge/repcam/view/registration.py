@@ -15,6 +15,7 @@ SHAPE = 30, 40
 _TILES = 5  # each way
 _PLAIN = 3.0  # a tile whose edges sum to this has half a say
 _ALIKE, _CLEARLY = 0.4, 0.15  # a tile's agreement, and its lead over that at another pose
+_FULLY = 0.9  # the agreement of the whole picture
 _VOTES, _SPREAD = 8, 4  # tiles, and the rows or columns that they span
 _ROLLS = 0.1, -0.1, 0.2, -0.2, 0.3, -0.3
 _STEPS, _CLIMBS = (1 / 80, 1 / 320), 12
@@ -28,9 +29,9 @@ class Registration:
         self._scores = np.zeros((SHAPE[0] + 1, SHAPE[1] + 1), f32)
         self._padded = np.zeros((2, 2, SHAPE[0] + 2, SHAPE[1] * 3 // 2), f32)
 
-    def edges(self, pose: Pose) -> np.ndarray:
-        """Lent until the next call."""
-        return self._glance.edges(pose, self._edges)[:LEVEL]
+    def learn(self, pose: Pose, share: float) -> None:
+        """Gives the glance this share of the signature."""
+        _blend(self._glance.edges(pose, self._edges), share, self._signature)
 
     def agreement(self, pose: Pose) -> float:
         """Near 1 if the edges that both have lie alike, and near 0 by chance."""
@@ -42,7 +43,7 @@ class Registration:
         self._padded[0, :, 1:-1, :columns] = self._signature
         for roll in (near.roll, *_ROLLS * widely):
             start = Pose(zoom=near.zoom, roll=roll)
-            self._padded[1, :, 1:-1, :columns] = self.edges(start)
+            self._padded[1, :, 1:-1, :columns] = self._glance.edges(start, self._edges)[:LEVEL]
             _correlate(self._padded[0], self._padded[1], self._scores)
             down, right = divmod(int(self._scores.argmax()), columns + 1)
             a, b, _, d, e, _ = start.terms(self._glance.aspect)
@@ -66,6 +67,9 @@ class Registration:
         at_new, at_old = self._by_tile(new), self._by_tile(old)
         better = (at_new > _ALIKE) & (at_new > at_old + _CLEARLY)
         worse = (at_old > _ALIKE) & (at_old > at_new + _CLEARLY)
+        # A horizon or a long belt suits both poses, and may leave few tiles to decide.
+        if better.sum() > _VOTES / 2 and not worse.any() and self.agreement(new) > _FULLY:
+            better = at_new > _ALIKE
         if better.sum() < max(_VOTES, 4 * worse.sum()):
             return False
         spans = [np.ptp(places) + 1 for places in better.nonzero()]
@@ -76,6 +80,16 @@ class Registration:
         self.agreement(pose)
         is_seen = (self._edges[LEVEL] >= 0).reshape(_TILES, -1, _TILES, SHAPE[1] // _TILES).mean(axis=(1, 3))
         return np.where(is_seen > 0.8, self._tiles[0] / (self._tiles[1] + _PLAIN), np.nan)
+
+
+@frame_kernel
+def _blend(edges: np.ndarray, share: float, signature: np.ndarray) -> None:
+    """What has left the picture is kept, for when the camera is put back."""
+    level = span(edges[LEVEL], 0, 0, signature[0].size)
+    for plane in range(2):
+        old, new = span(signature[plane], 0, 0, len(level)), span(edges[plane], 0, 0, len(level))
+        for i in range(len(level)):
+            old[i] += f32(share) * f32(level[i] >= 0) * (new[i] - old[i])
 
 
 @frame_kernel

@@ -22,13 +22,13 @@ class Machine:
             monitor.remember(self.t, int(self.t))
             self.alarms += monitor.look(self.t, running=running)
 
-    def work(self, times, *, late=0, activity="repeating"):
+    def work(self, times, *, late=0, activity="repeating", template=0):
         held = []
         for count, seconds in enumerate(times, 1):
             self.stand(seconds, moving=True, running=count > late + 1)
             held.append((self.t - seconds, self.t, count))
             while held and count > late:
-                self.monitors["a"].add(Cycle(activity, "a", self.t, *held.pop(0)))
+                self.monitors["a"].add(Cycle(activity, "a", self.t, *held.pop(0), template=template))
         self.alarms += self.monitors["a"].look(self.t, running=True)
 
     @property
@@ -147,3 +147,24 @@ def test_slow_work_before_a_break_raises_nothing_after_it():
     machine.alarms += machine.monitors.silence(machine.t)
     machine.work([4] * 14)
     assert machine.story == [("slow", "raised"), ("slow", "off_shift")]
+
+
+def test_a_new_pace_after_a_changeover_is_a_new_job_and_not_slow():
+    machine = Machine()
+    for cycle_s in (2, 3, 2, 5):
+        machine.work([cycle_s] * 100)
+        machine.stand(60)
+    assert not machine.story
+    machine.work([5] * 20 + [7] * 20)
+    machine.stand(60)
+    machine.work([7] * 20)
+    assert machine.story == [("slow", "raised")]
+
+
+def test_each_template_has_its_own_usual_pace():
+    machine = Machine()
+    for template, cycle_s in (1, 2), (2, 3), (1, 2), (2, 3):
+        machine.work([cycle_s] * 100, template=template)
+    assert not machine.story
+    machine.work([3] * 20, template=1)
+    assert machine.story == [("slow", "raised")]

@@ -95,3 +95,11 @@ def test_the_chosen_alarms_in_the_chosen_zones():
     rule = PinRule(PinConfig(4, mode="alarm", zones=("press",), alarms=("stopped",)))
     assert edges(rule, script) == [(2, True), (3, False)]
     assert edges(PinRule(PinConfig(4, mode="alarm")), script) == [(0, True), (3, False)]
+
+
+def test_what_runs_backwards_cancels_later_pulses_unless_the_pin_names_its_way():
+    net, back = (PinRule(PinConfig(pin=1, mode="pulse", activities=ways)) for ways in ((), ("leftward",)))
+    for way, sign, cycles in ("rightward", 1, 5), ("leftward", -1, 2), ("rightward", 1, 3):
+        for rule in (net, back) * cycles:
+            rule.add_cycles("all", way, 1, net=sign)
+    assert (net.owed, back.owed) == (6, 2)

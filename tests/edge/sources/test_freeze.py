@@ -8,14 +8,16 @@ from repcam.pipeline import Pipeline
 from repcam.service.health import CameraHealth
 from repcam.sources.file import read_video
 from repcam_tools.scenes import machine, write_video
+from repcam_tools.scenes.belt import Belt
 from tests.rig.footage import FPS, machine_cycle, timed
 from tests.rig.made_up import texture
 
 MID_STROKE = [5, 6, 15, 16]
 
 
-def states(frames):
+def states(frames, has_belt=False):
     health = CameraHealth(0)
+    health.has_belt = has_belt
     return [health.state for frame in frames if health.see(frame)]
 
 
@@ -92,3 +94,13 @@ def test_a_part_may_stop_dead_where_it_has_stood_while_others_moved(stops_at, ex
 def test_a_machine_that_always_stops_dead_in_one_place_is_mistaken_only_once():
     cycle = machine_cycle()[6:] + machine_cycle()[:6]
     assert states(timed((cycle + cycle[-1:] * 3 * FPS) * 4)) == ["ok", "lost", "ok"]
+
+
+@pytest.mark.parametrize(("crf", "has_belt"), [(23, False), (28, False), (34, True)])
+def test_a_belt_that_stops_dead_is_no_fault_however_it_is_compressed(tmp_path, crf, has_belt):
+    assert states(compressed(tmp_path, Belt(items=4, stop_s=4).scene(), crf), has_belt) == ["ok"]
+
+
+def test_a_camera_that_freezes_before_a_belt_is_told_by_its_noise():
+    pictures = [frame.luma for frame in Belt(items=4).scene()][:70]
+    assert states(timed(pictures + pictures[-1:] * 2 * FPS), has_belt=True) == ["ok", "lost"]

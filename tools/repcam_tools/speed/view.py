@@ -19,7 +19,7 @@ class Viewer:
 
     def __call__(self, frame: Frame) -> None:
         if (lookout := self._lookout).look(frame):
-            self._cover.look(frame.t, lookout.tiles, is_new=lookout.is_new)
+            self._cover.look(frame.t, lookout)
             if frame.t > self._worked_t + _CYCLE_S:
                 self._cover.add_work(self._worked_t, frame.t, self._place)
                 self._worked_t = frame.t

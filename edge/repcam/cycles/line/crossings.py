@@ -31,7 +31,7 @@ class CrossingDetector:
         return self._scan.items.moved_t if self._scan else -math.inf
 
     def feed(self, strip: Strip) -> Sequence[Crossing]:
-        if self._scan is None:
+        if self._scan is None or strip.has_jumped:
             self._scan = _Scan(strip)
         return self._scan.feed(strip)
 

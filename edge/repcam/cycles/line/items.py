@@ -39,6 +39,9 @@ class _Run:
     """Net travel, signed."""
     path: float = 0.0
     """Travel either way."""
+    unbroken: float = 0.0
+    longest: float = 0.0
+    """Travel since its last gap, and the most between two gaps."""
     width: float = 0.0
     neck: float = math.inf
     evidence: float = 0.0
@@ -64,7 +67,7 @@ class _Run:
 
     def absorb(self, earlier: "_Run") -> None:
         self.began_t, self.width = min(self.began_t, earlier.began_t), max(self.width, earlier.width)
-        self.evidence += earlier.evidence
+        self.evidence, self.longest = self.evidence + earlier.evidence, max(self.longest, earlier.longest)
 
 
 @dataclass
@@ -209,7 +212,8 @@ class Items:
                 run.edges, run.steps = run.edges + usual, run.steps + 1
                 run.neck = min(run.neck, width) if whole else math.inf
         run.length += run.gap + shift
-        run.path += abs(shift)
+        run.path, run.unbroken = run.path + abs(shift), run.unbroken * run.covering + abs(shift)
+        run.longest = max(run.longest, run.unbroken)
         run.evidence, run.peak = run.evidence + place.evidence, max(run.peak, place.evidence)
         run.width, run.gap, run.covering, run.ended_t, run.place = max(run.width, width), 0, True, t, place
         if not (run.pieces and (run.is_train or self._are_several(run))):
@@ -247,7 +251,8 @@ class Items:
     def _judge(self, run: _Run) -> list[Crossing]:
         length, tail = abs(run.length), run.after
         crossed = (
-            max(tuned.MIN_LENGTH, tuned.STRAIGHT * run.path) <= length < run.path / tuned.FILLED
+            max(tuned.MIN_LENGTH, tuned.STRAIGHT * run.path) <= length
+            and run.longest >= tuned.UNBROKEN
             and run.evidence >= tuned.MIN_EVIDENCE
         )
         is_tail = tail and length < tail.shortest and (run.touching or run.evidence < tail.evidence / 2)

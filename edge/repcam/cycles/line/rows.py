@@ -83,7 +83,10 @@ class Rows:
             ends.append(end)
         if len(ends) >= _LEAST_ITEMS:
             self._item, self._beat = item, self._slices
-            self._owed = len(ends) * self._abreast(pitch) - sum(at >= ends[-1] - pitch for at in self._given)
+            # Windows of one pitch leave over a part of an item at each end of the row.
+            head = self._lanes[np.arange(ends[-1] - 3 * pitch, ends[-1] - pitch) % _KEPT] > 0
+            count = len(ends) + int(is_covered and not head[0] and head.sum() > pitch / 5)
+            self._owed = count * self._abreast(pitch) - sum(at >= ends[-1] - 2 * pitch for at in self._given)
 
     def _follow(self, item: np.ndarray) -> None:
         if end := self._find(item, [self._beat + step for step in _reach(len(item))]):

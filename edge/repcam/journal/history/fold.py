@@ -149,9 +149,8 @@ class Folder:
         if not len(began):
             return
         series, listed = progress.series, began.copy()
-        goes_on = bool(
-            began[0] == progress.gap_began and 0 <= began[0] - progress.stood_until <= 1000 * BRIDGED_S
-        )
+        is_near = progress.stood_until and 0 <= began[0] - progress.stood_until <= 1000 * BRIDGED_S
+        goes_on = bool(is_near and began[0] == progress.gap_began)
         listed[0] = progress.stood_until if goes_on else began[0]
         is_long = ended - listed >= MINUTE
         self._add_spans(Table.STOPPAGES, series, listed[is_long], ended[is_long])
