@@ -44,7 +44,7 @@ def watched(frames: Iterable[Frame], area: Rect = WHOLE_FRAME) -> Watched:
         is_moved |= watch.health.state == "moved"
         hidden += [frame.t] * watch.views()["a"].hidden
     return Watched(
-        cycles, is_moved, hidden[-1] - hidden[0] if hidden else 0, watch.lookout.mount.bearings.pose
+        cycles, is_moved, hidden[-1] - hidden[0] if hidden else 0, watch.sights.lookout.mount.bearings.pose
     )
 
 

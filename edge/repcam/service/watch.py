@@ -14,10 +14,9 @@ from repcam.recognition.model import Model
 from repcam.service.doubts import doubts
 from repcam.service.health import CameraHealth
 from repcam.service.presence import Presence
-from repcam.service.sight import Sight
+from repcam.service.sight import Sights
 from repcam.service.zones import Zone, Zones
 from repcam.sources.frame import Frame
-from repcam.view.lookout import Lookout
 
 _LOOK_S = 0.095  # at motion and alarms; a little under a tenth, so that every third of 30 frames is due
 
@@ -49,7 +48,7 @@ class Watch:
     ) -> None:
         """`wall_ms` tells the time of day at a frame's time; without it there are no shifts."""
         self.health, self.zones, self.monitors = health, Zones(), Monitors()
-        self.t, self.lookout = 0.0, Lookout()
+        self.t, self.sights = 0.0, Sights(self.zones)
         self.frame: Frame | None = None
         """The last, as the zones saw it. It is lent until the next."""
         self.shift: str | None = None
@@ -58,38 +57,29 @@ class Watch:
         self._wall_ms, self._log = wall_ms, log
         self._calendar, self._is_planned, self._minute = Calendar(), True, -1
         self._presences: dict[str, Presence] = {}
-        self._sights: dict[str, Sight] = {}
-        self._hidden: set[str] = set()
+        self._hidden: dict[str, float] = {}  # at the last look
         self._looked_t = -math.inf  # while blind
 
     def configure(self, config: Config, models: Mapping[str, Model]) -> list[Event | Alarm]:
         self._calendar, self._minute = Calendar(config.shifts), -1
         events = self._noted(self.zones.configure(config, models))
-        if (
-            events and self._log
-        ):  # a new pipeline misses the cycle under way, which must not pass for a stoppage
+        # A new pipeline misses the cycle under way, which must not pass for a stoppage.
+        if events and self._log:
             self._log.see(None)
-        old, self._sights = {sight.area: sight for sight in self._sights.values()}, {}
-        for zone in config.zones:
-            self._sights[zone.name] = (
-                old.pop(area) if (area := (zone.rect, zone.line)) in old else Sight(zone)
-            )
-        self.lookout.mount.watch(config.places)
+        self.sights.configure(config)
         self.health.has_belt = any(zone.line for zone in config.zones)
-        self.health.set_moved(self.lookout.mount.bearings.is_moved)
+        self.health.set_moved(self.sights.is_moved)
         self._presences = {zone.name: self._presences.get(zone.name) or Presence() for zone in config.zones}
         return events + self.monitors.configure(config.zones, self.t)
 
     def see(self, frame: Frame) -> list[Event | Alarm]:
         self.t, self.frame, health = frame.t, frame, self.health
         self.has_news = health.see(frame)
-        has_looked = health.state in ("ok", "moved") and self.lookout.look(frame)
-        self.has_news |= has_looked and health.set_moved(self.lookout.mount.bearings.is_moved)
+        if health.state in ("ok", "moved") and self.sights.look(frame):
+            self.has_news |= health.set_moved(self.sights.is_moved)
         if health.state != "ok":
             return self.finish("camera_lost") if self.has_news else []
-        for zone in self.zones if has_looked else ():
-            self._sights[zone.name].look(frame.t, self.lookout, zone.pipeline)
-        self.frame = self.lookout.corrected(frame)
+        self.frame = self.sights.lookout.corrected(frame)
         events = self._noted(self.zones.feed(self.frame))
         return events if 0 <= frame.t - self._looked_t < _LOOK_S else [*events, *self._look(frame.t)]
 
@@ -106,19 +96,12 @@ class Watch:
 
     def accept_view(self, zone: str = "", *, anew: bool = False) -> list[Event | Alarm]:
         """Takes what one zone or all show now for right. In a view that is moved or `anew`, nothing holds."""
-        anew = anew or (self.lookout.mount.bearings.is_moved and not zone)
-        for name, sight in self._sights.items():
-            if anew or (sight.cover.hidden_t is not None and zone in ("", name)):
-                self._sights[name] = Sight(self.monitors[name].zone)
-        if not anew:
-            return []
-        self.lookout.mount.accept()
-        return [event for name in self.zones.memories for event in self.forget(name)]
+        self.sights.accept(zone, anew=(anew := anew or (self.sights.is_moved and not zone)))
+        return [event for name in self.zones.memories for event in self.forget(name)] if anew else []
 
     def doubts(self) -> list[str]:
-        hidden = {name: self._sights[name].cover.hidden_t for name in self._hidden & self._sights.keys()}
         found = (
-            doubts(self.t, self.monitors[name], pipeline.asides, hidden.get(name))
+            doubts(self.t, self.monitors[name], pipeline.asides, self._hidden.get(name))
             for name, _, pipeline in (self.zones if self.health.state == "ok" else ())
         )
         return [doubt for own in found for doubt in own]
@@ -145,9 +128,8 @@ class Watch:
 
     def _look(self, t: float) -> list[Alarm]:
         wall_s = self._wall_ms(t) // 1000 if self._wall_ms else 0
-        hidden = {name for name, sight in self._sights.items() if sight.cover.hidden_t is not None}
-        is_back = not 0 <= t - self._looked_t < SILENT_S
-        for name in (self.monitors.keys() if is_back else self.monitors.keys() & self._hidden) - hidden:
+        hidden, is_back = self.sights.hidden(), not 0 <= t - self._looked_t < SILENT_S
+        for name in [one for one in self.monitors if (is_back or one in self._hidden) and one not in hidden]:
             self.monitors[name].resume(t, wall_s)
         self.has_news, self._hidden = self.has_news or hidden != self._hidden, hidden
         if self._log:
@@ -173,7 +155,7 @@ class Watch:
             span = spans.popleft()
             work = Uncounted(zone.name, t, span.began_t, span.ended_t, span.template)
             self.monitors[zone.name].add_uncounted(work)
-            self._sights[zone.name].add(work, zone.pipeline)
+            self.sights.add(work)
             if self._log:
                 self._log.add_uncounted(work)
 
@@ -182,9 +164,7 @@ class Watch:
         for event in events:
             if isinstance(event, Cycle) and event.zone in self.monitors:
                 self.monitors[event.zone].add(event)
-                for zone in self.zones if event.zone in self._sights else ():
-                    if zone.name == event.zone:
-                        self._sights[zone.name].add(event, zone.pipeline)
+                self.sights.add(event)
             if isinstance(event, Stop) and event.reason == "ended" and event.zone in self._hidden:
                 noted.append(replace(event, reason="camera_lost"))
             else:
