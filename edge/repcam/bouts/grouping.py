@@ -21,6 +21,7 @@ class Grouper:
         self._first: Span | None = None
         self._last: Cycle | None = None
         self._held: list[Cycle] = []  # until there are enough for a start
+        self._owed = 0  # cycles that ran backwards in bouts too short to report
         self._t = self._moved_t = -_MOVING_FOR_S
 
     def feed(self, sample: Sample) -> Sequence[Event]:
@@ -61,6 +62,10 @@ class Grouper:
             yield from self._stop("ended")
         elif self._first and (self._first.activity, self._first.mover) != (span.activity, span.mover):
             yield from self._stop("changed")
+        if not self._first and span.began_t < span.resumed_t < span.ended_t:  # the standstill was no work
+            span = span._replace(began_t=span.resumed_t)
+        if span.net > 0 and self._owed:
+            span, self._owed = span._replace(net=0), self._owed - 1
         self._first, self._pause_s = self._first or span, self._max_pause_s or span.pause_s
         # Each begins where the last one ended, so a rest belongs to the cycle that follows it.
         began_t, count = (self._last.ended_t, self._last.count + 1) if self._last else (span.began_t, 1)
@@ -106,6 +111,7 @@ class Grouper:
                     *times,
                 )
             )
+        self._owed += sum(cycle.net < 0 for cycle in self._held)
         self._first, self._last, self._held, self._timed, self._timed_s = None, None, [], 0, 0.0
         self._lengths.clear()
         return events

@@ -17,6 +17,7 @@ from repcam.cycles.origin import from_its_beginning
 from repcam.cycles.repertoire import Repertoire
 from repcam.cycles.rivals import lies_between, may_be_a_step, outdoes, steps_of
 from repcam.cycles.search import Search, Trial
+from repcam.cycles.template import Template
 from repcam.cycles.track import Counted
 from repcam.motion.trace import Sample
 
@@ -96,11 +97,19 @@ class Counter:
         wait_s = min(tuned.LEAST_S / (share**2 + 1e-6), tuned.LONGEST_WAIT_S)
         is_long = found.cycles >= tuned.LEAST_CYCLES and found.cycles * period_s >= wait_s
         off = math.log(period_s / self._cycle_s, tuned.MEANT_WITHIN) if self._cycle_s else 0
+        return is_long and found.score > self._needed(template, counted) * max(1 - off**2, 0)
+
+    def _needed(self, template: Template, counted: Sequence[Template]) -> float:
+        """The score for new work. `counted` are the templates that were at work as it began."""
+        tracks = self._repertoire.near(template)
+        machines = [one for one in tracks if one.kept.is_machine]
+        # What moves where an exact machine stands is a fitter's hand, unless it is plainly work.
+        if machines and not any(
+            one.last and self._t < one.last.ended_t + one.last.pause_s + template.period_s for one in tracks
+        ):
+            return tuned.INTRUDER
         # Where work has just been counted, the question is only what its cycle is.
-        is_work = any(template.shares_place(one) for one in counted)
-        return is_long and found.score > (-tuned.VOUCHED if is_work else self._least_score) * max(
-            1 - off**2, 0
-        )
+        return -tuned.VOUCHED if any(map(template.shares_place, counted)) else self._least_score
 
     def _rest(self) -> None:
         self._moved_t, self._due = math.inf, dict.fromkeys(range(self._history.levels))

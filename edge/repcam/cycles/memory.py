@@ -3,6 +3,7 @@
 import zlib
 from dataclasses import dataclass, field
 
+from repcam.cycles import parameters as tuned
 from repcam.cycles.template import Template
 
 MOST_TEMPLATES = 12
@@ -23,6 +24,10 @@ class Kept:
     """It was shown, and the work that it is now following has another name. So it must not learn."""
     number: int = 0
     """It tells this one from the zone's others, however its template is refined."""
+
+    @property
+    def is_machine(self) -> bool:
+        return self.cycles >= tuned.MACHINE_CYCLES and self.template.likeness >= tuned.MACHINE
 
     def __post_init__(self) -> None:
         self.number = self.number or zlib.crc32(self.template.steps.tobytes())

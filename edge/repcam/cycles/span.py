@@ -1,5 +1,6 @@
 """What a counter of cycles gives out, and what bouts are made from."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
@@ -24,6 +25,8 @@ class Span(NamedTuple):
     template: int = 0
     """The number of its template, if it has one."""
     inferred: bool = False
+    resumed_t: float = -math.inf
+    """When it went on, if it stood half done for longer than a bout waits."""
     net: int = 1
     """As in `Cycle`."""
 

@@ -79,6 +79,7 @@ class Track:
             min(similarity / likeness, 1.0),
             size,
             kept.number,
+            resumed_t=max((then for t, then in pairwise(times) if then - t > hold_s), default=-math.inf),
             net=net,
         )
         return Counted(kept, self.last, is_sure)

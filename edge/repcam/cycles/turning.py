@@ -8,6 +8,7 @@ from repcam.cycles.memory import Kept, Memory
 from repcam.cycles.template import STATES, Template, features
 
 _RIGID = 0.8  # a likeness that a machine reaches, and a hand that stirs either way does not
+_REVERSED = 0.45  # with the other run backwards, which may be at another pace
 _UNLIKE = 0.4  # of that, at most, for the motion run forwards: what goes to and fro is its own reverse
 _DIAGONALS = np.arange(STATES), (np.arange(STATES) + np.arange(STATES)[:, None]) % STATES
 
@@ -44,7 +45,7 @@ def is_reverse(template: Template, other: Template) -> bool:
     backwards = -template.steps[::-1]
     backwards[:, AREA] *= -1
     likeness = _likeness(backwards, other)
-    return likeness > _RIGID and _likeness(template.steps, other) < _UNLIKE * likeness
+    return likeness > _REVERSED and _likeness(template.steps, other) < _UNLIKE * likeness
 
 
 def _likeness(steps: np.ndarray, other: Template) -> float:

@@ -19,7 +19,9 @@ FORMAT = 2
 MAX_BYTES = 32 << 20
 """For all but the history, which has limits of its own."""
 HISTORY_PAGES = "history_pages"
-NUMBERS = "seq", "position", "runs", HISTORY_PAGES
+HISTORY_LOST = "history_lost"
+"""When damage last cost some history, in milliseconds."""
+NUMBERS = "seq", "position", "runs", HISTORY_PAGES, HISTORY_LOST
 """The notes that hold one."""
 _PAGE_BYTES = 1024  # each commit writes whole pages, and most change only a few numbers
 _WAL_BYTES = 1 << 20

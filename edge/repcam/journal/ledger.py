@@ -53,7 +53,7 @@ class Ledger:
 
         Returns the old and new name of each such zone, and of each removed one that gives up its name.
         """
-        renames = [self._retire(zone.name) for zone in zones if self._is_another(zone)]
+        renames = [self._retire(zone) for zone in zones if self._is_another(zone)]
         names = {zone.name for zone in zones}
         gone = {name: record for name, record in self.zones.items() if name not in names}
         new = [zone for zone in zones if zone.name not in self.zones and not zone.renamed_from]
@@ -83,10 +83,13 @@ class Ledger:
         edges = record.edges if (record := self.zones.get(zone.name)) else None
         return bool(edges and edges.startswith(_WAS) and edges != _WAS + _edges(zone))
 
-    def _retire(self, name: str) -> tuple[str, str]:
+    def _retire(self, zone: ZoneConfig) -> tuple[str, str]:
+        name = zone.name
         names = (f"{name[:50]} (removed {number})" for number in itertools.count(1))
         retired = next(one for one in names if one not in self.zones)
         self.zones[retired] = self.zones.pop(name)
+        if zone.renamed_from:
+            return name, retired
         log.warning(
             "zone %r is not where the removed zone of that name was, so it counts from 0; "
             "if it is the same machine, give it `renamed_from: %s`",

@@ -69,7 +69,7 @@ class Cover:
             self._wait(_Look(t, self._own, is_covered))
         if is_covered and self._clear_t >= self.covered_t:
             self._strange_t = t
-        if is_covered and not self._is_belt and self._departure.is_under_way(self._strange_t):
+        if is_covered and not self._is_belt and self._departure.is_under_way(self._strange_t, t):
             self._learn(t, self._own)
             self._share, self.covered_t, self.hidden_t = 0.0, t, None
         elif is_covered:

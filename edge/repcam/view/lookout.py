@@ -46,7 +46,7 @@ class Lookout:
         self.stirred = np.empty(TILES, bool) if self.is_new else _NONE
         if self.is_new:
             describe(self._glance.edges(pose, self._edges), self.tiles)
-            find_stirred(self.tiles, self._before, self._unrest, self.stirred)
+            find_stirred(self.tiles, self._before, self._unrest, self._looks, self.stirred)
         return True
 
     def corrected(self, frame: Frame) -> Frame:

@@ -14,7 +14,7 @@ from repcam.view.registration import SHAPE, Registration
 _SAME = 0.015  # of the picture: poses that lie nearer than this are one
 _FARTHEST, _LEAST_IN_VIEW = 0.2, 0.75  # that is followed, and the share of each zone that must be left
 _SETTLED_LOOKS, _LOST_LOOKS = 3, 6  # in a row, to believe a new pose, or that there is none
-_NEW_LOOKS, _YOUNG_LOOKS = 4, 120  # a signature binds after the first, and is the mean of the second
+_NEW_LOOKS, _YOUNG_LOOKS = 10, 120  # a signature binds after the first, and is the mean of the second
 _DROP, _FALL = 0.85, 0.7  # of the agreement: the first sets off a search, and the second does so at once
 _FULL, _WEAK, _CHANCE = 0.85, 0.5, 0.3  # agreements
 _RENEWAL = 0.05  # the share of a weak signature that each search replaces

@@ -12,7 +12,7 @@ TILES = DOWNWARD * SIDEWAYS
 UNIT = 127
 """The length of a vector."""
 _TONE, _TURN = 1.6, 3.0  # the tone's weight beside 25 edges, and radians for a factor of e in it
-_CHANGED, _RESTLESS, _UNREST_LOOKS = 0.7, 0.25, 30  # a likeness; and a share of about so many looks
+_CHANGED, _RESTLESS, _UNREST_LOOKS = 0.7, 0.15, 60  # a likeness; and a share of about so many looks
 
 CENTRES = (np.indices((DOWNWARD, SIDEWAYS)).reshape(2, -1) + 0.5) / ((DOWNWARD,), (SIDEWAYS,))
 """(down or across, tile), in fractions of the picture."""
@@ -55,11 +55,13 @@ def likeness(a: np.ndarray, b: np.ndarray) -> float:
 
 
 @frame_kernel
-def find_stirred(tiles: np.ndarray, before: np.ndarray, unrest: np.ndarray, stirred: np.ndarray) -> None:
+def find_stirred(
+    tiles: np.ndarray, before: np.ndarray, unrest: np.ndarray, looks: int, stirred: np.ndarray
+) -> None:
     """The tiles that have changed since the look before, and do not always do so as a machine's do."""
     for tile in range(TILES):
         now, old = span(tiles, tile, 0, LENGTH), span(before, tile, 0, LENGTH)
         has_changed = likeness(now, old) < _CHANGED
         stirred[tile] = has_changed and unrest[tile] < _RESTLESS
-        unrest[tile] += (has_changed - unrest[tile]) / _UNREST_LOOKS
+        unrest[tile] += (has_changed - unrest[tile]) / min(looks + _UNREST_LOOKS // 3, _UNREST_LOOKS)
         copy(now, old)

@@ -1,12 +1,18 @@
 """Work that is not what the zone was set up for."""
 
+import cv2
+import numpy as np
 import pytest
 
 from benchmarks.scenes.mechanisms import STROKE, Slider, sliding, wheel
+from repcam.cycles.line.items import Crossing
+from repcam.cycles.line.passers import Passers
 from repcam.sources.frame import Frame
 from repcam_tools import scenes
 from repcam_tools.scenes import Stand, Work
+from repcam_tools.scenes.alterations import repaint
 from repcam_tools.scenes.belt import Belt
+from repcam_tools.scenes.randomness import add_grain
 from tests.rig import training
 from tests.rig.replay import replay
 
@@ -62,3 +68,56 @@ def test_a_belt_that_is_run_back_adds_no_parts(ways, nets):
         in_a_row(frames), {"name": "a", "line": belt.line()} | ({"activities": ways} if ways else {})
     )
     assert [cycle.net for cycle in seen.cycles] == nets and seen.line.parts == 6
+
+
+@pytest.mark.parametrize("machine", ["belt", "press"])
+def test_a_jam_in_the_middle_of_a_cycle_is_a_stoppage(machine):
+    if machine == "belt":
+        belt = Belt(items=10, stop_s=40, texture=5, camera=scenes.Camera(width=160, height=120, fps=15))
+        seen = replay(belt.scene(), {"name": "a", "line": belt.line()})
+    else:
+        stroke = (0, 0), (0.19, 15), (0.21, 15), (0.4, 30), (0.8, 0)
+        way = [(2 + 1.5 * n + t + 40 * ((n, t) > (6, 0.2)), x) for n in range(10) for t, x in stroke]
+        seen = replay(sliding([Slider(way, [0])], 15), {"name": "a"})
+    assert (seen.line.cycles, seen.line.stops) == (10, 1) and seen.line.stopped_s == pytest.approx(
+        40, abs=1.5
+    )
+
+
+def then_standing(scene, seconds):
+    rng, frames = np.random.default_rng(0), list(scene)
+    still, fps = scene.new_painter()(frames[-1].t), scene.camera.fps
+    pictures = (add_grain(still, 2, rng) for _ in range(round(seconds * fps)))
+    return frames + [Frame(frames[-1].t + number / fps, one) for number, one in enumerate(pictures, 1)]
+
+
+@pytest.mark.parametrize("seed", range(20, 24))
+def test_a_fitter_s_hand_over_a_standing_machine_adds_no_parts(seed):
+    rng = np.random.default_rng(seed)
+    times = 25 + np.cumsum(rng.uniform(0.35, 1.05, 40))
+    xs, ys = 80 + rng.uniform(-25, 25, 40), np.array([140, *(60 + rng.uniform(-18, 18, 38)), 140])
+
+    def reach(pixels, t):
+        hand = round(np.interp(t, times, xs)), round(np.interp(t, times, ys))
+        return cv2.circle(cv2.line(pixels.copy(), hand, (100, 165), (70,), 11), hand, 8, (185,), -1)
+
+    frames = then_standing(scenes.machine(0.7, 12, seed, training.SMALL), 40)
+    seen = replay(repaint(frames, reach), {"name": "a", "left": 0.2, "right": 0.8, "down_after_s": 15})
+    assert (seen.line.cycles, seen.alarms) == (12, ["stopped"])
+
+
+def test_someone_who_walks_by_a_belt_is_no_item_but_wider_items_at_a_new_speed_are():
+    def crossed(*items):
+        crossings = [Crossing(t, t + 1, side, speed, reach) for t, (side, speed, reach) in enumerate(items)]
+        return [one.began_t for one in Passers().without(crossings)]
+
+    box, parcel, walkers = (1, 38, 0.5), (1, 40, 1.0), [(-1, 80, 0.9), (1, 70, 0.7), (1, 90, 1.0)]
+    assert crossed(box, box, *walkers, box, parcel) == [0, 1, 5, 6]
+    assert crossed(box, *[(1, 15, 0.8)] * 4) == [0, 1, 2, 3, 4]
+
+
+def test_a_run_back_that_is_too_short_to_report_adds_no_parts_either():
+    belt = Belt(items=8, gap=0.3)
+    frames, ends = list(belt.scene()), [round(25 * (ended_s + 0.3)) for _, ended_s in belt.crossings_s()]
+    frames = frames[: ends[3]] + frames[ends[3] : ends[1] : -1] + frames[ends[1] :]
+    assert replay(in_a_row(frames), {"name": "a", "line": belt.line(), "min_cycles": 3}).line.parts == 8

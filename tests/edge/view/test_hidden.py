@@ -84,3 +84,14 @@ def test_a_belt_is_hidden_by_a_pallet_but_not_by_the_item_that_jams_on_it():
     assert (jammed.states, jammed.line.blind_s, jammed.alarms) == (["ok"], 0, ["stopped"])
     hidden = replay(behind_a_pallet(belt.scene(), Rect(0.3, 0.1, 0.7, 0.9), 7, 28), zone)
     assert hidden.line.blind_s > 19 and not hidden.alarms
+
+
+@pytest.mark.parametrize("seed", range(30, 34))
+def test_a_machine_that_runs_beside_the_hidden_one_is_not_its_worker_leaving(seed):
+    other = Slider(((0, 0), (0.7, 24), (1.4, 0)), [2 + 2.3 * n for n in range(26)], (115, 30), (20, 20), 90)
+    frames = sliding([Slider(STROKE, STEADY), other], 15, seed)
+    seen = replay(
+        behind_a_pallet(frames, FRONT, 19.5 + seed % 4, 50, seed), PRESS, {"name": "other", "left": 0.65}
+    )
+    assert not seen.alarms and seen.lines["press"].blind_s > 25 and seen.lines["press"].stopped_s == 0
+    assert (seen.lines["other"].cycles, seen.lines["other"].blind_s) == (26, 0)

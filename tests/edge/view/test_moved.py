@@ -57,3 +57,8 @@ def test_no_nuisance_is_a_moved_camera_or_a_hidden_machine(name):
     standing = scenes.machine(1, 7, 3, scenes.Camera(width=160, height=120, fps=15), rest_s=7)
     seen = replay(NUISANCES[name](standing, 3, **moment), {"name": "a", "left": 0.2, "right": 0.8})
     assert "moved" not in seen.states and seen.line.blind_s < 0.1
+
+
+def test_the_first_seconds_of_a_camera_that_is_still_being_aimed_do_not_bind_it():
+    seen = replay(knocked(shop(), 0, 0.4, 0.3, until_s=3.5), *ZONES)
+    assert seen.states == ["ok"] and seen.lines["quick"].cycles == 19

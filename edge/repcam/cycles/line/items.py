@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import NamedTuple
 
+from repcam.config.schema import LINE_PAUSE_S
 from repcam.cycles.line import parameters as tuned
 from repcam.cycles.line.odometer import Step
 from repcam.cycles.line.outlines import Stretch, seam
@@ -26,6 +27,12 @@ class Crossing(NamedTuple):
     """When it left."""
     side: int
     """+1 if it went toward the normal (y2 - y1, x1 - x2), else -1."""
+    speed: float = 0.0
+    """In cells a second while it moved, or 0 if that is not known."""
+    reach: float = 0.0
+    """The share of the line from the first place that it covered to the last."""
+    resumed_t: float = -math.inf
+    """When it moved on, if it stood on the line for longer than a bout waits."""
 
 
 @dataclass(eq=False)
@@ -39,6 +46,9 @@ class _Run:
     """Net travel, signed."""
     path: float = 0.0
     """Travel either way."""
+    speeds: deque[float] = field(default_factory=lambda: deque(maxlen=64))
+    resumed_t: float = -math.inf
+    hull: tuple[int, int] = ALONG, 0
     unbroken: float = 0.0
     longest: float = 0.0
     """Travel since its last gap, and the most between two gaps."""
@@ -57,6 +67,7 @@ class _Run:
     """The width of the widest run that has lain beside it."""
     touching: bool = False
     has_seam: bool = False
+    moved_t: float = math.inf
     pieces: list["_Run"] = field(default_factory=list)
     """Before it, that touch it and may be parts of the same item."""
     is_train: bool = False
@@ -68,6 +79,9 @@ class _Run:
     def absorb(self, earlier: "_Run") -> None:
         self.began_t, self.width = min(self.began_t, earlier.began_t), max(self.width, earlier.width)
         self.evidence, self.longest = self.evidence + earlier.evidence, max(self.longest, earlier.longest)
+        self.hull = min(self.hull[0], earlier.hull[0]), max(self.hull[1], earlier.hull[1])
+        self.speeds += earlier.speeds
+        self.resumed_t = max(self.resumed_t, earlier.resumed_t)
 
 
 @dataclass
@@ -205,12 +219,20 @@ class Items:
             if whole and (has_seam or run.neck < tuned.NECK * min(width, run.width)):
                 run.ended_t, run.has_seam = t, has_seam and middle > tuned.SEAM / 2
                 before, run = run, _Run(t, t, place, self._tail_of(run), -shift / 2, touching=True)
+                run.moved_t = before.moved_t
                 run.pieces, before.pieces = [*before.pieces, before], []
                 run.is_solid, run.beside, run.is_train = before.is_solid, before.beside, before.is_train
                 self._runs[self._runs.index(before)] = run
             elif abs(run.length) > 1.5:  # past its own front edge
                 run.edges, run.steps = run.edges + usual, run.steps + 1
                 run.neck = min(run.neck, width) if whole else math.inf
+        if shift:
+            if t - run.moved_t > LINE_PAUSE_S:
+                run.resumed_t = t
+            elif run.path:
+                run.speeds.append(abs(shift) / (t - run.moved_t))
+            run.moved_t = t
+        run.hull = min(run.hull[0], place.first), max(run.hull[1], place.last)
         run.length += run.gap + shift
         run.path, run.unbroken = run.path + abs(shift), run.unbroken * run.covering + abs(shift)
         run.longest = max(run.longest, run.unbroken)
@@ -260,4 +282,5 @@ class Items:
             return []
         self._lengths.append(length)
         self._usual = statistics.median(self._lengths)
-        return [Crossing(run.began_t, run.ended_t, 1 if run.length > 0 else -1)]
+        speed, reach = statistics.median(run.speeds or [0.0]), (run.hull[1] + 1 - run.hull[0]) / ALONG
+        return [Crossing(run.began_t, run.ended_t, 1 if run.length > 0 else -1, speed, reach, run.resumed_t)]

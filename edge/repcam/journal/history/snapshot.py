@@ -19,8 +19,8 @@ from repcam.journal.history.facts import PACKED, Fact, Kind, Series, packed
 from repcam.journal.history.fold import Folder
 from repcam.journal.history.recorder import IDLE_MARK_MS, SILENT_S
 from repcam.journal.history.tables import HistoryTables
-from repcam.journal.salvage import salvage
-from repcam.journal.shifts import DAY, Calendar
+from repcam.journal.salvage import HISTORY, salvage
+from repcam.journal.shifts import DAY, Calendar, local
 from repcam.journal.spare import read_spare
 
 FAR = 1 << 43  # the year 2248
@@ -29,6 +29,7 @@ LAG_MS = IDLE_MARK_MS + 10_000
 _NEWS_MS = 6000  # within which any change is committed
 _MOST_CYCLE_BYTES = 2 << 20  # about a million cycles
 _DAMAGED = "a part of the history is damaged and left out, so figures may be too low; replace the card"
+_LOST = "a part of the history before {:%Y-%m-%d %H:%M} was lost to damage, so figures may be too low"
 
 _Key = tuple[Table, int]
 
@@ -117,7 +118,7 @@ def read_snapshot(folder: Path, calendar: Calendar, since: int, until: int, now:
             with TemporaryDirectory() as scratch, database.creating(Path(scratch, database.NAME)) as copy:
                 spoilt = salvage(link, read_spare(folder), copy)
                 snapshot = _take(copy, calendar, since, until, now)
-            if spoilt & {"series", "log", "progress", "blocks"}:
+            if spoilt & HISTORY:
                 snapshot.warnings["damage"] = _DAMAGED
             return snapshot
     except sqlite3.Error as error:
@@ -138,6 +139,9 @@ def _take(link: sqlite3.Connection, calendar: Calendar, since: int, until: int, 
         folder.fold(_unchanged_since(facts, series, now))
     folder.end_watches()
     snapshot = Snapshot(series, folder, folded_until)
+    for (lost,) in link.execute("SELECT value FROM notes WHERE key = ?", (database.HISTORY_LOST,)).fetchall():
+        if since < int(lost):
+            snapshot.warnings["damage"] = _LOST.format(local(int(lost)))
     query = "SELECT total(size) FROM blocks WHERE kind = ? AND began BETWEEN ? AND ?"
     (cycle_bytes,) = link.execute(query, (Table.CYCLES, since, until)).fetchone()
     for table in set(Table) - ({Table.CYCLES} if cycle_bytes > _MOST_CYCLE_BYTES else set()):
