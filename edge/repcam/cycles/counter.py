@@ -97,17 +97,15 @@ class Counter:
         wait_s = min(tuned.LEAST_S / (share**2 + 1e-6), tuned.LONGEST_WAIT_S)
         is_long = found.cycles >= tuned.LEAST_CYCLES and found.cycles * period_s >= wait_s
         off = math.log(period_s / self._cycle_s, tuned.MEANT_WITHIN) if self._cycle_s else 0
-        return is_long and found.score > self._needed(template, counted) * max(1 - off**2, 0)
+        return is_long and found.score > self._needed(found, counted) * max(1 - off**2, 0)
 
-    def _needed(self, template: Template, counted: Sequence[Template]) -> float:
+    def _needed(self, found: Hypothesis, counted: Sequence[Template]) -> float:
         """The score for new work. `counted` are the templates that were at work as it began."""
-        tracks = self._repertoire.near(template)
-        machines = [one for one in tracks if one.kept.is_machine]
-        # What moves where an exact machine stands is a fitter's hand, unless it is plainly work.
-        if machines and not any(
-            one.last and self._t < one.last.ended_t + one.last.pause_s + template.period_s for one in tracks
-        ):
-            return tuned.INTRUDER
+        tracks = self._repertoire.near(template := found.fold.template)
+        stands = not any(one.is_warm(self._t - template.period_s) for one in tracks)
+        # What moves where an exact machine stands is a fitter's hand, unless it is plainly work or goes on.
+        if stands and any(one.kept.is_machine for one in tracks):
+            return max(tuned.INTRUDER * (1 - found.cycles / tuned.INTRUDER_CYCLES), self._least_score)
         # Where work has just been counted, the question is only what its cycle is.
         return -tuned.VOUCHED if any(map(template.shares_place, counted)) else self._least_score
 

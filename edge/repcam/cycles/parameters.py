@@ -55,7 +55,7 @@ BLURRED = 0.36  # net flow and light against the area, below which something far
 SLIP = 0.4  # above this, a turning thing's picture does not return, so these are its spokes
 MEANT_WITHIN = 1.8  # `cycle_s` is good to 1.5, and cycles vary
 VOUCHED = 2.0  # what `cycle_s` or a bundle adds to the score, and how far it may fall before a template goes
-INTRUDER = 1.5  # the score that is needed where a machine stands
+INTRUDER, INTRUDER_CYCLES = 2.0, 14  # the score needed where a machine stands, which falls to 0 over so many
 MACHINE, MACHINE_CYCLES = 0.85, 8  # the likeness of a machine, over at least so many cycles
 TRIMMED, TRIMMED_S = 8.0, 16.0  # the same for filling a recording, and the longest such recording
 

@@ -88,6 +88,8 @@ class Database:
         try:
             self._prepare()
             self._saved: _Rows = {name: set(self.rows(name)) for name in _KEYS}
+            # No ledger knows of this note, and so no commit may take it away.
+            self._saved["notes"] = {row for row in self._saved["notes"] if row[0] != HISTORY_LOST}
             self._history_pages = sum(
                 int(value) for key, value in self._saved["notes"] if key == HISTORY_PAGES
             )

@@ -11,8 +11,6 @@ from repcam.journal.history.keeper import count_cycles
 from repcam.journal.history.tables import HistoryTables
 from repcam.journal.spare import Tables
 
-HISTORY = {"series", "clocks", "log", "progress", "blocks"}
-
 
 def salvage(old: sqlite3.Connection, spare: Tables, new: sqlite3.Connection) -> set[str]:
     """`new` has the tables and no rows. Returns those that lost some, which `spare` may have made good."""
@@ -27,7 +25,7 @@ def salvage(old: sqlite3.Connection, spare: Tables, new: sqlite3.Connection) -> 
             reader.known.get(table, set()).update(row[0] for row in spare.get(table, ()))
     if "totals" in reader.spoilt:
         _raise_totals(new)
-    if reader.spoilt & HISTORY:
+    if reader.spoilt & {"log", "blocks"}:
         notes[database.HISTORY_LOST] = time.time_ns() // 1_000_000
     stored = dict(new.execute("SELECT * FROM notes"))
     positions = (f"SELECT max(position) FROM {table}" for table in ("events", "cycles", "places"))

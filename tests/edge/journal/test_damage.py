@@ -127,6 +127,8 @@ def test_whichever_page_is_hit_the_totals_stay_and_no_report_is_wrong_in_silence
             assert "cannot be read" in str(error)
         waiting, seq = run_on(folder)
         assert seq > 2 * BOUTS, number
+        cycles, is_warned = reported(plant, folder)
+        assert cycles >= TOTAL or is_warned, number
         assert stored_ledger(folder).zones["press"].totals == {"repeating": TOTAL, "sawing": 1}, number
         kept.append(len(waiting))
     assert (

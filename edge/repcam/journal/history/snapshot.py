@@ -19,7 +19,7 @@ from repcam.journal.history.facts import PACKED, Fact, Kind, Series, packed
 from repcam.journal.history.fold import Folder
 from repcam.journal.history.recorder import IDLE_MARK_MS, SILENT_S
 from repcam.journal.history.tables import HistoryTables
-from repcam.journal.salvage import HISTORY, salvage
+from repcam.journal.salvage import salvage
 from repcam.journal.shifts import DAY, Calendar, local
 from repcam.journal.spare import read_spare
 
@@ -118,7 +118,7 @@ def read_snapshot(folder: Path, calendar: Calendar, since: int, until: int, now:
             with TemporaryDirectory() as scratch, database.creating(Path(scratch, database.NAME)) as copy:
                 spoilt = salvage(link, read_spare(folder), copy)
                 snapshot = _take(copy, calendar, since, until, now)
-            if spoilt & HISTORY:
+            if spoilt & {"series", "log", "progress", "blocks"}:
                 snapshot.warnings["damage"] = _DAMAGED
             return snapshot
     except sqlite3.Error as error:
