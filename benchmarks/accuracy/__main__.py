@@ -10,6 +10,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from benchmarks.accuracy import (
     ablations,
+    belts,
     counting,
     cycles,
     false_starts,
@@ -49,7 +50,8 @@ _MEASURES = {
         halves.halves,
         cycles.sets,
         cycles.machines,
-        cycles.belts,
+        belts.belts,
+        belts.rendered_belts,
         cycles.ucf_live_counts,
         cycles.background,
         cycles.hard_cases,

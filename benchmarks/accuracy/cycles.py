@@ -3,22 +3,17 @@
 import json
 import math
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 from benchmarks.accuracy.lab import Figure, Lab, Seen, labels, watch
 from benchmarks.accuracy.shots import Shot, cut, filmed, until
 from repcam.bundle.clips import Clip
-from repcam.config.schema import Config, ZoneConfig
 from repcam.motion.trace import Trace
 from repcam.recognition.model import Model
 from repcam.recognition.recipe import DEFAULT
-from repcam.service.replay import count_zones
-from repcam.sources.file import read_video
 from repcam.sources.frame import Rect
 from repcam.training.examples import make_example
 from repcam.training.train import train
@@ -31,15 +26,6 @@ _FACTORY = {
     "press": (Rect(right=0.32), 4),
     "lathe": (Rect(left=0.33, right=0.66), 25),
     "pack": (Rect(left=0.67), 15),
-}
-_TALL, _SHORT = (0.5, 0, 0.5, 1), (0.5, 0.32, 0.5, 0.8)
-_BELTS = {
-    **{"belt_even": (_TALL, 20), "belt_uneven": (_TALL, 20), "belt_dense": (_TALL, 40)},
-    **{
-        "plant/belt_indexing": (_SHORT, 12),
-        "plant/belt_backed_up": (_SHORT, 14),
-        "plant/belt_abreast": (_SHORT, 30),
-    },
 }
 _MEANT = (None, 1, 0.67, 1.5)
 _DROPPED_FRAMES = 5
@@ -175,46 +161,6 @@ def shown_among_others(lab: Lab) -> Iterator[Figure]:
         f"{len(misses) / len(pairs):.3f}",
         misses,
     )
-
-
-def belts(lab: Lab) -> Iterator[Figure]:
-    """Items that go the way of most. No trace keeps the strip along a line, so these read the frames."""
-
-    def counted(
-        path: Path, line: Sequence[float], truth: int, times_s: Sequence[float] = (0, math.inf)
-    ) -> Counted:
-        zone = ZoneConfig(name="belt", line=(line[0], line[1], line[2], line[3]))
-        cycles = count_zones(read_video(path), Config(zones=(zone,)), {})["belt"].cycles
-        ways = Counter(one.activity for one in cycles if times_s[0] <= one.ended_t <= times_s[1])
-        return Counted(path.stem, max(ways.values(), default=0), truth)
-
-    rows = [row for name in ("machines", "work") for row in labels(lab.clips / f"{name}.csv") if row["line"]]
-    for name, shifts in (
-        ("their lines", (0,)),
-        ("four lines up to 3% beside each", (-0.03, -0.015, 0.015, 0.03)),
-    ):
-        real = [
-            counted(lab.clips / row["file"], _shifted(row["line"], shift), int(row["count"]), _times(row))
-            for row in rows
-            for shift in shifts
-        ]
-        misses = [repr(case) for case in real if case.error > max(1, 0.03 * case.truth)]
-        yield Figure(f"belts, with {name}: off by more than one and 3%", "0", str(len(misses)), misses)
-    rendered = [
-        counted(lab.clips.parent / f"cases/{name}.mp4", line, n) for name, (line, n) in _BELTS.items()
-    ]
-    misses = [repr(case) for case in rendered if case.error]
-    yield Figure("cases' belts, with a line: counted wrongly", "0", str(len(misses)), misses)
-
-
-def _times(row: dict[str, str]) -> tuple[float, float]:
-    return float(row["start_s"]), float(row["end_s"])
-
-
-def _shifted(line: str, shift: float) -> list[float]:
-    x1, y1, x2, y2 = map(float, line.split())
-    right, down = (shift, 0.0) if x1 == x2 else (0.0, shift)
-    return [x1 + right, y1 + down, x2 + right, y2 + down]
 
 
 def trimmed_ucf(lab: Lab, least: int = 0) -> Iterator[tuple[Shot, dict[str, str]]]:

@@ -10,7 +10,7 @@ from repcam.jit.kernels import frame_kernel
 from repcam.motion.lanes import distance, f32, span, u8
 from repcam.motion.shrink import MAX_FACTOR, shrink, soften
 from repcam.sources.frame import Frame
-from repcam.view.pose import Pose
+from repcam.view.pose import UNMOVED, Pose
 
 ROWS, COLUMNS = 60, 80
 ACROSS, DOWN, LEVEL = range(3)
@@ -36,7 +36,10 @@ class Glance:
 
     def edges(self, pose: Pose, out: np.ndarray) -> np.ndarray:
         """Fills the float32 planes of `out` with the view as it would be had the camera not moved so."""
-        _sample(self._soft, pose.terms(self.aspect), self._scale, out[LEVEL])
+        if pose == UNMOVED and self._scale == (out.shape[2], out.shape[1]):  # as with the usual camera
+            out[LEVEL] = self._soft
+        else:
+            _sample(self._soft, pose.terms(self.aspect), self._scale, out[LEVEL])
         _edges(out[LEVEL], out[ACROSS], out[DOWN])
         return out
 
