@@ -54,7 +54,7 @@ def fill_in():
     dmaallocator.fcntl = SimpleNamespace(ioctl=lambda *_: 0)
     dmaallocator.libcamera = SimpleNamespace(FrameBuffer=ThreePlaneBuffer)
     Picamera2._get_raw_modes = lambda _: [{"format": "YUV420", "size": (320, 240)}]
-    Picamera2.sensor_modes = [{"format": "YUV420"}]
+    del Picamera2.sensor_modes  # too dear for a Zero 2 W
 
     release, stall = CompletedRequest.release, Path(os.environ.get("STALL", "/nonexistent"))
     withheld = []

@@ -124,6 +124,8 @@ def _sensor_modes(camera: Any) -> list[dict[str, Any]]:
     from libcamera import StreamRole
 
     raw, modes = camera.camera.generate_configuration([StreamRole.Raw]), []
+    if raw is None:  # it has no raw stream, and so no modes to choose from
+        return []
     for layout in (formats := raw.at(0).formats).pixel_formats:
         if not (bits := re.match(r"(?:S[RGB]{4}|R)([0-9]+)", str(layout))):
             continue
