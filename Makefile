@@ -12,7 +12,7 @@ demo-web: $(READY)
 
 # The kernels are compiled once first, rather than by each worker.
 test: $(READY)
-	$(VENV)/bin/python -c 'from repcam.jit.warm_up import compile_kernels; compile_kernels(None)'
+	$(VENV)/bin/python -m repcam.jit
 	$(VENV)/bin/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 lint: $(READY)

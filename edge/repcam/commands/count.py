@@ -93,5 +93,5 @@ def _by_zone(
                 "totals": found.totals,
             }
 
-    models.warm_up()
+    models.warm_up(config)
     return answer

@@ -155,7 +155,7 @@ def _watch(
     frames = read_video(video, colour=models.needs_colour, fps=config.camera.file_fps, warn=each.warn)
     if not (first := next(frames)).timed:
         each.warn(f"{video}: states no frame rate, so its times are a guess; set camera.file_fps")
-    models.warm_up()
+    models.warm_up(config)
     facts = record_facts(chain([first], frames), config, models, recording.began)
     return report_recording(facts, recording, config, query)
 

@@ -57,7 +57,7 @@ def snapshot(
     with closing(borrow_frames(setup.source, setup.config.camera, colour=True)) as frames:
         next(frames)  # a fault of the camera should not wait for the compiler
     click.echo("Loading the kernels, which the first time takes minutes on a Pi.", err=True)
-    setup.models.warm_up()
+    setup.models.warm_up(setup.config)
     zones = Zones()
     zones.configure(setup.config, setup.models)
     # As the daemon sees it, which may be following a knock.

@@ -19,16 +19,22 @@ from repcam.sources.frame import WHOLE_FRAME, Frame
 from repcam.view.correction import Corrector
 from repcam.view.cover import Cover
 from repcam.view.lookout import Lookout
-from repcam.view.pose import Pose
+from repcam.view.pose import UNMOVED, Pose
 
 
-def warm_up(model: Model | None) -> None:
-    """Compiles or loads every kernel that this model can need, so that no frame waits for one."""
+def warm_up(model: Model | None, *, places: bool = False, lines: bool = False) -> None:
+    """Compiles or loads every kernel that this model can need, so that no frame waits for one.
+
+    Those for zones that are `places`, and for `lines`, take memory, and so must be asked for.
+    """
     compile_kernels(model.recipe if model else None)
+    compile_healing(lambda: _look(places))
+    if lines:
+        compile_healing(_cross)
 
 
 def compile_kernels(recipe: Recipe | None) -> None:
-    """With no recipe, only what counting needs."""
+    """Those from frames to names. With no recipe, only what counting needs."""
     compile_healing(lambda: _run(recipe))
 
 
@@ -36,20 +42,18 @@ def _run(recipe: Recipe | None) -> None:
     masks = [MaskSetting(20, 3)] if recipe and recipe.reads_moments else []
     trace = trace_frames(_frames(), masks, bool(recipe and recipe.colour))
     find_bouts(trace)
-    _look()
-    _cross()
     if recipe:
         is_travelling(trace)
         Describer(recipe)(trace)
 
 
-def _look() -> None:
+def _look(places: bool) -> None:
     lookout, cover, pose = Lookout(), Cover(WHOLE_FRAME), Pose(right=0.1)
-    lookout.mount.watch([WHOLE_FRAME])
+    lookout.mount.watch([WHOLE_FRAME] * places)
     for frame in islice(_frames(), 20):
         if lookout.look(frame):
             cover.look(frame.t, lookout)
-            Corrector()(frame, pose)
+            Corrector()(frame, pose if places else UNMOVED)
 
 
 def _cross() -> None:

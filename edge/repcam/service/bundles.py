@@ -21,11 +21,11 @@ class Models(dict[str, Model]):
     def activities(self, config: Config) -> Activities:
         return {zone.name: activities(zone, self.get(zone.name)) for zone in config.zones}
 
-    def warm_up(self) -> None:
+    def warm_up(self, config: Config) -> None:
         from repcam.jit.warm_up import warm_up
 
         for model in list({model.digest: model for model in self.values()}.values()) or (None,):
-            warm_up(model)
+            warm_up(model, places=bool(config.places), lines=any(zone.line for zone in config.zones))
 
 
 def load_models(config: Config, path: Path | None) -> tuple[Config, Models]:

@@ -68,7 +68,7 @@ class Daemon:
         self._outputs.adopt(self.setup)
         journal.start()
         self._notifier.status("compiling the kernels")
-        self.setup.models.warm_up()
+        self.setup.models.warm_up(self.setup.config)
         self._watch.monitors.recall(journal.note(_ALARMS))
         if self._templates:
             self._watch.zones.memories = self._templates.load(self.setup.config)
@@ -213,7 +213,7 @@ class Daemon:
                 setup = load_setup(self.arguments)
                 if not self._live or setup.source.kind == "file":
                     raise InputError("a file as source needs a restart")
-                setup.models.warm_up()
+                setup.models.warm_up(setup.config)
                 self._outputs.import_sinks(setup.config)
                 self._requests.put(Reloaded(setup, done))
                 done.exception()  # waits until it is adopted or refused

@@ -7,13 +7,17 @@ from multiprocessing import get_context
 import numpy as np
 from numba.core.dispatcher import Dispatcher
 
+from benchmarks.scenes.mishaps import knocked
 from repcam.bundle.read import load_model
 from repcam.config.schema import ZoneConfig
 from repcam.jit.warm_up import warm_up
 from repcam.pipeline import Pipeline
 from repcam.sources.frame import WHOLE_FRAME, Rect
+from repcam_tools.scenes import shapes
+from repcam_tools.scenes.belt import Belt
 from tests.rig.footage import sawing, timed, workshop_bundle
 from tests.rig.made_up import blocks
+from tests.rig.replay import replay
 
 
 def compiled():
@@ -43,6 +47,12 @@ def compiled_late(bundle):
         pipeline = Pipeline(model)
         for frame in blocks(7, 30, 30):
             pipeline.feed(frame)
+        late |= compiled() - ready
+    belt = Belt(items=12, gap=0, shape=shapes.bottle, size=0.6, rest_s=5)
+    for zone in {"name": "all"}, {"name": "belt", "line": belt.line()}:
+        warm_up(None, places="line" in zone, lines="line" in zone)
+        ready = compiled()
+        replay(knocked(belt.scene(), 9, 0.08), zone)
         late |= compiled() - ready
     return late
 

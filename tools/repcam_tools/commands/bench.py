@@ -70,7 +70,7 @@ def bench(
             click.echo(f"{name} filter, radius {RADIUS}: {share:.3%} more time for a clip")
         return
     given = load_model(bundle) if bundle else None
-    warm_up(given)
+    warm_up(given, places=True, lines=True)
     model, large = (
         (given, None) if given else footage.stand_in_models(footage.USUAL_CLIPS, 10 * footage.USUAL_CLIPS)
     )
