@@ -59,10 +59,10 @@ def _look(places: bool) -> None:
 def _cross() -> None:
     """A row of discs, which touch, runs over a line."""
     y, x = np.indices((64, 400))
-    belt = np.where(np.hypot(x % 16 - 7.5, y - 32) < 8.5, 200, 60).astype(np.uint8)
+    belt = np.where(np.hypot(x % 16 - 7.5, y - 32) < 10, 200, 60).astype(np.uint8)
     belt[:, -80:] = 60
     meter, detector = StripMeter((0.5, 0.2, 0.5, 0.8)), CrossingDetector()
-    for i in range(75):
+    for i in range(150):
         if strip := meter.feed(Frame(i / 15, belt[:, 320 - 2 * i :][:, :80])):
             detector.feed(strip)
 

@@ -120,7 +120,8 @@ class Daemon:
             elif events:
                 self._outputs.send(events)
             if page := self._outputs.page:
-                page.see(self._watch.frame or frame, self._watch.zones if self._health.state == "ok" else ())
+                seen = self._watch.sights.lookout.corrected(frame)
+                page.see(seen, self._watch.zones if self._health.state == "ok" else ())
 
     def on_camera_error(self, feed: Feed, error: CameraError) -> None:
         with self._lock:

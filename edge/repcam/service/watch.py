@@ -49,8 +49,6 @@ class Watch:
         """`wall_ms` tells the time of day at a frame's time; without it there are no shifts."""
         self.health, self.zones, self.monitors = health, Zones(), Monitors()
         self.t, self.sights = 0.0, Sights(self.zones)
-        self.frame: Frame | None = None
-        """The last, as the zones saw it. It is lent until the next."""
         self.shift: str | None = None
         self.has_news = False
         """Whether the last frame changed the camera's health, or whether a zone moves or is hidden."""
@@ -73,14 +71,13 @@ class Watch:
         return events + self.monitors.configure(config.zones, self.t)
 
     def see(self, frame: Frame) -> list[Event | Alarm]:
-        self.t, self.frame, health = frame.t, frame, self.health
+        self.t, health = frame.t, self.health
         self.has_news = health.see(frame)
         if health.state in ("ok", "moved") and self.sights.look(frame):
             self.has_news |= health.set_moved(self.sights.is_moved)
         if health.state != "ok":
             return self.finish("camera_lost") if self.has_news else []
-        self.frame = self.sights.lookout.corrected(frame)
-        events = self._noted(self.zones.feed(self.frame))
+        events = self._noted(self.zones.feed(self.sights.lookout.corrected(frame)))
         return events if 0 <= frame.t - self._looked_t < _LOOK_S else [*events, *self._look(frame.t)]
 
     def finish(self, reason: Reason) -> list[Event | Alarm]:

@@ -1,5 +1,7 @@
 """Motion and alarms on pictures, through the gate that the daemon and a replay share."""
 
+import weakref
+
 import numpy as np
 import pytest
 
@@ -58,3 +60,13 @@ def test_time_in_the_dark_does_not_count_toward_a_stopped_alarm():
 def test_a_break_clears_the_alarm_and_its_time_begins_anew_afterwards(berlin):
     shift = {"name": "early", "from": "06:00", "to": "14:00", "breaks": [{"from": "10:00", "to": "10:01"}]}
     assert alarms([WALL] * 1500, shifts=[shift]) == [(20, "raised"), (60, "off_shift"), (140, "raised")]
+
+
+def test_no_view_of_a_camera_s_buffer_is_kept():
+    watch, picture = Watch(CameraHealth(0)), block_at(60)
+    watch.configure(config_of(zones=[{"name": "a"}, {"name": "b", "line": [0.5, 0, 0.5, 1]}]), {})
+    for number in range(20):
+        watch.see(Frame(number / FPS, picture))
+    lent = weakref.ref(picture)
+    del picture
+    assert lent() is None
