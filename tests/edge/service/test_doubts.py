@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from benchmarks.scenes.mechanisms import STROKE, Slider, sliding, wheel
-from repcam.cycles.line.items import Crossing
 from repcam.cycles.line.passers import Passers
+from repcam.cycles.line.runs import Crossing
 from repcam.sources.frame import Frame
 from repcam_tools import scenes
 from repcam_tools.scenes import Stand, Work

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from repcam.config.schema import LINE_PAUSE_S
 from repcam.cycles.balance import MOST, Balance
 from repcam.cycles.line.crossings import CrossingDetector
-from repcam.cycles.line.items import Crossing
 from repcam.cycles.line.passers import Passers
+from repcam.cycles.line.runs import Crossing
 from repcam.cycles.span import Span
 from repcam.motion.strip import Line
 from repcam.motion.trace import Sample

@@ -12,10 +12,11 @@ import math
 from collections.abc import Sequence
 
 from repcam.cycles.line.background import Background
-from repcam.cycles.line.items import Crossing, Items
+from repcam.cycles.line.items import Items
 from repcam.cycles.line.odometer import Odometer
 from repcam.cycles.line.outlines import stretches
 from repcam.cycles.line.rows import Rows
+from repcam.cycles.line.runs import Crossing
 from repcam.motion.strip import Strip
 
 
@@ -28,7 +29,7 @@ class CrossingDetector:
     @property
     def busy_until(self) -> float:
         """When an item that is on the line last moved."""
-        return self._scan.items.moved_t if self._scan else -math.inf
+        return self._scan.items.covered_t if self._scan else -math.inf
 
     def feed(self, strip: Strip) -> Sequence[Crossing]:
         if self._scan is None or strip.has_jumped:

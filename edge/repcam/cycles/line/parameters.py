@@ -46,6 +46,6 @@ REPEATS = 0.5  # the most by which one item may differ from the next, where chan
 LEAST_STEPS = 2.5  # to a pitch: a wrong shift repeats the same slices at every step
 SLENDER = 4.0  # the widest item, in pitches
 # Passers-by
-WIDER = 1.1  # times as much of the line as any of the last items has covered
+WIDER = 1.1  # times the reach of three quarters of the last items
 SAME_SPEED = 1.5  # the ratio of an item's speed to theirs
 NEW_JOB, EVEN = 3, 0.1  # so many in a row, whose speeds differ by less than this share, are items after all

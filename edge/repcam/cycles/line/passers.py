@@ -1,7 +1,7 @@
 """Leaves out people who walk by in front of a belt.
 
-They cover more of the line than its items have, and move at a speed of their own. A large parcel keeps pace
-with the belt; and if the belt has changed its speed too, the next ones show that.
+They reach farther along the line and past it than its items have, at a speed of their own. A large parcel
+keeps pace with the belt; and if the belt has changed its speed too, the next ones show that.
 """
 
 import statistics
@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from repcam.cycles.line import parameters as tuned
-from repcam.cycles.line.items import Crossing
+from repcam.cycles.line.runs import Crossing
 
 
 class Passers:
@@ -36,7 +36,9 @@ class Passers:
                     yield from self._items
 
     def _is_an_item(self, crossing: Crossing) -> bool:
-        if not self._items or crossing.reach <= tuned.WIDER * max(one.reach for one in self._items):
+        # One that passed together with someone has his reach.
+        reaches = sorted(one.reach for one in self._items)
+        if not reaches or crossing.reach <= tuned.WIDER * reaches[-1 - len(reaches) // 4]:
             return True
         ratio = _velocity(crossing) / statistics.median_low(map(_velocity, self._items))
         return 1 / tuned.SAME_SPEED < ratio < tuned.SAME_SPEED

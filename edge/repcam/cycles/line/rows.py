@@ -9,7 +9,7 @@ from collections import deque
 import numpy as np
 
 from repcam.cycles.line import parameters as tuned
-from repcam.cycles.line.items import Crossing
+from repcam.cycles.line.runs import Crossing
 from repcam.jit.kernels import frame_kernel
 from repcam.motion.lanes import f32, span
 from repcam.motion.strip import ALONG, ON_LINE, Strip
@@ -55,7 +55,9 @@ class Rows:
         while self._item is not None and self._slices >= self._beat + _reach(len(self._item))[-1]:
             self._follow(self._item)
         # The newest item may yet be counted by its outline.
-        if self._item is None or (count := self._owed - (abreast := self._abreast(len(self._item)))) < 1:
+        if self._item is None or self._owed < 2:
+            return []
+        if (count := self._owed - (abreast := self._abreast(len(self._item)))) < 1:
             return []
         self._owed, ends = abreast, self._beat - len(self._item) * (np.arange(count, 0, -1) // abreast)
         edges = np.maximum(ends - len(self._item) * np.array([[1], [0]]), self._slices - _KEPT)
