@@ -34,7 +34,7 @@ _KINDS = {
     "a dense row of bottles": Belt(items=40, gap=0, shape=shapes.bottle, size=0.5),
     "unlike items that touch": Belt(items=20, gap=0, unlike=True),
 }
-_SCENES = 10  # of each kind
+_SCENES, _LAPS = 10, 5  # of each rendered kind, and of each real clip
 
 
 def _count(frames: Iterable[Frame], line: Line, since_s: float = 0, until_s: float = math.inf) -> int:
@@ -45,19 +45,46 @@ def _count(frames: Iterable[Frame], line: Line, since_s: float = 0, until_s: flo
     )
 
 
+def _line(row: dict[str, str]) -> Line:
+    x1, y1, x2, y2 = map(float, row["line"].split())
+    return x1, y1, x2, y2
+
+
+def _labelled(lab: Lab, row: dict[str, str]) -> Iterator[Frame]:
+    frames = read_video(lab.clips / row["file"])
+    return (frame for frame in frames if float(row["start_s"]) <= frame.t <= float(row["end_s"]))
+
+
+def _in_laps(lab: Lab, row: dict[str, str]) -> Counted:
+    """A background can go wrong slowly, which a clip of seconds does not show."""
+    lap_s = float(row["end_s"]) - float(row["start_s"]) + 0.04
+    frames = (one._replace(t=one.t + lap * lap_s) for lap in range(_LAPS) for one in _labelled(lab, row))
+    return Counted(row["file"], _count(frames, _line(row)), _LAPS * int(row["count"]))
+
+
 def belts(lab: Lab) -> Iterator[Figure]:
     def counted(row: dict[str, str], shift: float) -> Counted:
-        x1, y1, x2, y2 = map(float, row["line"].split())
+        x1, y1, x2, y2 = _line(row)
         right, down = (shift, 0.0) if x1 == x2 else (0.0, shift)
         line, times_s = (x1 + right, y1 + down, x2 + right, y2 + down), (row["start_s"], row["end_s"])
         count = _count(read_video(lab.clips / row["file"]), line, *map(float, times_s))
         return Counted(row["file"], count, int(row["count"]))
+
+    def begun(row: dict[str, str]) -> Counted:
+        return Counted(row["file"], _count(_labelled(lab, row), _line(row)), int(row["count"]))
 
     rows = [row for name in ("machines", "work") for row in labels(lab.clips / f"{name}.csv") if row["line"]]
     for name, shifts in ("their lines", (0,)), ("four lines up to 3% beside each", _BESIDE):
         real = [counted(row, shift) for row in rows for shift in shifts]
         misses = [repr(case) for case in real if case.error > max(1, 0.03 * case.truth)]
         yield Figure(f"belts, with {name}: off by more than one and 3%", "0", str(len(misses)), misses)
+    laps = [_in_laps(lab, row) for row in rows if row["camera"] == "fixed"]
+    for name, real in (
+        ("begun at their labels", [*map(begun, rows)]),
+        ("from fixed cameras, played five times over", laps),
+    ):
+        misses = [repr(case) for case in real if case.error > max(1, 0.03 * case.truth)]
+        yield Figure(f"belts, {name}: off by more than one and 3%", "0", str(len(misses)), misses)
     cases = [
         Counted(name, _count(read_video(lab.clips.parent / f"cases/{name}.mp4"), line), truth)
         for name, (line, truth) in _CASES.items()

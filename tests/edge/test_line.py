@@ -103,6 +103,12 @@ def test_plain_parcels_that_fill_the_line_do_not_become_the_belt():
     assert sides(belt.scene(), belt.line(0.15)) == [1] * 8
 
 
+@pytest.mark.parametrize("seed", range(11, 15))
+def test_nor_do_unlike_ones_however_many_pass(seed):
+    belt = Belt(items=14, size=4, gap=0.25, unlike=True, uneven=True, seed=seed, camera=Camera(fps=15))
+    assert sides(belt.scene(), belt.line(0.15)) == [1] * 14
+
+
 def test_a_line_drawn_the_other_way_gives_the_other_side():
     assert sides(UNLIKE.scene(), UPRIGHT) == [1] * 5
     assert sides(UNLIKE.scene(), (0.5, 1.0, 0.5, 0.0)) == [-1] * 5
@@ -201,3 +207,11 @@ def test_a_frame_that_repeats_a_time_gives_no_strip():
 def test_a_line_of_no_length_is_refused():
     with pytest.raises(ValueError, match="two different ends"):
         StripMeter((0.5, 0.5, 0.5, 0.5))
+
+
+def test_a_strip_tells_of_a_change_past_both_ends_and_not_of_one_past_a_single_end():
+    wall = np.full((100, 200), 90, np.uint8)
+    tall, beside = wall.copy(), wall.copy()
+    tall[:, 95:105] = beside[:40, 95:105] = 200
+    frames = [Frame(t, luma) for t, luma in enumerate([wall, wall, tall, wall, beside])]
+    assert [strip.beyond for strip in strips(frames, (0.5, 0.4, 0.5, 0.6))[1:]] == [0, 2, 2, 0]

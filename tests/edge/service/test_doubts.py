@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks.scenes.mechanisms import STROKE, Slider, sliding, wheel
+from benchmarks.scenes.nuisances import someone_crossing
 from repcam.cycles.line.passers import Passers
 from repcam.cycles.line.runs import Crossing
 from repcam.sources.frame import Frame
@@ -114,6 +115,16 @@ def test_someone_who_walks_by_a_belt_is_no_item_but_wider_items_at_a_new_speed_a
     box, parcel, walkers = (1, 38, 0.5), (1, 40, 1.0), [(-1, 80, 0.9), (1, 70, 0.7), (1, 90, 1.0)]
     assert crossed(box, box, *walkers, box, parcel) == [0, 1, 5, 6]
     assert crossed(box, *[(1, 15, 0.8)] * 4) == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("seed", range(11, 14))
+def test_people_who_walk_by_a_standing_belt_add_no_parts(seed):
+    belt = Belt(items=6, seed=seed, texture=5, camera=scenes.Camera(fps=15))
+    frames = then_standing(belt.scene(), 24)
+    for t in 10, 15, 20, 25:
+        frames = someone_crossing(frames, seed * t, at_s=t)
+    seen = replay(frames, {"name": "a", "line": belt.line(), "down_after_s": 15})
+    assert (seen.line.cycles, seen.alarms) == (6, ["stopped"])
 
 
 def test_a_run_back_that_is_too_short_to_report_adds_no_parts_either():

@@ -79,7 +79,9 @@ def _cover(
         weights[average] *= 1 - travel / tuned.MEMORY
     if places >= tuned.MIN_COVER:
         for place in range(ALONG):
-            tones[place] += tuned.FOLLOW_SLOWLY * (tone[place] - tones[place]) * (covered[place] == 0)
+            # The plain face of a long item shows no motion, and must not seep into the belt.
+            is_beside = covered[place] == 0 and state["contrasts"][belt, place] <= tuned.BESIDE
+            tones[place] += tuned.FOLLOW_SLOWLY * (tone[place] - tones[place]) * is_beside
         state["covered_for"] += travel
         _challenge(states, tone, travel)
         return True
@@ -144,8 +146,9 @@ def _challenge(states: np.ndarray, tone: np.ndarray, travel: float) -> None:
     odds = 2 ** min(rougher / tuned.OUTLINE, 1)
     # One that reaches past the line has no outline either, and would pass for the belt.
     reaches_past = max(state["contrasts"][belt, 0], state["contrasts"][belt, ALONG - 1]) > 1
-    if state["returns"] >= tuned.RETURNS and (reaches_past or rougher < tuned.OUTLINE):
-        odds /= tuned.TRUSTED
+    may_be_an_item = state["covered_for"] <= tuned.LONGEST and (reaches_past or rougher < tuned.OUTLINE)
+    if state["returns"] and may_be_an_item:  # a belt that has shown between items will do so again
+        return
     if weights[rival] > tuned.LEAST_WEIGHT and weights[rival] * odds > tuned.TAKEOVER * weights[belt]:
         state["belt"], state["returns"] = rival, 0
 

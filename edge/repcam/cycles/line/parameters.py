@@ -18,7 +18,8 @@ MEMORY = 150.0  # of the averages' weights
 HEAD_START = 25.0  # the weight that the background can earn by standing idle
 LEAST_WEIGHT = 12.5  # to become the background
 TAKEOVER = 1.5  # times the background's weight
-RETURNS, TRUSTED = 2, 16.0  # a background that has shown again between items so often weighs so much more
+LONGEST = 300.0  # of items in a row: a background that stays away for longer may have changed
+BESIDE = 2.0  # times the least contrast of an item: a place with more is not learnt while one passes
 OUTLINE = 18.0  # so much more variation along the line halves the odds that an average is the belt
 # Items
 MIN_COVER = 2  # places along the line
