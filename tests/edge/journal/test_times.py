@@ -40,6 +40,37 @@ def test_a_stoppage_goes_on_through_a_short_time_unseen(plant, fault):
     assert line.stopped_s + line.blind_s + line.off_s == pytest.approx(806) and line.stopped_s <= 800
 
 
+@pytest.mark.parametrize(
+    ("cycle_s", "seen_s", "looks"), [(25, 60, 3), (25, 58, 20), (4, 10, 40), (60, 200, 6)]
+)
+@pytest.mark.parametrize("commit_every_s", [4, 4000])
+def test_pieces_too_short_to_tell_alone_are_a_stoppage_together(
+    plant, cycle_s, seen_s, looks, commit_every_s
+):
+    plant.commit_every_s = commit_every_s
+    plant.boot("2025-03-03 08:00")
+    plant.work([cycle_s] * (3500 // cycle_s))
+    for _ in range(looks):
+        plant.stand(seen_s)
+        plant.go_blind(3)
+    plant.work([cycle_s] * 5)
+    plant.stop()
+    (line,) = plant.lines()
+    assert line.stops == len(line.stoppages) == 1
+    assert (line.stopped_s, line.blind_s) == pytest.approx((looks * (seen_s - 1.5), looks * 4.5))
+
+
+def test_looks_that_are_shorter_than_a_cycle_never_make_a_stoppage(plant):
+    plant.boot("2025-03-03 08:00")
+    plant.work([25] * 10)
+    for _ in range(100):
+        plant.go_blind(3)
+        plant.stand(20)
+    plant.stop()
+    (line,) = plant.lines()
+    assert line.stopped_s == 0 and line.blind_s == pytest.approx(2300, abs=2)
+
+
 def test_work_between_two_gaps_parts_their_stoppages(plant):
     plant.boot("2025-03-03 08:00")
     plant.work([5] * 12)

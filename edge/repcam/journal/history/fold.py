@@ -4,7 +4,8 @@ Within a bout each cycle begins where the last ended, so the time that the camer
 is a gap between bouts. A gap is a stoppage if it is clearly longer than the cycles before it. At either end
 of a watch it must be longer still, since a cycle that was seen only in part is not counted. All goes by the
 cycles' own times, so it does not matter how late they were recognised. A gap is settled by the cycle or
-the loss of sight that ends it; until then it is carried from one fold to the next in a `Progress`.
+the loss of sight that ends it; until then it is carried from one fold to the next in a `Progress`. A short
+time unseen only parts a gap into pieces, which are weighed together.
 
 A slot keeps its cycle times as a few quantiles, and their trend as moments, so that slots can be merged.
 """
@@ -24,6 +25,7 @@ from repcam.journal.shifts import DAY, MINUTE, Calendar
 _RECENT = 5
 _PAUSE_CYCLES, _PAUSE_MS = 1.5, 2000  # a little under what ends a bout
 _EDGE_CYCLES, _EDGE_MS = 2, 3000  # the part of a cycle that was cut off, and the rest beside it
+_MOST_UNSURE = 64
 
 
 class Progress(msgspec.Struct, omit_defaults=True):
@@ -37,6 +39,8 @@ class Progress(msgspec.Struct, omit_defaults=True):
     """The last cycle times."""
     stood_until: int = 0
     """When an earlier watch ended within a stoppage, if no work has been seen since."""
+    unsure: list[tuple[int, int, int]] = []
+    """The pieces of this gap that are too short to tell: began, ended, and at how many ends sight broke."""
 
 
 class Folder:
@@ -68,6 +72,7 @@ class Folder:
         """As if sight were lost now, for a report that must include the stoppage under way."""
         for progress in self.progress.values():
             self._end_watch(progress)
+            self._end_gap(progress)
 
     def _tabulate(self, series: int, facts: np.ndarray) -> None:
         kind, ended, length = facts["kind"], facts["ended"], facts["length"]
@@ -101,7 +106,11 @@ class Folder:
             if start is not None:
                 if progress:
                     self._end_watch(progress)
-                earlier = (progress.recent, progress.stood_until) if progress else ([], 0)
+                    if not 0 <= start - progress.seen_until <= 1000 * BRIDGED_S:
+                        self._end_gap(progress)
+                earlier = (
+                    (progress.recent, progress.stood_until, progress.unsure) if progress else ([], 0, [])
+                )
                 progress = Progress(0, start, start, False, *earlier)
                 self.progress[zone] = progress
             if progress:
@@ -121,37 +130,54 @@ class Folder:
         known = times if len(times) else cycles["length"]
         latest = np.maximum(len(progress.recent) + is_timed.cumsum()[gaps], min(_RECENT, len(known)))
         usual = np.median(known[np.maximum(latest[:, None] - 1 - np.arange(_RECENT), 0)], axis=1)
-        limits = _PAUSE_CYCLES * usual
+        is_stoppage = began[gaps] - worked_until[gaps] > _PAUSE_CYCLES * usual
         if len(gaps) and gaps[0] == 0 and not progress.has_worked:
-            limits[0] = self._edge_limit(progress, usual[0], 1)
-        stoppages = gaps[began[gaps] - worked_until[gaps] > limits]
-        self._add_stoppages(progress, worked_until[stoppages], began[stoppages])
-        progress.gap_began, progress.has_worked, progress.stood_until = int(worked_until[-1]), True, 0
+            is_stoppage[0] = False
+            self._weigh(progress, int(began[0]), usual[0], 1)
+        self._end_gap(progress)
+        self._add_stoppages(progress.series, worked_until[gaps[is_stoppage]], began[gaps[is_stoppage]])
+        progress.gap_began, progress.has_worked = int(worked_until[-1]), True
         progress.recent = times[-_RECENT:].tolist()
 
     def _end_watch(self, progress: Progress) -> None:
-        began, ended = np.array([progress.gap_began]), np.array([progress.seen_until])
         usual = float(np.median(progress.recent or [0]))
-        if ended[0] - began[0] > self._edge_limit(progress, usual, 1 if progress.has_worked else 2):
-            self._add_stoppages(progress, began, ended)
-            progress.stood_until = progress.seen_until
-        elif not progress.has_worked:  # too short a look to tell
+        self._weigh(progress, progress.seen_until, usual, 1 if progress.has_worked else 2)
+
+    def _weigh(self, progress: Progress, ended: int, usual: float, edges: int) -> None:
+        """A piece of a gap, next to a time unseen. What it lasts beyond a cycle speaks for a stoppage."""
+        settings, length, unsure = self._series[progress.series], ended - progress.gap_began, progress.unsure
+        usual = usual or 1000 * settings.cycle_s
+        if length <= 0:
+            return
+        unsure.append((progress.gap_began, ended, edges))
+        together = usual + sum(max(last - first - usual, 0) for first, last, _ in unsure)
+        is_shown = any(
+            ms > max(cuts * _EDGE_CYCLES * usual + _EDGE_MS, 1000 * settings.pause_s)
+            for ms, cuts in ((length, edges), (together, 2))
+        )
+        if is_shown or (progress.stood_until and length > usual):
+            for first, last, _ in unsure:
+                self._add_stoppages(
+                    progress.series, np.array([first]), np.array([last]), progress.stood_until
+                )
+                progress.stood_until = last
+            unsure.clear()
+        elif len(unsure) > _MOST_UNSURE:
+            self._end_gap(progress)
+
+    def _end_gap(self, progress: Progress) -> None:
+        """A whole watch that was too short to tell is blind. A piece beside work belongs to that."""
+        if looks := [(first, last) for first, last, edges in progress.unsure if edges == 2]:
+            began, ended = np.array(looks).T
             self._add_spans(Table.BLIND, progress.series, began, ended)
             self._add_time(progress.series, began, ended, (-1, 0, 1))
+        progress.unsure, progress.stood_until = [], 0
 
-    def _edge_limit(self, progress: Progress, usual: float, edges: int) -> float:
-        settings = self._series[progress.series]
-        usual = usual or 1000 * settings.cycle_s
-        return max(edges * _EDGE_CYCLES * usual + _EDGE_MS, 1000 * settings.pause_s)
-
-    def _add_stoppages(self, progress: Progress, began: np.ndarray, ended: np.ndarray) -> None:
-        """One that was under way just before this watch goes on, but the time unseen adds to no sum."""
+    def _add_stoppages(self, series: int, began: np.ndarray, ended: np.ndarray, stood_until: int = 0) -> None:
+        """The first goes on from `stood_until`, if that is given, but the time unseen adds to no sum."""
         if not len(began):
             return
-        series, listed = progress.series, began.copy()
-        is_near = progress.stood_until and 0 <= began[0] - progress.stood_until <= 1000 * BRIDGED_S
-        goes_on = bool(is_near and began[0] == progress.gap_began)
-        listed[0] = progress.stood_until if goes_on else began[0]
+        listed, goes_on = np.append(stood_until or began[0], began[1:]), bool(stood_until)
         is_long = ended - listed >= MINUTE
         self._add_spans(Table.STOPPAGES, series, listed[is_long], ended[is_long])
         self._add_spans(Table.SHORT_STOPPAGES, series, listed[~is_long], ended[~is_long])
