@@ -44,12 +44,12 @@ class ZoneMonitor:
         stood_s, at_s = self._stood or (0, 0)
         self.standstill.resume(t, stood_s if 0 <= wall_s - at_s <= BRIDGED_S else 0)
 
-    def remember(self, t: float, wall_s: int) -> None:
+    def remember(self, t: float, wall_s: int, *, is_last: bool = False) -> None:
         """Each change is a commit, so the time standing is noted more seldom as it grows."""
         stood_s, noted_s = int(self.standstill.stood_s(t)), self._stood[0] if self._stood else 0
-        if not self.zone.down_after_s or stood_s < _NOTED_S[0]:
+        if not (self.zone.down_after_s or is_last) or stood_s < _NOTED_S[0]:
             self._stood = None
-        elif not 0 <= stood_s - noted_s < min(max(noted_s / 10, _NOTED_S[0]), _NOTED_S[1]):
+        elif is_last or not 0 <= stood_s - noted_s < min(max(noted_s / 10, _NOTED_S[0]), _NOTED_S[1]):
             self._stood = stood_s, wall_s
 
     def add(self, cycle: Cycle) -> None:
@@ -125,21 +125,19 @@ class Monitors(dict[str, ZoneMonitor]):
         return msgspec.json.encode(memories).decode() if memories else ""
 
     def configure(self, zones: Sequence[ZoneConfig], t: float) -> list[Alarm]:
-        """Clears the alarms that no zone can have any longer."""
-        wanted, cleared = {zone.name: zone for zone in zones}, []
-        for name, monitor in list(self.items()):
-            possible = wanted[name].alarms if name in wanted else ()
-            cleared += monitor.clear(
-                [alarm for alarm in monitor.raised if alarm not in possible], t, "changed"
-            )
-            if name not in wanted:
-                del self[name]
-        for name, zone in wanted.items():
-            if name not in self:
-                self[name] = ZoneMonitor(zone, Memory())
-                self[name].standstill.restart(t)
-            self[name].zone = zone
-        return cleared
+        """A renamed zone keeps its monitor. Alarms are cleared if no zone can have them under that name."""
+        old, cleared = dict(self), list[Alarm]()
+        self.clear()
+        for zone in sorted(zones, key=lambda zone: zone.name not in old):
+            if name := zone.name if zone.name in old else _earlier_name(zone, old):
+                self[zone.name] = monitor = old.pop(name)
+                kept = zone.alarms if name == zone.name else ()
+                cleared += monitor.clear([one for one in monitor.raised if one not in kept], t, "changed")
+                monitor.zone = zone
+            else:
+                self[zone.name] = ZoneMonitor(zone, Memory())
+                self[zone.name].standstill.restart(t)
+        return cleared + [alarm for one in old.values() for alarm in one.clear(one.raised, t, "changed")]
 
     def restart(self, t: float) -> None:
         for monitor in self.values():
@@ -151,3 +149,10 @@ class Monitors(dict[str, ZoneMonitor]):
         for monitor in self.values():
             monitor.forget_latest()
         return [alarm for monitor in self.values() for alarm in monitor.clear(monitor.raised, t, "off_shift")]
+
+
+def _earlier_name(zone: ZoneConfig, monitors: dict[str, ZoneMonitor]) -> str | None:
+    if zone.renamed_from in monitors:
+        return zone.renamed_from
+    area = zone.rect, zone.line
+    return next((name for name, one in monitors.items() if (one.zone.rect, one.zone.line) == area), None)

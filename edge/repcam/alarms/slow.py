@@ -32,7 +32,7 @@ class Pace:
         self.usual = usual
         self._window: deque[float] = deque(maxlen=_WINDOW)
         self._block: list[float] = []
-        self._block_s = 0.0
+        self._block_s, self._last_s = 0.0, usual.cycle_s
         self._before_rest_s: float | None = None
         self._blocks = deque([(usual.cycle_s, usual.spread_s)] * min(usual.blocks, _BLOCKS), _BLOCKS)
 
@@ -48,12 +48,13 @@ class Pace:
             self.usual = Usual(median, spread, len(self._blocks))
 
     def forget_latest(self) -> None:
+        self._last_s = self.cycle_s if self._window else self._last_s
         self._window.clear()
 
     def rest(self) -> None:
         """There has been time to change the job."""
-        self._before_rest_s = self.cycle_s if self._window else self._before_rest_s or self.usual.cycle_s
-        self._window.clear()
+        self.forget_latest()
+        self._before_rest_s = self._before_rest_s or self._last_s
 
     @property
     def cycle_s(self) -> float:

@@ -82,6 +82,9 @@ class Watch:
 
     def finish(self, reason: Reason) -> list[Event | Alarm]:
         """Ends each bout, as the camera no longer sees. An alarm stays until the machine is seen to work."""
+        if reason == "shutdown" and self._looked_t > -math.inf:
+            for name in self.monitors.keys() - self._hidden.keys():
+                self.monitors[name].remember(self.t, self._wall_s(self.t), is_last=True)
         self._looked_t = -math.inf
         if reason != "shutdown" and self._log:
             self._log.see(None)
@@ -123,8 +126,11 @@ class Watch:
         stopped_s = standstill.stood_s(self.t) if sees and not (status.running or hidden) else 0.0
         return ZoneView(status, moving, standstill.cycle_s, stopped_s, tuple(monitor.raised), hidden)
 
+    def _wall_s(self, t: float) -> int:
+        return self._wall_ms(t) // 1000 if self._wall_ms else 0
+
     def _look(self, t: float) -> list[Alarm]:
-        wall_s = self._wall_ms(t) // 1000 if self._wall_ms else 0
+        wall_s = self._wall_s(t)
         hidden, is_back = self.sights.hidden(), not 0 <= t - self._looked_t < SILENT_S
         for name in [one for one in self.monitors if (is_back or one in self._hidden) and one not in hidden]:
             self.monitors[name].resume(t, wall_s)

@@ -161,6 +161,25 @@ def test_a_new_pace_after_a_changeover_is_a_new_job_and_not_slow():
     assert machine.story == [("slow", "raised")]
 
 
+def test_a_machine_that_is_still_slow_after_a_break_is_no_new_job():
+    machine = Machine()
+    machine.work([4] * 120 + [5] * 20)
+    machine.alarms += machine.monitors.silence(machine.t)
+    machine.stand(90)
+    machine.work([5] * 20)
+    assert machine.story == [("slow", "raised"), ("slow", "off_shift"), ("slow", "raised")]
+
+
+@pytest.mark.parametrize("zone", [{}, {"right": 0.5, "renamed_from": "a"}])
+def test_a_renamed_zone_has_stood_as_long(zone):
+    machine = Machine(down_after_s=60)
+    machine.work([4] * 10)
+    machine.stand(70)
+    (cleared,) = machine.monitors.configure([ZoneConfig(name="b", down_after_s=60, **zone)], machine.t)
+    (raised,) = machine.monitors["b"].look(machine.t, running=False)
+    assert (cleared.zone, cleared.reason, raised.zone, raised.measured_s) == ("a", "changed", "b", 70)
+
+
 def test_each_template_has_its_own_usual_pace():
     machine = Machine()
     for template, cycle_s in (1, 2), (2, 3), (1, 2), (2, 3):
