@@ -27,8 +27,6 @@ class Taps(Struct):
     """Each time is in seconds before the request, so the browser's clock need not agree with the device's."""
 
     zone: str
-    began: _Age
-    ended: _Age
     taps: Annotated[list[_Age], Meta(max_length=MOST_TAPS)]
 
 
@@ -38,16 +36,16 @@ class Comparison(NamedTuple):
     extra: list[float]
 
 
-def compare(taps: Sequence[float], cycles: Sequence[float], began: float, ended: float) -> Comparison:
+def compare(taps: Sequence[float], cycles: Sequence[float]) -> Comparison:
     """At the lag between taps and cycles that leaves the fewest of either alone. All times rise."""
-    usual_s = float(np.median(np.diff(taps)))
+    usual_s = float(np.quantile(np.diff(taps), 0.75))  # items abreast make most gaps short
     near_s = _NEAR * usual_s
-    # A cycle at either end may have been seen only in part.
-    first, last = min(taps[0] - near_s, began + usual_s), max(taps[-1] + near_s, ended - usual_s)
+    first, last = taps[0] - near_s, taps[-1] + near_s
     tries = []
     for lag_s in (_LAGS * usual_s).tolist():
         inside = [t + lag_s for t in cycles if first <= t + lag_s <= last]
         found, apart_s = _paired(taps, inside, near_s)
+        found.extra[:] = [t for t in found.extra if taps[0] < t < taps[-1]]  # she may not have seen others
         tries.append((len(found.missed) + len(found.extra), apart_s + abs(lag_s) / 2, found))
     return min(tries)[2]
 
@@ -76,16 +74,16 @@ class Checker:
     def check(self, asked: Taps, config: Config) -> dict[str, object]:
         if not (zone := next((one for one in config.zones if one.name == asked.zone), None)):
             raise RefusalError(f"The config has no zone {asked.zone!r}.", 404)
-        taps, length_s = sorted({asked.began - age for age in asked.taps}), asked.began - asked.ended
-        if len(taps) < LEAST_TAPS or taps[0] < 0 or taps[-1] > length_s:
+        age_s = max(asked.taps, default=0)
+        if len(taps := sorted({age_s - age for age in asked.taps})) < LEAST_TAPS:
             raise RefusalError(f"A check needs at least {LEAST_TAPS} taps, one for each cycle.")
-        began_at = time.monotonic() - asked.began
+        began_at = time.monotonic() - age_s
         if began_at < self._live.began_at:
             raise RefusalError("repcam was restarted during the check. Please do it again.", 409)
-        found = compare(taps, sorted(at - began_at for at in self._live.ends(zone.name)), 0, length_s)
+        found = compare(taps, sorted(at - began_at for at in self._live.ends(zone.name)))
         now = datetime.now().astimezone().isoformat(timespec="seconds")
         counts = len(found.matched) + len(found.extra), len(found.missed), len(found.extra)
-        check = Check(now, round(length_s, 1), len(taps), *counts)
+        check = Check(now, round(taps[-1], 1), len(taps), *counts)
         with self._lock:
             keys = set(map(key_of, config.zones))
             last = {key: one for key, one in self.last.items() if key in keys} | {key_of(zone): check}

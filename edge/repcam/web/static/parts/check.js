@@ -17,8 +17,8 @@ export function check(zone) {
 }
 
 function tapping(zone, body, node) {
-  const [began, taps, tally] = [now(), [], h("span", {}, "0")];
-  const finish = h("button.primary", { disabled: true, onclick: () => judge(zone, body, node, { began, ended: now(), taps }) }, "Finish");
+  const [taps, tally] = [[], h("span", {}, "0")];
+  const finish = h("button.primary", { disabled: true, onclick: () => judge(zone, body, node, taps) }, "Finish");
   const show = () => {
     setText(tally, number(taps.length));
     finish.disabled = taps.length < LEAST_TAPS;
@@ -26,7 +26,7 @@ function tapping(zone, body, node) {
   const tap = () => {
     taps.push(now());
     show();
-    if (taps.length >= MOST_TAPS || now() - began > LONGEST_S) finish.click();
+    if (taps.length >= MOST_TAPS || now() - taps[0] > LONGEST_S) finish.click();
   };
   const pad = h("button.pad", { "aria-label": "Tap for a cycle", onclick: tap }, tally, h("small", {}, "Tap"));
   fill(
@@ -38,20 +38,17 @@ function tapping(zone, body, node) {
   pad.focus();
 }
 
-async function judge(zone, body, node, times) {
-  const { began, ended, taps } = times;
+async function judge(zone, body, node, taps) {
   fill(body, busy("Waiting for the last cycle…"));
   // A cycle is counted only after it has ended.
-  const waitSeconds = Math.min((taps.at(-1) - taps[0]) / (taps.length - 1) + 1.5, 60) - (now() - ended);
+  const waitSeconds = Math.min((taps.at(-1) - taps[0]) / (taps.length - 1) + 1.5, 60) - (now() - taps.at(-1));
   await new Promise((resume) => setTimeout(resume, 1000 * waitSeconds));
-  const age = (then) => now() - then;
   try {
-    const ages = { ended: age(ended), taps: taps.map(age), began: age(began) };
-    const result = await post("check", { zone, ...ages });
+    const result = await post("check", { zone, taps: taps.map((then) => now() - then) });
     const again = h("button", { onclick: () => tapping(zone, body, node) }, "Check again");
     fill(body, verdict(result), h("div.row", {}, again, h("button.primary", { onclick: () => node.close() }, "Done")));
   } catch (error) {
-    fill(body, failure(error, () => (error.status ? tapping(zone, body, node) : judge(zone, body, node, times))));
+    fill(body, failure(error, () => (error.status ? tapping(zone, body, node) : judge(zone, body, node, taps))));
   }
 }
 
