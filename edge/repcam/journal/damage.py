@@ -43,8 +43,14 @@ def is_disk_fault(error: Exception) -> bool:
     return isinstance(error, OSError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _DISK_CODES
 
 
+def check_structure(link: sqlite3.Connection) -> None:
+    """Raises on damage that a query would pass over in silence, such as a page whose rows are zeroed."""
+    if (verdict := link.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+        raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+
+
 def is_sound(link: sqlite3.Connection) -> bool:
-    """It reads the whole file."""
+    """It also unpacks every row."""
     reader = Reader(link)
     checks = [*reader.query("PRAGMA integrity_check(1)"), *reader.query("PRAGMA user_version")]
     if checks != [("ok",), (database.FORMAT,)]:

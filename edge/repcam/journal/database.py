@@ -84,7 +84,7 @@ class Database:
     """For one thread at a time, of the process that has locked the folder."""
 
     def __init__(self, path: Path, *, writable: bool) -> None:
-        self.writable, self._link = writable, connect(path, writable=writable)
+        self.writable, self.link = writable, connect(path, writable=writable)
         try:
             self._prepare()
             self._saved: _Rows = {name: set(self.rows(name)) for name in _KEYS}
@@ -94,12 +94,19 @@ class Database:
                 int(value) for key, value in self._saved["notes"] if key == HISTORY_PAGES
             )
         except BaseException:
-            self._link.close()
+            self.link.close()
             raise
-        self.history = HistoryTables(self._link)
+        self.history = HistoryTables(self.link)
+        self._path, self._files = path, _files(path)
+
+    def is_in_place(self) -> bool:
+        """False once its file or log is deleted, replaced or cut short. SQLite would write on unaware."""
+        was, self._files = self._files, _files(self._path)
+        is_same = all(inode in (0, now) for inode, now in zip(was[1:], self._files[1:], strict=True))
+        return is_same and was[0] <= self._files[0]
 
     def rows(self, table: str) -> list[tuple[Any, ...]]:
-        return self._link.execute(f"SELECT * FROM {table}").fetchall()
+        return self.link.execute(f"SELECT * FROM {table}").fetchall()
 
     def ledger(self) -> Ledger:
         notes: dict[str, str] = dict(self._saved["notes"])
@@ -117,9 +124,9 @@ class Database:
 
     def entries(self, after: int, before: int, limit: int) -> list[Entry]:
         query = "SELECT position, CAST({} AS BLOB) FROM {} WHERE position > ? ORDER BY position LIMIT ?"
-        events = self._link.execute(query.format("line", "events"), (after, limit))
+        events = self.link.execute(query.format("line", "events"), (after, limit))
         found = [Entry(position, False, line) for position, line in events]
-        for _, batch in self._link.execute(query.format("batch", "cycles"), (after, limit)).fetchall():
+        for _, batch in self.link.execute(query.format("batch", "cycles"), (after, limit)).fetchall():
             found += _unpacked(batch)
         return sorted(entry for entry in found if after < entry.position < before)[:limit]
 
@@ -130,13 +137,13 @@ class Database:
         """
         if _rows(ledger, self._history_pages) == self._saved and not entries and not history:
             return 0
-        with self._link as link:
+        with self.link as link:
             link.execute("BEGIN IMMEDIATE")
             pages = self._history_pages
             if history:
-                before = used_pages(self._link)
+                before = used_pages(self.link)
                 self.history.save(history)
-                pages += used_pages(self._link) - before
+                pages += used_pages(self.link) - before
             rows = _rows(ledger, pages)
             # A commit that reported failure may have reached the disk, with numbers that were not used.
             for table in ("events", "cycles"):
@@ -155,7 +162,7 @@ class Database:
         return pruned
 
     def close(self) -> None:
-        self._link.close()
+        self.link.close()
 
     def _prepare(self) -> None:
         if (version := self._pragma("user_version")) > FORMAT:
@@ -168,7 +175,7 @@ class Database:
             self._pragma("synchronous = FULL")
             self._pragma(f"journal_size_limit = {_WAL_BYTES}")
             if steps := "".join(_STEPS[version:]):
-                self._link.executescript(f"BEGIN; {steps} PRAGMA user_version = {FORMAT}; COMMIT;")
+                self.link.executescript(f"BEGIN; {steps} PRAGMA user_version = {FORMAT}; COMMIT;")
 
     def _prune(self, delivered: int, history_pages: int) -> int:
         """What has been delivered goes first, then cycles that wait, and starts and stops last of all."""
@@ -177,16 +184,16 @@ class Database:
             oldest = (
                 f"SELECT position FROM {table} WHERE position <= ? ORDER BY position LIMIT {_PRUNED_AT_ONCE}"
             )
-            while self._is_full(history_pages) and (rows := self._link.execute(oldest, (until,)).fetchall()):
-                self._link.execute(f"DELETE FROM {table} WHERE position <= ?", rows[-1])
+            while self._is_full(history_pages) and (rows := self.link.execute(oldest, (until,)).fetchall()):
+                self.link.execute(f"DELETE FROM {table} WHERE position <= ?", rows[-1])
                 newest = max(newest, rows[-1][0])
         return newest
 
     def _is_full(self, history_pages: int) -> bool:
-        return (used_pages(self._link) - history_pages) * _PAGE_BYTES > MAX_BYTES
+        return (used_pages(self.link) - history_pages) * _PAGE_BYTES > MAX_BYTES
 
     def _pragma(self, text: str) -> Any:
-        return next(iter(self._link.execute(f"PRAGMA {text}").fetchall()), [None])[0]
+        return next(iter(self.link.execute(f"PRAGMA {text}").fetchall()), [None])[0]
 
 
 def _packed(cycles: Sequence[Entry]) -> Iterator[tuple[int, bytes]]:
@@ -199,6 +206,12 @@ def _packed(cycles: Sequence[Entry]) -> Iterator[tuple[int, bytes]]:
 def _unpacked(batch: bytes) -> list[Entry]:
     rows = [row.split(b" ", 1) for row in zlib.decompress(batch).split(b"\n")]
     return [Entry(int(position), True, line) for position, line in rows]
+
+
+def _files(path: Path) -> tuple[int, int, int]:
+    """The file's size, which never falls, its inode, and that of its log. Each is 0 if there is none."""
+    file, log = (one.stat() if one.exists() else None for one in (path, Path(f"{path}-wal")))
+    return file.st_size if file else 0, file.st_ino if file else 0, log.st_ino if log else 0
 
 
 def _without_writing(path: Path) -> str:

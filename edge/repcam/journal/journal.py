@@ -23,6 +23,7 @@ from repcam.journal.cursor import Cursor
 from repcam.journal.entry import Entry, Fields, Numbers, fields_of
 from repcam.journal.history import clock
 from repcam.journal.history.keeper import Keeper, Period
+from repcam.journal.identity import adopt_zones
 from repcam.journal.ledger import Ledger
 from repcam.journal.store import Store
 
@@ -44,6 +45,7 @@ class Journal:
         self._interrupted: list[Fields] = []  # stops that an earlier run owes
         self._recent: list[Entry] = []
         self._saved_totals: dict[str, dict[str, int]] = {}
+        self._renames = 0
         self._cursors: dict[str, Cursor] = {}
         self._loaded, self._saved_until, self._least_seq = False, 0, 0
         self._only_stored_until = 0  # later events are in memory
@@ -122,9 +124,9 @@ class Journal:
         with self._changed:
             return self._history.made(zone, period)
 
-    def saved_totals(self, zone: str) -> dict[str, int]:
-        """Those that would outlast a power cut; or all, while nothing can be saved."""
-        return self._saved_totals.get(zone, {})
+    def saved_totals(self, zone: str) -> dict[str, int] | None:
+        """Those that would outlast a power cut; None while the disk cannot be read."""
+        return self._saved_totals.get(zone, {}) if self._loaded or not self._store else None
 
     def see(self, t: float | None, hidden: Collection[str] = ()) -> None:
         """The time of a good frame, several times a second, or None once the camera is blind."""
@@ -138,10 +140,11 @@ class Journal:
     def adopt(self, config: Config) -> list[tuple[str, str]]:
         """Returns the old and new name of each zone that was renamed."""
         with self._changed:
-            self._history.adopt(config, renames := self._ledger.adopt_zones(config.zones))
+            self._history.adopt(config, renames := adopt_zones(self._ledger, config.zones))
             for old, new in renames:
                 moved = Counter(self._saved_totals.pop(old, {}))
                 self._saved_totals[new] = dict(moved + Counter(self._saved_totals.get(new)))
+            self._renames += len(renames)
             self._urgent |= bool(renames or config.shifts)  # a shift's count is read after a commit
             self._changed.notify_all()
         return renames
@@ -265,8 +268,10 @@ class Journal:
             self._note_places()
             events, ledger, self._urgent = list(self._pending), deepcopy(self._ledger), False
             self._pending.clear()
+            renames = self._renames
             unsaved = self._recent[bisect_right(self._recent, self._saved_until, key=_POSITION) :]
         entries, dropped = ledger.numbers.give(events, self._least_seq), 0
+        pruned: int | None = 0
         for name, zone in ledger.zones.items():
             if zone.open_bout:
                 zone.open_bout["bout"] = ledger.numbers.bouts.get(name)
@@ -285,7 +290,7 @@ class Journal:
                 self._end_interrupted()
                 self._recount(store)
         with self._changed:  # a zone that was renamed meanwhile has taken its totals along
-            if ledger.zones.keys() == self._ledger.zones.keys():
+            if pruned is not None and renames == self._renames:
                 self._saved_totals = {name: zone.totals for name, zone in ledger.zones.items()}
         self._release(entries, ledger.numbers, dropped)
 

@@ -9,17 +9,24 @@ from repcam.journal import database
 from repcam.journal.damage import COLUMNS, Reader, Row
 from repcam.journal.history.keeper import count_cycles
 from repcam.journal.history.tables import HistoryTables
-from repcam.journal.spare import Tables
+from repcam.journal.spare import COUNTING, Tables, is_behind
 
 
 def salvage(old: sqlite3.Connection, spare: Tables, new: sqlite3.Connection) -> set[str]:
     """`new` has the tables and no rows. Returns those that lost some, which `spare` may have made good."""
     reader, notes = Reader(old), dict[str, int]()
     empty = database.used_pages(new)
+    counts = {table: list(reader.rows(table)) for table in ("totals", "notes")}
+    if is_stale := not reader.spoilt and is_behind(counts, spare):
+        reader.spoilt |= {"log", "totals"}
     for table in COLUMNS:
         if table == "events":  # the first that is no history
             notes[database.HISTORY_PAGES] = database.used_pages(new) - empty
-        _insert(new, table, reader.rows(table))
+        _insert(new, table, spare.get(table, ()) if is_stale else ())
+        _insert(new, table, () if is_stale and table in COUNTING else reader.rows(table))
+        # A row that is zeroed whole leaves no trace but in the table's structure.
+        if list(reader.query(f"PRAGMA integrity_check({table})")) != [("ok",)]:
+            reader.spoilt.add(table)
         if table in reader.spoilt:
             _insert(new, table, spare.get(table, ()))
             reader.known.get(table, set()).update(row[0] for row in spare.get(table, ()))

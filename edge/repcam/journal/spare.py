@@ -12,7 +12,7 @@ from repcam.system.files import replacing
 
 NAME = f"{database.NAME}.spare"
 EVERY_S = 600.0
-_NAMING, _COUNTING = ("series", "clocks"), ("totals", "zones", "places", "notes")
+_NAMING, COUNTING = ("series", "clocks"), ("totals", "zones", "places", "notes")
 
 Tables = dict[str, list[tuple[Any, ...]]]
 
@@ -21,6 +21,19 @@ def read_spare(folder: Path) -> Tables:
     with suppress(OSError, ValueError, msgspec.DecodeError):
         return msgspec.json.decode((folder / NAME).read_bytes(), type=Tables)
     return {}
+
+
+def is_behind(tables: Tables, spare: Tables) -> bool:
+    """Whether a journal has lost commits that the spare copy has seen, as when its log is damaged."""
+    return any(own < copied for own, copied in zip(_progress(tables), _progress(spare), strict=True))
+
+
+def _progress(tables: Tables) -> tuple[int, int]:
+    """Two numbers that never fall: all cycles, and the last `seq`."""
+    with suppress(TypeError, ValueError, IndexError):  # in a damaged copy
+        seqs = [int(value) for key, value in tables.get("notes", ()) if key == "seq"]
+        return sum(row[2] for row in tables.get("totals", ())), max(seqs, default=0)
+    return 0, 0
 
 
 class Spare:
@@ -34,7 +47,7 @@ class Spare:
         is_new = any(rows != self._written.get(name) for name, rows in tables.items())
         if not (is_new or is_last or time.monotonic() > self._due):
             return
-        tables |= {name: journal.rows(name) for name in _COUNTING}
+        tables |= {name: journal.rows(name) for name in COUNTING}
         with suppress(OSError):  # a bad disk shows in the journal's own commits
             if tables != self._written:
                 with replacing(self._path) as draft:

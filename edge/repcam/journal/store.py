@@ -15,7 +15,7 @@ import msgspec
 
 from repcam.errors import RepcamError
 from repcam.journal import database, spare, totals_file
-from repcam.journal.damage import is_disk_fault, is_sound
+from repcam.journal.damage import check_structure, is_disk_fault, is_sound
 from repcam.journal.database import Database, LaterFormatError
 from repcam.journal.entry import Entry
 from repcam.journal.history.facts import Series
@@ -155,6 +155,8 @@ class Store:
         )
 
     def _open(self, *, writable: bool) -> Database:
+        if self._database and not self._database.is_in_place():
+            self._make_anew("it was deleted or changed while in use")
         if self._database is None or self._database.writable < writable:
             self._close_database()
             self._claim_folder()
@@ -165,14 +167,22 @@ class Store:
 
     def _read(self) -> Ledger:
         try:
-            return self._open(writable=True).ledger()
+            return self._checked(writable=True)
         except LaterFormatError:
             raise
         except Exception as error:
             self._fail(error)
         if not {self._path, self._folder / spare.NAME} & set(self._folder.iterdir()):
             return Ledger()  # it has never been made
-        return self._open(writable=False).ledger()
+        return self._checked(writable=False)
+
+    def _checked(self, *, writable: bool) -> Ledger:
+        file = self._open(writable=writable)
+        check_structure(file.link)
+        counts = {table: file.rows(table) for table in ("totals", "notes")}
+        if writable and spare.is_behind(counts, spare.read_spare(self._folder)):
+            self._make_anew(f"it has less than {spare.NAME}")
+        return self._open(writable=writable).ledger()
 
     def _import_totals(self, ledger: Ledger) -> None:
         """The file's digest is saved with its totals, so a kill before it is renamed adds nothing twice."""
@@ -229,23 +239,28 @@ class Store:
                 mark.touch(exist_ok=False)
 
     def _make_anew(self, damage: Exception | str | None) -> None:
-        """The old file stays in its place until the new one is whole."""
+        """The old file stays in its place until the new one is whole. One that is still open is read on."""
         path, kept, exists = self._path, _free_name(self._path, "unread"), os.path.lexists(self._path)
+        was_open = bool(self._database)
         with replacing(path) as draft:
             with database.creating(draft) as new:
                 if damage:
-                    old = database.connect(path, writable=False) if exists else sqlite3.connect(":memory:")
-                    with closing(old):
+                    with closing(self._old_link()) as old:
                         spoilt = salvage(old, spare.read_spare(self._folder), new)
             for ending in ("-wal", ""):
                 with suppress(FileNotFoundError):
                     Path(f"{path}{ending}").rename(f"{kept}{ending}")
         if damage:
             lost = f"all but parts of {', '.join(sorted(spoilt))}" if spoilt else "all"
-            outcome = f"it is kept as {kept.name}, and a new one has {lost}"
-            self._note_damage(
-                path.name, damage, outcome if exists else f"a new one has the totals of {spare.NAME}"
-            )
+            outcome = f"a new one has {lost if exists or was_open else f'the totals of {spare.NAME}'}"
+            self._note_damage(path.name, damage, f"it is kept as {kept.name}, and " * exists + outcome)
+
+    def _old_link(self) -> sqlite3.Connection:
+        if file := self._database:
+            self._database = None
+            return file.link
+        exists = os.path.lexists(self._path)
+        return database.connect(self._path, writable=False) if exists else sqlite3.connect(":memory:")
 
     def _note_damage(self, name: str, cause: Exception | str, outcome: str) -> None:
         known, self.damage = self.damage, f"{self._folder / name} is damaged ({cause}); {outcome}"

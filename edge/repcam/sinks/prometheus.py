@@ -14,7 +14,7 @@ from repcam.config.schema import Config, ZoneConfig
 from repcam.sinks.listener import PolledSink, Server
 from repcam.sinks.state import CAMERA_STATES, State, ZoneState
 
-Totals = Callable[[str], dict[str, int]]
+Totals = Callable[[str], dict[str, int] | None]
 _ZONE_GAUGES = {
     "running": "1 while a bout is under way.",
     "moving": "1 while anything moves in the zone.",
@@ -94,7 +94,8 @@ class _Metrics(Collector):
             GaugeMetricFamily(f"repcam_{key}", text, labels=["zone"]) for key, text in _ZONE_GAUGES.items()
         ]
         for zone, state in self._zones:
-            for activity, total in (dict.fromkeys(state.totals, 0) | self._totals(zone.name)).items():
+            saved = self._totals(zone.name)
+            for activity, total in ({} if saved is None else dict.fromkeys(state.totals, 0) | saved).items():
                 cycles.add_metric([zone.name, activity], total)
             for alarm in zone.alarms:
                 alarms.add_metric([zone.name, alarm], alarm in state.alarms)

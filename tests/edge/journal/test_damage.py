@@ -110,7 +110,7 @@ def test_a_file_that_is_cut_short_or_gone_is_not_taken_for_new(folder, size):
         assert journal.counts("press")[0] == {"repeating": TOTAL}
 
 
-@pytest.mark.parametrize("fill", ["zeros", "noise", "half"])
+@pytest.mark.parametrize("fill", ["zeros", "noise", "half", "sector"])
 def test_whichever_page_is_hit_the_totals_stay_and_no_report_is_wrong_in_silence(
     plant, sound, tmp_path, fill
 ):
@@ -119,7 +119,7 @@ def test_whichever_page_is_hit_the_totals_stay_and_no_report_is_wrong_in_silence
     for number in range(pages):
         folder = shutil.copytree(sound, tmp_path / str(number))
         data = bytes(PAGE) if fill == "zeros" else rng.randbytes(PAGE // (1 + (fill == "half")))
-        overwrite(folder, PAGE * number, data)
+        overwrite(folder, *((PAGE * number + 512, bytes(512)) if fill == "sector" else (PAGE * number, data)))
         try:
             cycles, is_warned = reported(plant, folder)
             assert cycles == TOTAL or (cycles < TOTAL and is_warned), number
@@ -134,6 +134,37 @@ def test_whichever_page_is_hit_the_totals_stay_and_no_report_is_wrong_in_silence
     assert (
         sorted(kept)[pages // 10] >= 2 * BOUTS - 6
     )  # a page holds a few, but the schema and a root lead to all
+
+
+@pytest.mark.parametrize("harm", ["deleted", "emptied", "log deleted"])
+def test_a_file_that_is_harmed_while_in_use_is_made_anew(plant, folder, harm):
+    plant.folder, path = folder, folder / database.NAME
+    plant.boot("2025-03-09 08:00")
+    plant.work([30] * CYCLES)
+    if harm == "emptied":
+        path.write_bytes(b"")
+    else:
+        (path if harm == "deleted" else folder / f"{database.NAME}-wal").unlink()
+    plant.work([30] * CYCLES)
+    assert plant.journal.health()[0] == "damaged"
+    plant.stop()
+    assert stored_ledger(folder).zones["press"].totals == {"repeating": TOTAL + 2 * CYCLES}
+    cycles, is_warned = reported(plant, folder)
+    assert cycles == TOTAL + 2 * CYCLES or (harm == "emptied" and is_warned and cycles >= CYCLES)
+
+
+def test_commits_that_a_damaged_log_has_lost_are_made_good_from_the_spare_copy(
+    plant, folder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(spare, "EVERY_S", 0)
+    plant.folder = folder
+    plant.boot("2025-03-09 08:00")
+    plant.work([30] * CYCLES)
+    plant.commit()
+    cut = shutil.copytree(folder, tmp_path / "cut", ignore=shutil.ignore_patterns("*-wal", "*-shm"))
+    plant.kill()
+    assert run_on(cut)[1] > 10**12 and reported(plant, cut) == (TOTAL + 1, True)
+    assert stored_ledger(cut).zones["press"].totals == {"repeating": TOTAL + CYCLES, "sawing": 1}
 
 
 def test_a_bad_block_is_left_out_of_a_report_which_says_so(plant, folder):
@@ -164,6 +195,8 @@ def test_todays_count_goes_on_after_a_start_on_a_full_disk(plant, folder, monkey
     monkeypatch.setattr(database.Database, "save", full)
     plant.boot(f"2025-03-0{DAYS} 15:00")
     plant.work([30] * 3)
+    plant.commit()
+    assert plant.journal.saved_totals("press") == {"repeating": TOTAL}
     assert (
         plant.journal.health()[0] == "unwritable"
         and plant.journal.made("press", "today")[0] == 2 * CYCLES + 3

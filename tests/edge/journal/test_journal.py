@@ -165,7 +165,7 @@ def test_damage_among_the_events_leaves_the_totals(tmp_path, disk):
         assert journal.health()[0] == "damaged"
         journal.record(bout(1))
     ledger = stored_ledger(tmp_path)
-    assert (ledger.numbers.seq, ledger.zones["all"].totals) == (1002, {"sawing": 501})
+    assert ledger.numbers.seq > 10**12 and ledger.zones["all"].totals == {"sawing": 501}
 
 
 def test_a_journal_from_a_later_release_is_left_alone(tmp_path):

@@ -64,6 +64,8 @@ def test_a_name_cannot_pass_to_another_zone_in_one_step():
 def test_a_new_zone_cannot_take_a_name_in_the_step_that_frees_it():
     with pytest.raises(RefusalError, match="another zone"):
         submit(zones=[{"name": "saw", "was": "bench"}, {"name": "bench"}])
+    with pytest.raises(RefusalError, match="another zone"):
+        submit(zones=[{"name": "bench", "left": 0.5}])
 
 
 @pytest.mark.parametrize("others", [[], [{"name": "lathe", "was": "zone 1"}]])

@@ -13,7 +13,7 @@ import numpy as np
 
 from repcam.errors import InputError, RepcamError
 from repcam.journal import database
-from repcam.journal.damage import is_disk_fault
+from repcam.journal.damage import check_structure, is_disk_fault
 from repcam.journal.history.blocks import Table, unpack
 from repcam.journal.history.facts import PACKED, Fact, Kind, Series, packed
 from repcam.journal.history.fold import Folder
@@ -111,6 +111,7 @@ def read_snapshot(folder: Path, calendar: Calendar, since: int, until: int, now:
                 cure = "upgrade repcam" if version > database.FORMAT else "restart repcam, and it keeps one"
                 raise InputError(f"{path}: has format {version}, with no history that can be read; {cure}")
             try:
+                check_structure(link)
                 return _take(link, calendar, since, until, now)
             except Exception as error:
                 if is_disk_fault(error):

@@ -100,8 +100,7 @@ def _zones(forms: list[Any], saved: list[Settings]) -> list[Settings]:
     given_up = [form["was"] for form in forms if "was" in form and form["was"] != form.get("name")]
     for form in forms:
         name = form.get("name")
-        is_renamed = form.get("was", name) != name
-        if name in given_up or (is_renamed and any(old["name"] == name for old in saved)):
+        if name in given_up or (form.get("was") != name and any(old["name"] == name for old in saved)):
             # Totals and pins go by the name, and would pass to the wrong machine.
             raise RefusalError(
                 f"{name!r} is the saved name of another zone; rename or remove that, and save, first."
@@ -112,7 +111,7 @@ def _zones(forms: list[Any], saved: list[Settings]) -> list[Settings]:
 
 def _zone(zone: Settings, zones: list[Settings]) -> Settings:
     """`was` is its name in the file, by which it keeps its bundle and its totals."""
-    name = zone.pop("was", zone.get("name"))
+    name = zone.pop("was", None)
     old = next((old for old in zones if old["name"] == name), None)
     if old is None:
         return zone
