@@ -43,9 +43,7 @@ def watched(frames: Iterable[Frame], area: Rect = WHOLE_FRAME) -> Watched:
         cycles += [event for event in watch.see(frame) if isinstance(event, Cycle)]
         is_moved |= watch.health.state == "moved"
         hidden += [frame.t] * watch.views()["a"].hidden
-    return Watched(
-        cycles, is_moved, hidden[-1] - hidden[0] if hidden else 0, watch.sights.lookout.mount.bearings.pose
-    )
+    return Watched(cycles, is_moved, hidden[-1] - hidden[0] if hidden else 0, watch.sights.bearings.pose)
 
 
 def _first(path: Path, seconds: float) -> Iterator[Frame]:

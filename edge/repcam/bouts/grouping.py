@@ -69,11 +69,10 @@ class Grouper:
         self._first, self._pause_s = self._first or span, self._max_pause_s or span.pause_s
         # Each begins where the last one ended, so a rest belongs to the cycle that follows it.
         began_t, count = (self._last.ended_t, self._last.count + 1) if self._last else (span.began_t, 1)
-        ended_t, marks = (
-            max(span.ended_t, began_t),
-            (span.match, span.size, span.inferred, span.net, span.template),
+        self._last = Cycle(
+            *(span.activity, self._zone, self._t, began_t, max(span.ended_t, began_t), count),
+            *(span.match, span.size, span.inferred, span.net, span.template),
         )
-        self._last = Cycle(span.activity, self._zone, self._t, began_t, ended_t, count, *marks)
         self._held.append(self._last)
         if count > 1:  # the first cycle has no rest before it
             self._time(self._last.ended_t - began_t)

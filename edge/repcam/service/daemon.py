@@ -73,7 +73,7 @@ class Daemon:
         if self._templates:
             self._watch.zones.memories = self._templates.load(self.setup.config)
         if self._view:
-            self._watch.sights.lookout.mount.bearings = self._view.load()
+            self._watch.sights.recall(self._view.load())
         self._send(self._watch.configure(self.setup.config, self.setup.models))
 
     def run(self) -> None:
@@ -94,7 +94,7 @@ class Daemon:
             if self._templates and self._feed is None:
                 self._templates.close(self._watch.zones.memories)
             if self._view and self._feed is None:
-                self._view.close(self._watch.sights.lookout.mount.bearings)
+                self._view.close(self._watch.sights.bearings)
             self.camera_released = capture.close()
 
     def close(self) -> None:
@@ -165,10 +165,7 @@ class Daemon:
                 if doubt not in self._faults:
                     log.warning("%s", doubt)
             self._faults = doubts + faults
-            if (
-                self._view
-                and (zone := self._view.keep(self._watch.sights.lookout.mount.bearings)) is not None
-            ):
+            if self._view and (zone := self._view.keep(self._watch.sights.bearings)) is not None:
                 self._send(self._watch.accept_view(zone))
             for name in self._templates.keep(self._watch.zones.memories) if self._templates else ():
                 self._send(self._watch.forget(name))

@@ -34,6 +34,7 @@ class _Index(msgspec.Struct):
     pose: Pose
     is_moved: bool
     areas: list[Rect]
+    hidden: list[Rect] = []
 
 
 def ask_to_accept(state: Path, zone: str = "") -> None:
@@ -56,7 +57,7 @@ def read_bearings(state: Path, camera: str) -> Bearings:
     except Exception:  # a damaged zip or array can fail in any way
         log.warning("%s: cannot be read, so the present view is taken to be the right one", path)
         return Bearings()
-    kept = Bearings(signature, index.looks, index.pose, index.is_moved, index.areas)
+    kept = Bearings(signature, index.looks, index.pose, index.is_moved, index.areas, index.hidden)
     return kept if index.camera == camera else Bearings()
 
 
@@ -94,7 +95,7 @@ class ViewStore:
     def _marks_of(self, kept: Bearings) -> object:
         """A young signature is saved each time that its looks have grown fourfold."""
         age = min(kept.looks.bit_length() // 2, 4)
-        return self.camera, age, kept.pose, kept.is_moved, tuple(kept.areas)
+        return self.camera, age, kept.pose, kept.is_moved, tuple(kept.areas), tuple(kept.hidden)
 
     def _begin(self, bearings: Bearings, is_due: bool) -> Future[str | None]:
         if is_due:
@@ -113,7 +114,8 @@ class ViewStore:
         return None
 
     def _write(self, kept: Bearings, camera: str) -> None:
-        index = msgspec.json.encode(_Index(camera, kept.looks, kept.pose, kept.is_moved, list(kept.areas)))
+        areas = list(kept.areas), list(kept.hidden)
+        index = msgspec.json.encode(_Index(camera, kept.looks, kept.pose, kept.is_moved, *areas))
         signature = np.rint(127 * kept.signature).astype(np.int8)
         np.savez(file := io.BytesIO(), index=np.frombuffer(index, np.uint8), signature=signature)
         try:

@@ -1,7 +1,7 @@
 """Frames in; events and alarms out, for all zones. The daemon and a replay of a recording both run this."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
@@ -78,7 +78,9 @@ class Watch:
         if health.state != "ok":
             return self.finish("camera_lost") if self.has_news else []
         events = self._noted(self.zones.feed(self.sights.lookout.corrected(frame)))
-        return events if 0 <= frame.t - self._looked_t < _LOOK_S else [*events, *self._look(frame.t)]
+        # A cycle ends a hidden spell. The log must hear of that first, or it takes the spell for a stoppage.
+        is_due = not 0 <= frame.t - self._looked_t < _LOOK_S or (events and self._hidden)
+        return [*events, *self._look(frame.t)] if is_due else events
 
     def finish(self, reason: Reason) -> list[Event | Alarm]:
         """Ends each bout, as the camera no longer sees. An alarm stays until the machine is seen to work."""
@@ -130,20 +132,23 @@ class Watch:
         return self._wall_ms(t) // 1000 if self._wall_ms else 0
 
     def _look(self, t: float) -> list[Alarm]:
-        wall_s = self._wall_s(t)
+        wall_s, uncounted = self._wall_s(t), [one for zone in self.zones for one in self._uncounted(zone, t)]
         hidden, is_back = self.sights.hidden(), not 0 <= t - self._looked_t < SILENT_S
         for name in [one for one in self.monitors if (is_back or one in self._hidden) and one not in hidden]:
             self.monitors[name].resume(t, wall_s)
         self.has_news, self._hidden = self.has_news or hidden != self._hidden, hidden
         if self._log:
             self._log.see(t, hidden)
+        for work in uncounted:
+            self.monitors[work.zone].add_uncounted(work)
+            if self._log:
+                self._log.add_uncounted(work)
         alarms = self.check_shift()
         for zone in self.zones:
             presence, monitor = self._presences[zone.name], self.monitors[zone.name]
             was_moving = presence.is_moving(self._looked_t)
             presence.look(t, zone.pipeline.motion_mask())
             self.has_news |= presence.is_moving(t) != was_moving
-            self._note_uncounted(zone, t)
             if zone.name in hidden:
                 continue
             monitor.standstill.see(t, presence.stirred_t)
@@ -153,14 +158,12 @@ class Watch:
         self._looked_t = t
         return alarms
 
-    def _note_uncounted(self, zone: Zone, t: float) -> None:
+    def _uncounted(self, zone: Zone, t: float) -> Iterator[Uncounted]:
         while spans := zone.pipeline.asides.uncounted:
             span = spans.popleft()
             work = Uncounted(zone.name, t, span.began_t, span.ended_t, span.template)
-            self.monitors[zone.name].add_uncounted(work)
             self.sights.add(work)
-            if self._log:
-                self._log.add_uncounted(work)
+            yield work
 
     def _noted(self, events: list[Event]) -> list[Event | Alarm]:
         noted: list[Event | Alarm] = []

@@ -14,13 +14,16 @@ _SHORTEST_RUN = 16  # pixels
 class Corrector:
     def __init__(self) -> None:
         self._buffers: dict[int, np.ndarray] = {}
+        self._last: tuple[Pose, Frame] | None = None
 
     def __call__(self, frame: Frame, pose: Pose) -> Frame:
         """It is lent until the next call. What has left the picture is black."""
         if pose == UNMOVED:
             return frame
-        colour = None if frame.colour is None else self._moved(frame.colour, pose)
-        return Frame(frame.t, self._moved(frame.luma, pose), frame.full_range, colour, frame.timed)
+        if not self._last or (self._last[0], self._last[1].t) != (pose, frame.t):  # the page asks again
+            colour = None if frame.colour is None else self._moved(frame.colour, pose)
+            self._last = pose, frame._replace(luma=self._moved(frame.luma, pose), colour=colour)
+        return self._last[1]
 
     def _moved(self, pixels: np.ndarray, pose: Pose) -> np.ndarray:
         height, width = pixels.shape[:2]

@@ -19,13 +19,12 @@ from repcam.view.lookout import Lookout
 from repcam.view.tiles import CENTRES, DOWNWARD, LENGTH, SIDEWAYS, likeness
 
 _LOOKS, _WAITING = 24, 24  # that each tile keeps, and that wait to be shown to be of work
-_KNOWN, _NEW = (
-    0.7,
-    0.85,
-)  # likeness: above the first a look is known, and below the second it is worth keeping
+_LEAST_LOOKS = 6  # before any can be called strange
+_KNOWN, _NEW = 0.7, 0.85  # likenesses: above the first a look is known; below the second, worth keeping
 _COVERED, _CLEAR = 0.55, 0.35  # shares of the place, beyond what work itself makes strange
-_SURE_S, _CLEAR_S = 0.9, 0.3  # that it must stay covered, or clear
+_HIDES_S, _CLEARS_S = 1.2, 0.9  # that it must stay covered, or clear
 _DELAYED = 1.4  # times the last cycle's length
+_OWN = 3  # covered cycles in a row: someone who passes may touch two
 _KNOWN_S = 3.0  # between looks that are kept while all is known
 _DUSK_S = 30.0  # between looks that are kept while nothing works, to follow the light
 
@@ -43,14 +42,15 @@ class Cover:
         down, across = CENTRES
         is_across = (zone.left - 0.5 / SIDEWAYS < across) & (across < zone.right + 0.5 / SIDEWAYS)
         is_down = (zone.top - 0.5 / DOWNWARD < down) & (down < zone.bottom + 0.5 / DOWNWARD)
-        self._tiles = np.flatnonzero(is_across & is_down)
-        self.centres = CENTRES[:, self._tiles]
-        self._kept = np.zeros((len(self._tiles), _LOOKS, LENGTH), np.int8)
+        self.tiles = np.flatnonzero(is_across & is_down)
+        """The numbers of those in the zone."""
+        self.centres = CENTRES[:, self.tiles]
+        self._kept = np.zeros((len(self.tiles), _LOOKS, LENGTH), np.int8)
         self._own = self._kept[:, 0].copy()
-        self._used = np.zeros((len(self._tiles), _LOOKS), np.int64)
-        self._place = np.zeros(len(self._tiles))
+        self._used = np.zeros((len(self.tiles), _LOOKS), np.int64)
+        self._place = np.zeros(len(self.tiles))
         self._waiting: list[_Look] = []
-        self._last_cycle = False, 0.0  # whether it was ever covered, and its length
+        self._covered_cycles, self._length_s = 0, 0.0  # in a row, and of the last one
         self._at_work = deque([0.0], maxlen=_WAITING)  # how strange each look was, until it was kept
         self._lessons, self._share, self._usual = 0, 0.0, 0.0
         self._learnt_t = self._clear_t = self._strange_t = self.covered_t = -math.inf
@@ -60,7 +60,9 @@ class Cover:
 
     def look(self, t: float, lookout: Lookout) -> None:
         if is_new := lookout.is_new:
-            self._own = lookout.tiles.take(self._tiles, axis=0)
+            self._own = lookout.tiles.take(self.tiles, axis=0)
+            if self._place.any() and self._lessons <= _LEAST_LOOKS:  # one quick cycle may show no rest
+                self._learn(t, self._own)
             self._share = _strange_share(self._own, self._kept, self._place)
             self._departure.look(t, lookout.stirred)
         beyond = (self._share - self._usual) / (1.01 - self._usual)
@@ -74,9 +76,9 @@ class Cover:
             self._share, self.covered_t, self.hidden_t = 0.0, t, None
         elif is_covered:
             self.covered_t = t
-            if self.hidden_t is None and t - self._clear_t > _SURE_S + _CLEAR_S:
+            if self.hidden_t is None and t - self._clear_t > _HIDES_S:
                 self.hidden_t = t
-        elif self.hidden_t is None or t - self.covered_t > _SURE_S:
+        elif self.hidden_t is None or t - self.covered_t > _CLEARS_S:
             self._clear_t, self.hidden_t = t, None
             if is_new and beyond < _CLEAR and t - self._learnt_t > _DUSK_S:
                 self._learn(t, self._own)
@@ -91,11 +93,11 @@ class Cover:
         looks = [one for one in self._waiting if (began_t <= one.t or is_first) and one.t <= ended_t]
         self._waiting = [one for one in self._waiting if one.t > ended_t]
         # A cover is part of the work if it comes cycle after cycle, and delays none.
-        was_covered, length_s = self._last_cycle
-        is_own = was_covered and ended_t - began_t < _DELAYED * length_s
-        self._last_cycle = any(one.is_covered for one in looks), ended_t - began_t
+        self._covered_cycles = (self._covered_cycles + 1) * any(one.is_covered for one in looks)
+        is_own = self._covered_cycles >= _OWN and ended_t - began_t < _DELAYED * self._length_s
+        self._length_s = ended_t - began_t
         for look in (one for one in looks if is_own or not one.is_covered):
-            if self._lessons > _LOOKS // 4:
+            if self._lessons > _LEAST_LOOKS:
                 self._at_work.append(_strange_share(look.tiles, self._kept, self._place))
             if (
                 self._lessons < 2 * _LOOKS

@@ -7,7 +7,7 @@ much the same by day, under a lamp and in infrared.
 import numpy as np
 
 from repcam.jit.kernels import frame_kernel
-from repcam.motion.lanes import distance, f32, span, u8
+from repcam.motion.lanes import copy, distance, f32, span, u8
 from repcam.motion.shrink import MAX_FACTOR, shrink, soften
 from repcam.sources.frame import Frame
 from repcam.view.pose import UNMOVED, Pose
@@ -53,8 +53,7 @@ def _soften_if_new(
         most = max(most, distance(new[i], old[i]))
     if most <= _UNCHANGED:
         return False
-    for i in range(len(new)):
-        old[i] = new[i]
+    copy(new, old)
     soften(small, full_range, scratch, soft)
     return True
 

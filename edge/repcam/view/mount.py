@@ -32,6 +32,8 @@ class Bearings:
     is_moved: bool = False
     areas: Sequence[Rect] = ()
     """Those that were drawn on this view."""
+    hidden: Sequence[Rect] = ()
+    """Those of them that have been hidden for a while."""
 
 
 class Mount:
@@ -68,13 +70,7 @@ class Mount:
         if is_new:
             self._agreement = registration.agreement(kept.pose)
         left = max(self._agreement, _CHANCE / 2) / max(self._expected, _CHANCE / 2)
-        waited_s = abs(t - self._searched_t)
-        is_due = (
-            (self._doubts or left < _FALL or (kept.is_moved and left > 1 / _FALL))
-            or (left < _DROP and waited_s > _SOON_S)
-            or waited_s
-            > (_AGAIN_S / 2 if kept.is_moved else _AGAIN_S if self._agreement < _FULL else math.inf)
-        )
+        is_due = abs(t - self._searched_t) > self._wait_s(left)
         self._rested_t = min(max(self._rested_t, t - _SEARCHES * _SOON_S), t)
         if is_due and t - self._rested_t >= _SOON_S:
             self._rested_t += _SOON_S
@@ -83,6 +79,15 @@ class Mount:
             self._expected = max(self._expected, self._agreement)
             if kept.looks < _YOUNG_LOOKS and left >= _DROP:
                 self._learn(registration, 1 / (kept.looks + 1), is_new)
+
+    def _wait_s(self, left: float) -> float:
+        """From one search to the next. `left` is the share of the expected agreement that there is."""
+        is_moved = self.bearings.is_moved
+        if self._doubts or left < _FALL or (is_moved and left > 1 / _FALL):
+            return -1
+        if left < _DROP:
+            return _SOON_S
+        return _AGAIN_S / 2 if is_moved else _AGAIN_S if self._agreement < _FULL else math.inf
 
     def _search(self, registration: Registration, aspect: float, t: float) -> None:
         kept = self.bearings
@@ -100,8 +105,8 @@ class Mount:
         if kept.looks < _NEW_LOOKS:
             self.accept()
         elif self._doubts >= (_SETTLED_LOOKS if found else _LOST_LOOKS):
-            is_back = is_moved or not found or found.distance(UNMOVED) < _SAME
-            kept.is_moved, kept.pose = is_moved, UNMOVED if is_back else found or UNMOVED
+            kept.is_moved = is_moved
+            kept.pose = found if found and not is_moved and found.distance(UNMOVED) >= _SAME else UNMOVED
             self._agreement = self._expected = registration.agreement(kept.pose)
             self._doubts, self._searched_t = 0, t
 

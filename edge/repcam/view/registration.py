@@ -18,7 +18,7 @@ _ALIKE, _CLEARLY = 0.4, 0.15  # a tile's agreement, and its lead over that at an
 _FULLY = 0.9  # the agreement of the whole picture
 _VOTES, _SPREAD = 8, 4  # tiles, and the rows or columns that they span
 _ROLLS = 0.1, -0.1, 0.2, -0.2, 0.3, -0.3
-_STEPS, _CLIMBS = (1 / 80, 1 / 320), 12
+_COARSE, _FINE, _CLIMBS = 1 / 80, 1 / 320, 12  # steps, as shares of the picture, and the most of each
 
 
 class Registration:
@@ -49,18 +49,17 @@ class Registration:
             a, b, _, d, e, _ = start.terms(self._glance.aspect)
             x, y = right / columns - 0.5, down / rows - 0.5
             found.append((self._scores.max(), start._replace(right=a * x + b * y, down=d * x + e * y)))
-        return self.refine(max(found)[1])
+        pose = self._climb(max(found)[1], _COARSE)
+        return pose if pose == near else self._climb(pose, _FINE)
 
-    def refine(self, pose: Pose) -> Pose:
-        best = self.agreement(pose)
-        for step in _STEPS:
-            moves = np.diag([step, step, 2 * step, 2 * step])
-            for _ in range(_CLIMBS):
-                tried = [Pose(*(pose + move).tolist()) for move in (*moves, *-moves)]
-                agreement, nearby = max((self.agreement(one), one) for one in tried)
-                if agreement <= best:
-                    break
-                best, pose = agreement, nearby
+    def _climb(self, pose: Pose, step: float) -> Pose:
+        best, moves = self.agreement(pose), np.diag([step, step, 2 * step, 2 * step])
+        for _ in range(_CLIMBS):
+            tried = [Pose(*(pose + move).tolist()) for move in (*moves, *-moves)]
+            agreement, nearby = max((self.agreement(one), one) for one in tried)
+            if agreement <= best:
+                break
+            best, pose = agreement, nearby
         return pose
 
     def prefers(self, new: Pose, old: Pose) -> bool:

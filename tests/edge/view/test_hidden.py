@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 
 from benchmarks.scenes.mechanisms import STROKE, Slider, sliding
@@ -56,6 +57,16 @@ def test_a_stoppage_and_its_alarm_go_on_after_a_hidden_spell():
     seen = replay(behind_a_pallet(press(STEADY[:12], after_s=45), FRONT, 27, 35), PRESS)
     assert (seen.line.cycles, seen.line.stops, seen.alarms) == (12, 1, ["stopped"])
     assert seen.line.stopped_s == pytest.approx(37, abs=2)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_pallet_that_comes_and_goes_is_no_part_of_the_work_and_leaves_no_stoppage(seed):
+    frames = press([2 + 1.5 * n for n in range(80)], seed)
+    times = 18 + np.random.default_rng(seed).uniform((1, 1.2), (5, 2.8), (8, 2)).cumsum()
+    for at_s, until_s in [*times.reshape(-1, 2), (80, 110)]:
+        frames = behind_a_pallet(frames, FRONT, at_s, until_s)
+    seen = replay(frames, PRESS)
+    assert (seen.line.stopped_s, seen.alarms) == (0, []) and seen.line.blind_s > 28
 
 
 def test_a_part_left_lying_hides_nothing():
