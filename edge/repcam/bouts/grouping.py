@@ -4,7 +4,8 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from repcam.cycles.span import CycleCounter, Span
+from repcam.cycles.balance import MOST
+from repcam.cycles.span import UNREPORTED, CycleCounter, Span
 from repcam.events import IDLE, UNKNOWN, Cycle, Event, Reason, Start, Status, Stop
 from repcam.motion.trace import Sample
 
@@ -21,7 +22,7 @@ class Grouper:
         self._first: Span | None = None
         self._last: Cycle | None = None
         self._held: list[Cycle] = []  # until there are enough for a start
-        self._owed = 0  # cycles that ran backwards in bouts too short to report
+        self._owed = 0  # cycles that ran backwards and were not reported
         self._t = self._moved_t = -_MOVING_FOR_S
 
     def feed(self, sample: Sample) -> Sequence[Event]:
@@ -56,6 +57,9 @@ class Grouper:
         return len(self._lengths) / seconds if (seconds := sum(self._lengths)) else None
 
     def _add(self, span: Span) -> Iterator[Event]:
+        if span.activity == UNREPORTED:
+            self._owe(span.net < 0)
+            return
         # A bout that is still open has waited for this cycle, unless several are given out at once.
         rest_s = span.began_t - self._last.ended_t if self._last and self._last.t == self._t else 0
         if rest_s > max(self._pause_s, self._max_pause_s or span.pause_s):
@@ -76,6 +80,9 @@ class Grouper:
         self._held.append(self._last)
         if count > 1:  # the first cycle has no rest before it
             self._time(self._last.ended_t - began_t)
+
+    def _owe(self, cycles: int) -> None:
+        self._owed = min(self._owed + cycles, MOST)
 
     def _time(self, length_s: float) -> None:
         lengths = self._lengths
@@ -110,7 +117,7 @@ class Grouper:
                     *times,
                 )
             )
-        self._owed += sum(cycle.net < 0 for cycle in self._held)
+        self._owe(sum(cycle.net < 0 for cycle in self._held))
         self._first, self._last, self._held, self._timed, self._timed_s = None, None, [], 0, 0.0
         self._lengths.clear()
         return events

@@ -44,6 +44,7 @@ class Repertoire:
     def count(self, passes: np.ndarray) -> list[Counted]:
         """Of those that the decoder has given out."""
         counted, tracks = [], [self.tracks[slot] for slot in passes["slot"].tolist()]
+        ways_back = []
         for one, track in zip(passes, tracks, strict=True):
             times = self._history.seconds(one["edges"]).tolist()
             counted.append(track.add(one, times, self._turning.net(track.kept)))
@@ -52,9 +53,15 @@ class Repertoire:
                 run = run._replace(began=self.runs.pop().began)
             self.runs.append(run)
             self._memory.use(track.kept)
+            if back := self._turning.way_back(track.kept):
+                ways_back.append((back, track))
         for track, last in dict(zip(tracks, counted, strict=True)).items():
             self._review(track)
             self.decoder.expect(track.slot, last.span.pause_s, track.warm_s)
+        for back, track in ways_back:
+            if not self._memory.spare():
+                self._memory.kept.insert(0, back)
+                self._follow(back, 0, track.slot)
         return counted
 
     def explained(self, t: float) -> list[Run]:
@@ -74,17 +81,19 @@ class Repertoire:
         if old := self._memory.spare():
             self._drop(old)
         self._memory.kept.append(kept)
-        self._follow(kept, position, is_at_work=True)
+        self._follow(kept, position, self._free_slot())
 
-    def _follow(self, kept: Kept, position: float, is_at_work: bool = False) -> None:
-        """In the lane of its mover."""
-        free, rivals = set(range(len(self.decoder.slots))), self.near(kept.template)
-        slot = min(free - self.tracks.keys())
+    def _free_slot(self) -> int:
+        return min(set(range(len(self.decoder.slots))) - self.tracks.keys())
+
+    def _follow(self, kept: Kept, position: float, at_work: int | None = None) -> None:
+        """In the lane of its mover. The slot `at_work` is taken to have just had a pass."""
+        free, rivals, slot = set(range(len(self.decoder.slots))), self.near(kept.template), self._free_slot()
         lane = rivals[0].lane if rivals else min(free - {one.lane for one in self.tracks.values()})
         self.tracks[slot] = Track(kept, slot, lane)
         self.decoder.put(slot, kept.template, lane)
         position = max(position, self.decoder.lanes[lane]["counted"] if rivals else 0)
-        self.decoder.rewind(lane, position, slot if is_at_work else None)
+        self.decoder.rewind(lane, position, at_work)
 
     def near(self, template: Template) -> list[Track]:
         """Those of the same mover."""

@@ -6,6 +6,9 @@ from typing import NamedTuple, Protocol
 
 from repcam.motion.trace import EVERYWHERE, Box, Sample
 
+UNREPORTED = ""
+"""The activity of a cycle that makes no event. If it ran backwards, it is taken off the next."""
+
 
 class Span(NamedTuple):
     """The motion of one cycle."""

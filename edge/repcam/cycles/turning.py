@@ -1,9 +1,12 @@
 """Finds the template that is another one run backwards, as when a wheel is turned back."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from repcam.cycles import parameters as tuned
 from repcam.cycles.balance import Balance
-from repcam.cycles.lattice import AREA
+from repcam.cycles.lattice import AREA, DOWN, RIGHT
 from repcam.cycles.memory import Kept, Memory
 from repcam.cycles.template import STATES, Template, features
 
@@ -34,6 +37,13 @@ class Turning:
         balance, side = self._balances[kept]
         return balance.add(side)
 
+    def way_back(self, kept: Kept) -> Kept | None:
+        """Once for each wheel. With it the first turn back counts, and not only a run of three."""
+        is_new = kept.is_machine and kept.cycles == tuned.MACHINE_CYCLES and kept not in self._balances
+        if is_new and _turns(kept.template) and is_reverse(back := _backwards(kept.template), kept.template):
+            return Kept(back, kept.name, is_whole=kept.is_whole)
+        return None
+
 
 def is_reverse(template: Template, other: Template) -> bool:
     if (
@@ -42,10 +52,22 @@ def is_reverse(template: Template, other: Template) -> bool:
         or not template.shares_place(other)
     ):
         return False
-    backwards = -template.steps[::-1]
-    backwards[:, AREA] *= -1
-    likeness = _likeness(backwards, other)
+    likeness = _likeness(_backwards(template).steps, other)
     return likeness > _REVERSED and _likeness(template.steps, other) < _UNLIKE * likeness
+
+
+def _backwards(template: Template) -> Template:
+    steps = -template.steps[::-1]
+    steps[:, AREA] *= -1
+    return replace(template, steps=steps, seconds=template.seconds[::-1].copy())
+
+
+def _turns(template: Template) -> bool:
+    """Whether each place sees its motion go one way."""
+    flow = template.steps[:, RIGHT] + 1j * template.steps[:, DOWN]
+    return bool(
+        abs(flow.sum(axis=0)) @ template.focus > tuned.ONE_WAY * abs(flow).sum(axis=0) @ template.focus
+    )
 
 
 def _likeness(steps: np.ndarray, other: Template) -> float:

@@ -46,13 +46,11 @@ def record_facts(
 ) -> list[Fact]:
     """What the journal would note of a recording whose first frame is at `began` on the wall clock."""
 
-    watch: Watch | None = None
-
     def wall_ms(t: float) -> int:
         return began + round(1000 * t)
 
-    recorder = Recorder(lambda: wall_ms(watch.t) if watch else began)
-    watch = Watch(CameraHealth(0), wall_ms, recorder)
+    watch = Watch(CameraHealth(0), wall_ms)
+    watch.log = recorder = Recorder(lambda: wall_ms(watch.t))
     recorder.adopt_zones(config.zones)
     watch.configure(config, models)
     facts = []

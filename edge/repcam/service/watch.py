@@ -52,7 +52,7 @@ class Watch:
         self.shift: str | None = None
         self.has_news = False
         """Whether the last frame changed the camera's health, or whether a zone moves or is hidden."""
-        self._wall_ms, self._log = wall_ms, log
+        self._wall_ms, self.log = wall_ms, log
         self._calendar, self._is_planned, self._minute = Calendar(), True, -1
         self._presences: dict[str, Presence] = {}
         self._hidden: dict[str, float] = {}  # at the last look
@@ -62,8 +62,8 @@ class Watch:
         self._calendar, self._minute = Calendar(config.shifts), -1
         events = self._noted(self.zones.configure(config, models))
         # A new pipeline misses the cycle under way, which must not pass for a stoppage.
-        if events and self._log:
-            self._log.see(None)
+        if events and self.log:
+            self.log.see(None)
         self.sights.configure(config)
         self.health.has_belt = any(zone.line for zone in config.zones)
         self.health.set_moved(self.sights.is_moved)
@@ -88,8 +88,8 @@ class Watch:
             for name in self.monitors.keys() - self._hidden.keys():
                 self.monitors[name].remember(self.t, self._wall_s(self.t), is_last=True)
         self._looked_t = -math.inf
-        if reason != "shutdown" and self._log:
-            self._log.see(None)
+        if reason != "shutdown" and self.log:
+            self.log.see(None)
         return self._noted(self.zones.finish(reason))
 
     def forget(self, file_name: str) -> list[Event | Alarm]:
@@ -137,12 +137,12 @@ class Watch:
         for name in [one for one in self.monitors if (is_back or one in self._hidden) and one not in hidden]:
             self.monitors[name].resume(t, wall_s)
         self.has_news, self._hidden = self.has_news or hidden != self._hidden, hidden
-        if self._log:
-            self._log.see(t, hidden)
+        if self.log:
+            self.log.see(t, hidden)
         for work in uncounted:
             self.monitors[work.zone].add_uncounted(work)
-            if self._log:
-                self._log.add_uncounted(work)
+            if self.log:
+                self.log.add_uncounted(work)
         alarms = self.check_shift()
         for zone in self.zones:
             presence, monitor = self._presences[zone.name], self.monitors[zone.name]

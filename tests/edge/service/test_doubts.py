@@ -51,11 +51,13 @@ def test_work_that_the_bundle_turns_away_is_no_stoppage():
     assert seen.alarms == ["stopped"] and seen.events[-1].t > scene.bouts[-1].end_s + 10
 
 
-def test_a_wheel_that_is_turned_back_takes_parts_off():
+@pytest.mark.parametrize("turns", [1, 2, 4])
+def test_a_wheel_that_is_turned_back_takes_parts_off(turns):
     frames = list(wheel(1.5, 10, 1))
-    back = frames[: -1 - 50 - round(25 * 1.5 * 4) : -1]
+    back = frames[: -1 - 50 - round(25 * 1.5 * turns) : -1]
     seen = replay(in_a_row(frames + back + back[::-1]), {"name": "a", "parts_per_cycle": 2})
-    assert [cycle.net for cycle in seen.cycles] == [1] * 10 + [-1] * 4 + [1] * 4 and seen.line.parts == 20
+    assert [cycle.net for cycle in seen.cycles] == [1] * 10 + [-1] * turns + [1] * turns
+    assert seen.line.parts == 20
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from repcam.config.schema import LINE_PAUSE_S
-from repcam.cycles.balance import MOST, Balance
+from repcam.cycles.balance import Balance
 from repcam.cycles.line.crossings import CrossingDetector
 from repcam.cycles.line.passers import Passers
 from repcam.cycles.line.runs import Crossing
-from repcam.cycles.span import Span
+from repcam.cycles.span import UNREPORTED, Span
 from repcam.motion.strip import Line
 from repcam.motion.trace import Sample
 
@@ -25,8 +25,7 @@ class LineCounter:
     def __init__(self, line: Line, names: Sequence[str]) -> None:
         """Only the ways in `names` are counted."""
         self._detector, self._ways, self._names = CrossingDetector(), ways(line), names
-        self._passers = Passers()
-        self._balance, self._owed = Balance(), 0  # the items that went back unreported
+        self._passers, self._balance = Passers(), Balance()
 
     @property
     def busy_until(self) -> float:
@@ -46,9 +45,8 @@ class LineCounter:
         for began_t, ended_t, side, _, _, resumed_t in self._passers.without(crossings):
             net, way = self._balance.add(side), self._ways[side < 0]
             if way not in self._names:
-                self._owed = min(self._owed + (net < 0), MOST)
-                continue
-            if len(self._names) == 1:  # the user has said which way counts
-                net, self._owed = int(not self._owed), max(self._owed - 1, 0)
+                way = UNREPORTED
+            elif len(self._names) == 1:  # the user has said which way counts
+                net = 1
             spans.append(Span(way, began_t, ended_t, 1.0, LINE_PAUSE_S, resumed_t=resumed_t, net=net))
         return spans
