@@ -21,8 +21,8 @@ from repcam.service.setup import Setup
 from repcam.service.zones import Zones
 from repcam.web.child import Child
 from repcam.web.teaching.jobs import Lesson, Train, Verdict
-from repcam.web.traces.recorder import Recorder
 from repcam.web.traces.tape import pack
+from repcam.web.traces.taper import Recorder
 from repcam_tools import scenes
 from tests.rig.page import Bench, Client, Device, bench_scene
 

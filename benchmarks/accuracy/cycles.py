@@ -14,7 +14,7 @@ from repcam.bundle.clips import Clip
 from repcam.motion.trace import Trace
 from repcam.recognition.model import Model
 from repcam.recognition.recipe import DEFAULT
-from repcam.sources.frame import Rect
+from repcam.rect import Rect
 from repcam.training.examples import make_example
 from repcam.training.train import train
 

@@ -34,7 +34,7 @@ from repcam.cycles.memory import Memory
 from repcam.jit.warm_up import compile_kernels
 from repcam.motion.trace import Trace
 from repcam.recognition.recipe import DEFAULT
-from repcam.sources.frame import WHOLE_FRAME
+from repcam.rect import WHOLE_FRAME
 from repcam_tools import scenes
 
 _SMALL = scenes.Camera(width=160, height=120)

@@ -12,7 +12,7 @@ from benchmarks.accuracy.shots import Shot, filmed
 from benchmarks.scenes.mechanisms import Slider, sliding
 from repcam.cycles.memory import MOST_TEMPLATES, Kept, Memory
 from repcam.motion.trace import Trace, collect, regrid
-from repcam.sources.frame import WHOLE_FRAME
+from repcam.rect import WHOLE_FRAME
 from repcam_tools.cores import map_on_cores
 
 _GRID = 30, 40

@@ -9,7 +9,8 @@ import numpy as np
 from benchmarks.accuracy.lab import Figure, Lab, main_activity, watch
 from benchmarks.accuracy.shots import Shot
 from repcam.events import IDLE, UNKNOWN
-from repcam.sources.frame import Frame, Rect
+from repcam.rect import Rect
+from repcam.sources.frame import Frame
 from repcam.training.train import Trained, train
 from repcam.training.validate import EVALUATE_FOLDS, Outcome, cross_validate, judge, trained_folds
 from repcam_tools import scenes

@@ -15,8 +15,9 @@ from benchmarks import scenes as own_scenes
 from repcam import motion
 from repcam.motion.trace import Trace, collect
 from repcam.motion.tracer import Tracer
+from repcam.rect import WHOLE_FRAME, Rect
 from repcam.sources.file import read_video
-from repcam.sources.frame import WHOLE_FRAME, Frame, Rect
+from repcam.sources.frame import Frame
 from repcam.system.files import replacing
 from repcam_tools import scenes
 

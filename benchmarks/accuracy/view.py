@@ -12,10 +12,11 @@ from benchmarks.scenes.mishaps import behind_a_pallet, knocked
 from benchmarks.scenes.nuisances import NUISANCES
 from repcam.config.schema import Config, ZoneConfig
 from repcam.events import Cycle
+from repcam.rect import WHOLE_FRAME, Rect
 from repcam.service.health import CameraHealth
 from repcam.service.watch import Watch
 from repcam.sources.file import read_video
-from repcam.sources.frame import WHOLE_FRAME, Frame, Rect
+from repcam.sources.frame import Frame
 from repcam.view.pose import Pose
 from repcam_tools.scenes.alterations import copied
 from repcam_tools.scenes.randomness import stream

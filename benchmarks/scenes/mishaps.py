@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from benchmarks.scenes.mechanisms import mottled
-from repcam.sources.frame import Frame, Rect
+from repcam.rect import Rect
+from repcam.sources.frame import Frame
 from repcam_tools.scenes.alterations import repaint
 from repcam_tools.scenes.camera import warp
 from repcam_tools.scenes.randomness import add_grain, stream

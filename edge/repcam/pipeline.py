@@ -23,7 +23,8 @@ from repcam.events import REPEATING, UNKNOWN, Cycle, Event, Reason, Status
 from repcam.motion.trace import Sample
 from repcam.motion.tracer import Tracer, view_of
 from repcam.recognition.model import Model
-from repcam.sources.frame import WHOLE_FRAME, Frame, Rect
+from repcam.rect import WHOLE_FRAME, Rect
+from repcam.sources.frame import Frame
 
 Bouts = Grouper | Passing
 

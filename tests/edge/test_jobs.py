@@ -11,7 +11,7 @@ from repcam.cycles.counter import Counter
 from repcam.cycles.lattice import Lattice
 from repcam.cycles.memory import MOST_TEMPLATES, Memory
 from repcam.motion.tracer import trace_frames
-from repcam.sources.frame import WHOLE_FRAME
+from repcam.rect import WHOLE_FRAME
 from tests.rig import made_up
 
 

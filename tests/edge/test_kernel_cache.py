@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-from repcam.jit import kernels
+from repcam import kernels
 from repcam.jit.warm_up import warm_up
 
 COMPILED = """

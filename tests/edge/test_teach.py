@@ -4,11 +4,11 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks.scenes.mechanisms import STROKE, Slider, sliding
-from repcam.bundle.read import load_model
 from repcam.commands.cli import repcam
 from repcam.cycles.parameters import SEED_LIKENESS
 from repcam.errors import InputError
 from repcam.events import Cycle
+from repcam.loading import load_model
 from repcam.pipeline import Pipeline
 from repcam_tools.scenes import write_video
 

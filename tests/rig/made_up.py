@@ -6,7 +6,8 @@ from repcam.cycles.decoder import Decoder
 from repcam.cycles.history import History
 from repcam.cycles.lattice import Lattice
 from repcam.motion.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, DIRECTIONS, MOMENT_COLUMNS, ROW, Trace
-from repcam.sources.frame import WHOLE_FRAME, Frame
+from repcam.rect import WHOLE_FRAME
+from repcam.sources.frame import Frame
 
 
 def padded(pixels, rng):

@@ -74,8 +74,8 @@ def test_a_late_camera_gives_the_right_event_and_recovers_from_stalls(tmp_path, 
 
 
 def test_memory_with_picamera2_and_mqtt(tmp_path, plug_in, config):
-    from repcam.bundle.read import load_model
     from repcam.jit.warm_up import warm_up
+    from repcam.loading import load_model
 
     warm_up(load_model(Path(config["bundle"])))  # compiling takes more, but only at the first start
     plug_in()

@@ -174,7 +174,7 @@ def test_work_before_the_clock_is_set_is_reported_at_its_true_time(tmp_path):
 
 
 def test_a_damaged_cache_heals(tmp_path, camera):
-    from repcam.jit import kernels as jit
+    from repcam import kernels as jit
     from repcam.jit.warm_up import warm_up
 
     warm_up(None)

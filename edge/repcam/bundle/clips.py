@@ -13,7 +13,7 @@ from repcam.bundle import read as bundle
 from repcam.cycles.lessons import Lesson
 from repcam.motion.trace import CELL_COLUMNS, Trace
 from repcam.recognition.recipe import Recipe
-from repcam.sources.frame import WHOLE_FRAME, Rect
+from repcam.rect import WHOLE_FRAME, Rect
 
 INDEX = "traces/index.json"
 MOST_SHOWN = 12

@@ -1,12 +1,10 @@
 """Reads the one file that goes from the PC to the device. docs/bundle.md gives the format."""
 
-import hashlib
 import io
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -15,10 +13,7 @@ from msgspec import Meta, Struct
 
 from repcam.config.yaml_file import load_yaml
 from repcam.errors import InputError
-from repcam.recognition.classifier import Classifier
-from repcam.recognition.features.describe import Describer
-from repcam.recognition.metric import Metric
-from repcam.recognition.model import Activity, Model
+from repcam.recognition.model import Activity
 from repcam.recognition.recipe import Recipe
 
 FORMAT = 2
@@ -98,55 +93,6 @@ def read_arrays(archive: zipfile.ZipFile, name: str, limit: int) -> dict[str, np
     data.seek(0)
     with np.load(data, allow_pickle=False) as arrays:
         return dict(arrays)
-
-
-def load_model(path: Path) -> Model:
-    """What recognition needs. The training traces are checked for damage; only lessons are kept."""
-    from repcam.bundle import clips  # which imports this
-
-    with open_bundle(path) as archive:
-        manifest = read_manifest(archive)
-        arrays = read_arrays(archive, DATABASE, MAX_PART_BYTES[DATABASE])
-        digest = hashlib.sha256(archive.read(MANIFEST) + archive.read(DATABASE)).hexdigest()
-        if manifest.format < FORMAT:
-            from repcam.bundle.migrate import migrate  # it brings in all of training
-
-            return replace(migrate(archive, manifest, arrays), digest=digest)
-        model = Model(manifest.recipe, manifest.classes, checked_classifier(manifest, arrays), digest)
-        return replace(model, lessons=clips.read_lessons(archive, model.classes))
-
-
-def checked_classifier(manifest: Manifest, arrays: dict[str, np.ndarray]) -> Classifier:
-    """Raises ValueError unless the arrays fit the manifest and each other."""
-    features, members, labels = Describer(manifest.recipe).size, arrays["members"], arrays["labels"]
-    shapes: dict[str, tuple[int, ...]] = {"members": (labels.size, features)}
-    if is_learned := manifest.recipe.metric == "learned":
-        axes = arrays["axes"].size // features
-        shapes |= {
-            "centre": (features,),
-            "spread": (features,),
-            "axes": (axes, features),
-            "mixing": (axes, axes),
-            "weights": (labels.size, len(manifest.classes)),
-        }
-        if not (arrays["spread"] > 0).all():
-            raise ValueError("spread")
-    for name, shape in shapes.items():
-        if (
-            arrays[name].shape != shape
-            or arrays[name].dtype != np.float32
-            or not np.isfinite(arrays[name]).all()
-        ):
-            raise ValueError(name)
-    if labels.dtype != np.int32 or labels.ndim != 1 or (np.diff(labels) < 0).any():
-        raise ValueError("labels")
-    if np.unique(labels).tolist() != list(range(len({activity.name for activity in manifest.classes}))):
-        raise ValueError("labels")
-    radii = np.array([activity.radius for activity in manifest.classes])
-    if not is_learned:
-        return Classifier(members, labels, radii)
-    metric = Metric(*(arrays[name] for name in Metric._fields))
-    return Classifier(members, labels, radii, metric, arrays["weights"], manifest.temperature)
 
 
 def _check_size(path: Path, what: str, parts: list[zipfile.ZipInfo], limit: int) -> None:

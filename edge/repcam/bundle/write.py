@@ -12,6 +12,7 @@ import yaml
 
 from repcam.bundle import read as bundle
 from repcam.bundle.clips import INDEX, Clip, Entry, Index, trace_name
+from repcam.bundle.model import read_model
 from repcam.errors import InputError
 from repcam.motion.trace import Trace
 from repcam.recognition.model import Model
@@ -55,7 +56,8 @@ def write_bundle(
             for number, clip in enumerate(clips):
                 archive.writestr(_part(trace_name(number)), _npz(_arrays(clip.trace), zipfile.ZIP_DEFLATED))
         try:
-            bundle.load_model(draft)
+            with bundle.open_bundle(draft) as written:
+                read_model(written)
         except InputError as error:
             raise InputError(str(error).replace(str(draft), str(path))) from error
 

@@ -18,7 +18,7 @@ from repcam.events import REPEATING, Start, Stop
 from repcam.motion.trace import Sample, Trace
 from repcam.pipeline import track_bouts
 from repcam.recognition.model import Model
-from repcam.sources.frame import WHOLE_FRAME
+from repcam.rect import WHOLE_FRAME
 
 _REST_S, _UNEVEN = 1.0, 1.5  # strokes rest for longer than this, and their pace varies by this ratio
 _THROUGHOUT = 0.9  # of a clip

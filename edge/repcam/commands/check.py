@@ -1,6 +1,7 @@
 """`repcam check`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -20,8 +21,14 @@ def check(config: Path | None, bundle: Path | None, source: str | None) -> None:
     from repcam.service.setup import Arguments
 
     status = 0
-    for finding in check_all(Arguments(config, bundle, source)):
+    for finding in check_all(Arguments(config, bundle, source), _check_page):
         failed = bool(finding.exit_status)
         click.echo(f"{'FAIL' if failed else 'ok  '} {finding.part}: {finding.text}", err=failed)
         status = max(status, finding.exit_status)
     raise SystemExit(status)
+
+
+def _check_page(*arguments: Any) -> str:
+    from repcam.web.access.checkup import check_page
+
+    return check_page(*arguments)

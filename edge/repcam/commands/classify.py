@@ -32,10 +32,10 @@ def classify(
     """Name and count the activity in videos."""
     from zipfile import is_zipfile
 
-    from repcam.bundle.read import load_model
     from repcam.clip.answer import classify_trace
     from repcam.clip.video import Video
     from repcam.jit.warm_up import warm_up
+    from repcam.loading import load_model
 
     if is_zipfile(videos[-1]) and not is_zipfile(bundle):
         raise InputError(f"{bundle}: is not a bundle; give the bundle first, and then the videos")

@@ -12,7 +12,8 @@ def inspect(bundle: Path, as_json: bool) -> None:
     """Show what a bundle holds."""
     import msgspec
 
-    from repcam.bundle.read import load_model, open_bundle, read_manifest
+    from repcam.bundle.read import open_bundle, read_manifest
+    from repcam.loading import load_model
     from repcam.recognition.recipe import load_recipe
 
     members, features = (model := load_model(bundle)).classifier.members.shape

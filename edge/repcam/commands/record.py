@@ -59,9 +59,9 @@ def record(
     from repcam.config.load import load_config
     from repcam.events import IDLE, UNKNOWN
     from repcam.media.recording import write_clip
+    from repcam.rect import WHOLE_FRAME
     from repcam.service.borrow import borrow_frames
     from repcam.service.setup import Arguments, find_source
-    from repcam.sources.frame import WHOLE_FRAME
 
     # The folder will be copied to a PC, which may run Windows.
     if not re.fullmatch(r'(?![. ])[^/\\:*?"<>|\x00-\x1f\ud800-\udfff]{1,64}(?<![. ])', name):

@@ -42,7 +42,7 @@ def run(config: Path | None, bundle: Path | None, source: str | None, cycles: bo
     daemon, status = None, 0
     with diagnostics() as log:
         try:
-            with closing(daemon := Daemon(Arguments(config, bundle, source, printed), requests)):
+            with closing(daemon := Daemon(Arguments(config, bundle, source, printed), requests, _load_page)):
                 # Until here a signal may end the process at once: no pin is on and no bout runs.
                 daemon.prepare()
                 for stop in (signal.SIGINT, signal.SIGTERM):
@@ -54,3 +54,9 @@ def run(config: Path | None, bundle: Path | None, source: str | None, cycles: bo
     if daemon and not daemon.camera_released:
         os._exit(status)  # picamera2's exit hook would wait for the stuck camera
     raise SystemExit(status)
+
+
+def _load_page() -> Any:
+    from repcam.web.page import Page
+
+    return Page

@@ -44,13 +44,13 @@ def teach(
     from repcam.bundle.clips import read_clips
     from repcam.bundle.keeping import keep_old_bundle
     from repcam.bundle.write import check_writable, write_bundle
-    from repcam.clip.lesson import counted_again, read_lesson
     from repcam.config.load import load_config
     from repcam.jit.warm_up import compile_kernels
     from repcam.recognition.model import activity_name
     from repcam.recognition.recipe import DEFAULT
     from repcam.training.examples import make_example
     from repcam.training.lessons import with_lesson
+    from repcam.training.shown import counted_again, read_lesson
     from repcam.training.train import train
 
     cycles, settings = sorted(map(_span, spans)), load_config(config)

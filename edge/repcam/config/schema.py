@@ -11,7 +11,7 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import force_setattr
 
 from repcam.events import UNKNOWN, AlarmName
-from repcam.sources.frame import Rect
+from repcam.rect import Rect
 
 MIN_SIDE = 0.05  # of the frame: 16 pixels of the default picture
 LONGEST_CYCLE_S = 900

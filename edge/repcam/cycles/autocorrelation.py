@@ -12,7 +12,7 @@ import numpy as np
 from repcam.cycles import parameters as tuned
 from repcam.cycles.history import RING, History
 from repcam.cycles.lattice import AREA, CHANNELS, PIXEL
-from repcam.jit.kernels import frame_kernel
+from repcam.kernels import frame_kernel
 from repcam.motion.lanes import f32, i32, span
 
 LONGEST_LAG = 20

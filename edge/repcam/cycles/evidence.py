@@ -14,7 +14,7 @@ from repcam.cycles import parameters as tuned
 from repcam.cycles.fold import MARKS, Fold
 from repcam.cycles.lattice import AREA, DOWN, LIGHT, RIGHT
 from repcam.cycles.template import STATES
-from repcam.jit.kernels import frame_kernel
+from repcam.kernels import frame_kernel
 from repcam.motion.lanes import f32
 
 _BEFORE = np.linspace(-32, 0, 17)  # frames

@@ -9,7 +9,7 @@ from repcam.cycles import parameters as tuned
 from repcam.cycles.history import History, motion_between
 from repcam.cycles.lattice import AREA, CHANNELS, LIGHT, Lattice, spread_out
 from repcam.cycles.template import FEATURES, STATES, Template, centre, pool, scale
-from repcam.jit.kernels import frame_kernel
+from repcam.kernels import frame_kernel
 from repcam.motion.lanes import dot, f32, span
 
 MARKS = slice(4, -3, 4)

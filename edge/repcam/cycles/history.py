@@ -9,7 +9,7 @@ are integers that may wrap, and are as exact after a year as after a minute.
 import numpy as np
 
 from repcam.cycles.lattice import CHANNELS, PIXEL, SPACING, Lattice
-from repcam.jit.kernels import frame_kernel, helper
+from repcam.kernels import frame_kernel, helper
 from repcam.motion.directions import flow
 from repcam.motion.lanes import copy, f32, i32, span
 from repcam.motion.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, ROW

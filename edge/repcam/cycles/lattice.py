@@ -3,10 +3,10 @@
 import numpy as np
 
 from repcam.cycles import parameters as tuned
-from repcam.jit.kernels import frame_kernel
+from repcam.kernels import frame_kernel
 from repcam.motion.lanes import dot, f32, span
 from repcam.motion.trace import Box
-from repcam.sources.frame import Rect
+from repcam.rect import Rect
 
 SPACING = 4
 """Cells from one node to the next."""

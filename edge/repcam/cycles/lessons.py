@@ -15,7 +15,7 @@ from repcam.cycles.spotting import Spotter
 from repcam.cycles.template import Template, cut, seed
 from repcam.cycles.trellis import PASS
 from repcam.motion.trace import Trace, regrid
-from repcam.sources.frame import WHOLE_FRAME, Rect
+from repcam.rect import WHOLE_FRAME, Rect
 
 
 class Lesson(NamedTuple):

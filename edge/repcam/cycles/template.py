@@ -14,7 +14,7 @@ import numpy as np
 from repcam.cycles import parameters as tuned
 from repcam.cycles.history import History
 from repcam.cycles.lattice import AREA, CHANNELS, LIGHT, POOLS, Lattice
-from repcam.jit.kernels import frame_kernel, helper
+from repcam.kernels import frame_kernel, helper
 from repcam.motion.lanes import dot, f32, span
 from repcam.motion.trace import Box
 

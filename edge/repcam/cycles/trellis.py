@@ -13,7 +13,7 @@ import numpy as np
 
 from repcam.cycles import parameters as tuned
 from repcam.cycles.template import FEATURES, STATES
-from repcam.jit.kernels import helper
+from repcam.kernels import helper
 
 KEPT = 256
 """A template's last samples; sample i is in row `i % KEPT`. No pass has more."""

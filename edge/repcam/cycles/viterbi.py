@@ -11,7 +11,7 @@ from repcam.cycles import parameters as tuned
 from repcam.cycles.history import RING, deposit, locate, motion_between, time_at
 from repcam.cycles.template import FEATURES, STATES, centre, pool, scale
 from repcam.cycles.trellis import KEPT, Record, advance, end_pass, prune, row_of, trace_back
-from repcam.jit.kernels import frame_kernel, helper
+from repcam.kernels import frame_kernel, helper
 from repcam.motion.lanes import dot, f32, span
 
 

@@ -1,1 +1,1 @@
-"""How the kernels are compiled and cached."""
+"""Compiles the kernels ahead of their use."""

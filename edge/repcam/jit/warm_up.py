@@ -7,7 +7,7 @@ import numpy as np
 
 from repcam.clip.bouts import find_bouts
 from repcam.cycles.line.crossings import CrossingDetector
-from repcam.jit.kernels import compile_healing
+from repcam.kernels import compile_healing
 from repcam.motion.moments import MaskSetting
 from repcam.motion.strip import StripMeter
 from repcam.motion.tracer import trace_frames
@@ -15,7 +15,8 @@ from repcam.recognition.features.describe import Describer
 from repcam.recognition.features.travel import is_travelling
 from repcam.recognition.model import Model
 from repcam.recognition.recipe import Recipe
-from repcam.sources.frame import WHOLE_FRAME, Frame
+from repcam.rect import WHOLE_FRAME
+from repcam.sources.frame import Frame
 from repcam.view.correction import Corrector
 from repcam.view.cover import Cover
 from repcam.view.lookout import Lookout

@@ -9,7 +9,8 @@ import av
 import numpy as np
 
 from repcam.media.h264 import writing_h264
-from repcam.sources.frame import Frame, Rect
+from repcam.rect import Rect
+from repcam.sources.frame import Frame
 
 # Fast enough for a Zero 2 W, and fine enough to keep the sensor's noise, which the daemon will see too.
 _ENCODING = {"preset": "ultrafast", "crf": "18"}

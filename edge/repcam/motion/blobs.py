@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from repcam.jit.kernels import frame_kernel, helper
+from repcam.kernels import frame_kernel, helper
 from repcam.motion.directions import flow
 from repcam.motion.lanes import span
 from repcam.motion.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, ROW

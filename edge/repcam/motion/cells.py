@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from repcam.jit.kernels import frame_kernel, helper
+from repcam.kernels import frame_kernel, helper
 from repcam.motion.blobs import BLOB_COLUMNS, BORDER, filter_blobs
 from repcam.motion.directions import confirm, gather, mark, settle
 from repcam.motion.lanes import copy, span
 from repcam.motion.shrink import shrink, shrink_factor, soften
 from repcam.motion.steady import find_shake, measure_change, relight, warp
 from repcam.motion.trace import CELL, CELL_COLUMNS
-from repcam.sources.frame import Rect
+from repcam.rect import Rect
 
 WORKING_PIXELS = 160 * 120
 THRESHOLD = 8

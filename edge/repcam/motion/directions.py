@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from repcam.jit.kernels import frame_kernel
+from repcam.kernels import frame_kernel
 from repcam.motion.lanes import distance, i64, mean, pick, span, u8, u32
 from repcam.motion.trace import BRIGHTER, CELL, COLUMN, DARKER, DIRECTIONS, HEADINGS, ROW
 

@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import make_array, populate_array
 
-from repcam.jit.kernels import helper
+from repcam.kernels import helper
 
 u8: Any = np.uint8
 i16: Any = np.int16

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from repcam.jit.kernels import frame_kernel, inlined
+from repcam.kernels import frame_kernel, inlined
 from repcam.motion.lanes import distance, i64, span, u8, u16, u32
 from repcam.motion.shrink import shrink, shrink_factor, stretch
 from repcam.motion.trace import AREA, CENTROID_X, CENTROID_Y, MOMENT_COLUMNS, VARIANCE_X, VARIANCE_Y
-from repcam.sources.frame import Frame, Rect
+from repcam.rect import Rect
+from repcam.sources.frame import Frame
 
 PAPER_PIXELS = 320 * 240
 _BLANK = 4  # the row of `changed` that stays empty, after the four that take turns

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba import types
 
-from repcam.jit.kernels import for_any_plane, frame_kernel, helper
+from repcam.kernels import for_any_plane, frame_kernel, helper
 from repcam.motion.lanes import copy, mean, span, u8, u16, u32
 
 MAX_FACTOR = 256  # a column of this many bytes still fits 16 bits

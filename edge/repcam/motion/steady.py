@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from repcam.jit.kernels import frame_kernel, helper, inlined, kernel
+from repcam.kernels import frame_kernel, helper, inlined, kernel
 from repcam.motion.lanes import copy, distance, i16, i32, pick, span, u8, u16
 
 TILE = 16

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import types
 
-from repcam.jit.kernels import for_any_plane, frame_kernel
+from repcam.kernels import for_any_plane, frame_kernel
 from repcam.motion.lanes import f32, span
 from repcam.sources.frame import Frame
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from repcam.motion.strip import Strip
-from repcam.sources.frame import Rect
+from repcam.rect import Rect
 
 CELL = 4
 """The side of a cell, in pixels of the shrunken picture."""

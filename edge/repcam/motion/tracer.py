@@ -8,7 +8,8 @@ from repcam.motion.cells import CellMeter
 from repcam.motion.moments import MaskSetting, MomentMeter
 from repcam.motion.strip import Line, StripMeter
 from repcam.motion.trace import MOMENT_COLUMNS, Sample, Trace, collect
-from repcam.sources.frame import WHOLE_FRAME, Frame, Rect
+from repcam.rect import WHOLE_FRAME, Rect
+from repcam.sources.frame import Frame
 
 _FRAME_S = 1 / 31  # the pace at which frames are looked at; a faster camera's others are skipped
 _EARLY_S = 0.012  # how far a frame may be ahead of that pace

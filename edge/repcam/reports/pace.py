@@ -15,7 +15,7 @@ _LEAST_FOR_DRIFT = 5
 _TIME, _WEIGHT = (1 << 27) - 1, (1 << 16) - 1
 
 
-class Pace(NamedTuple):
+class CycleTimes(NamedTuple):
     """Seconds for each period; NaN where it has too few cycles."""
 
     low: np.ndarray
@@ -24,14 +24,14 @@ class Pace(NamedTuple):
     drift: np.ndarray
 
 
-def measure_pace(work: np.ndarray, period: np.ndarray, periods: int) -> Pace:
+def measure_pace(work: np.ndarray, period: np.ndarray, periods: int) -> CycleTimes:
     """`period` is that of each row of `work`."""
     if not work[:, TIMED].any():
-        return Pace(*np.full((4, periods), np.nan))
+        return CycleTimes(*np.full((4, periods), np.nan))
     cycles = np.bincount(period, work[:, TIMED], periods)
     quartiles, drift = _quartiles(work, period, cycles), _drift(work, period, cycles)
     low, median, high = np.where(cycles > 0, quartiles / 1000, np.nan)
-    return Pace(low, median, high, np.where(cycles >= _LEAST_FOR_DRIFT, drift / 1000, np.nan))
+    return CycleTimes(low, median, high, np.where(cycles >= _LEAST_FOR_DRIFT, drift / 1000, np.nan))
 
 
 def _quartiles(work: np.ndarray, period: np.ndarray, cycles: np.ndarray) -> np.ndarray:

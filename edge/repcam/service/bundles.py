@@ -4,9 +4,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from repcam.bundle.read import load_model
 from repcam.config.load import match_activities, match_zone_activities
 from repcam.config.schema import Activities, Config
+from repcam.loading import load_model
 from repcam.pipeline import activities
 from repcam.recognition.model import Model
 

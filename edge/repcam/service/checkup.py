@@ -33,7 +33,7 @@ class Finding(NamedTuple):
     exit_status: int = 0
 
 
-def check_all(arguments: Arguments) -> Iterator[Finding]:
+def check_all(arguments: Arguments, check_page: Callable[[WebConfig, Path | None], str]) -> Iterator[Finding]:
     try:
         config = load_config(arguments.config)
     except InputError as error:
@@ -55,7 +55,7 @@ def check_all(arguments: Arguments) -> Iterator[Finding]:
         if address:
             yield _try(key, partial(_port, key, address))
     if config.web:
-        yield _try("web", partial(_page, config.web, arguments.config))
+        yield _try("web", partial(check_page, config.web, arguments.config))
     if config.shifts:
         yield Finding("shifts", f"go by this clock: {datetime.now().astimezone():%a %H:%M %Z}")
 
@@ -155,7 +155,7 @@ def _boot_level(pin: PinConfig, boot_config: Path) -> str:
 
 
 def _port(key: str, address: Address) -> str:
-    if not _is_free(key, address):
+    if not is_free(key, address):
         return (
             f"port {address.port} is in use; if not by the running service, `systemctl status repcam` says so"
         )
@@ -163,7 +163,7 @@ def _port(key: str, address: Address) -> str:
     return f"{address.host}:{address.port} is free, and will answer {readers}"
 
 
-def _is_free(key: str, address: Address) -> bool:
+def is_free(key: str, address: Address) -> bool:
     """Raises unless it is, or the service may be what holds it."""
     try:
         Server(address, socketserver.BaseRequestHandler).server_close()
@@ -172,19 +172,6 @@ def _is_free(key: str, address: Address) -> bool:
             raise RepcamError(cannot_listen(key, address, error)) from None
         return False
     return True
-
-
-def _page(web: WebConfig, config_path: Path | None) -> str:
-    from repcam.web.access.listener import addresses
-    from repcam.web.access.password import Password
-    from repcam.web.access.tls import tls_adapter
-
-    folder = folders.service_state_folder(config_path) / folders.PAGE
-    _is_free("web", web)
-    if web.certificate_file:
-        tls_adapter(web, folder)
-    password = "behind its password" if Password(folder).hash else "once `repcam password` has made one"
-    return f"{' or '.join(addresses(web))}, {password}"
 
 
 def check_broker(config: MqttConfig, config_path: Path | None) -> str:

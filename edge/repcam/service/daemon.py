@@ -15,6 +15,7 @@ from repcam.events import Alarm, Cycle, Event
 from repcam.service import folders
 from repcam.service.capture import STUCK_S, Capture, Feed
 from repcam.service.health import CameraHealth
+from repcam.service.host import ViewerLoader
 from repcam.service.outputs import Outputs
 from repcam.service.setup import Arguments, Setup, load_setup
 from repcam.service.template_store import TemplateStore
@@ -43,7 +44,12 @@ class Daemon:
     """One lock guards the watch and the outputs. A hang in recognition therefore stops the main loop
     too, which turns the pins off and starves the watchdog. A hang in the camera holds no lock."""
 
-    def __init__(self, arguments: Arguments, requests: "queue.SimpleQueue[Request]") -> None:
+    def __init__(
+        self,
+        arguments: Arguments,
+        requests: "queue.SimpleQueue[Request]",
+        load_page: ViewerLoader | None = None,
+    ) -> None:
         self.camera_released = True
         self.arguments, self._requests = arguments, requests
         self._lock, self._reloads = threading.Lock(), queue.SimpleQueue[Future[None] | None]()
@@ -54,7 +60,7 @@ class Daemon:
         self._status = ""
         self._faults: list[str] = []
         self._health = CameraHealth(time.monotonic())
-        self._outputs = Outputs(self, live=self._live)
+        self._outputs = Outputs(self, load_page, live=self._live)
         self._watch = Watch(self._health, _wall_clock(self.setup), self._outputs.journal)
         # Replaying a file must neither use nor change what the camera has learnt.
         is_kept, state = self._live and arguments.config, folders.state_folder(arguments.config)

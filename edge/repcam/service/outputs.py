@@ -6,7 +6,6 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 
 from msgspec import json
 from msgspec.structs import replace
@@ -16,6 +15,7 @@ from repcam.events import Alarm, Event
 from repcam.journal.journal import Journal
 from repcam.journal.store import Store, has_journal
 from repcam.service import folders
+from repcam.service.host import Host, Viewer, ViewerLoader
 from repcam.service.setup import Setup
 from repcam.service.states import ZoneStates
 from repcam.service.watch import Watch
@@ -25,10 +25,6 @@ from repcam.sinks.sink import Sink
 from repcam.sinks.state import State
 from repcam.sinks.stdout import StdoutSink
 from repcam.system.device import identify
-from repcam.web.host import Host
-
-if TYPE_CHECKING:
-    from repcam.web.page import Page
 
 _REGISTERS = "modbus"  # the journal's note
 
@@ -36,8 +32,9 @@ log = logging.getLogger(__name__)
 
 
 class Outputs:
-    def __init__(self, daemon: Host, *, live: bool) -> None:
-        self.page: Page | None = None
+    def __init__(self, daemon: Host, load_page: ViewerLoader | None, *, live: bool) -> None:
+        self.page: Viewer | None = None
+        self._load_page = load_page
         self._daemon, config_path = daemon, daemon.arguments.config
         folder = folders.state_folder(config_path)
         self._config_path, self._device = config_path, identify(folder, live=live)
@@ -123,13 +120,12 @@ class Outputs:
             from repcam.sinks.modbus import ModbusSink
 
             wanted["modbus"] = ModbusSink
-        if config.web and self._device.live:  # a replay must leave the port to the service
-            from repcam.web.page import Page
-
-            wanted["page"] = lambda: self._keep_page(Page(self._daemon))
+        if config.web and self._load_page and self._device.live:  # a replay leaves the port to the service
+            make_page = self._load_page()
+            wanted["page"] = lambda: self._keep_page(make_page(self._daemon))
         return wanted
 
-    def _keep_page(self, page: "Page") -> Sink:
+    def _keep_page(self, page: Viewer) -> Sink:
         self.page = page
         return page
 

@@ -9,8 +9,9 @@ from repcam.config.schema import Config, ZoneConfig
 from repcam.cycles.template import Template
 from repcam.events import Cycle, Uncounted
 from repcam.pipeline import Pipeline
+from repcam.rect import Rect
 from repcam.service.zones import Zones
-from repcam.sources.frame import Frame, Rect
+from repcam.sources.frame import Frame
 from repcam.view.cover import Cover
 from repcam.view.lookout import Lookout
 from repcam.view.mount import Bearings

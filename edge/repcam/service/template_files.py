@@ -15,8 +15,8 @@ from repcam.config.schema import Config
 from repcam.cycles.lattice import CHANNELS, Lattice
 from repcam.cycles.memory import MOST_TEMPLATES, Kept, Memory
 from repcam.cycles.template import STATES, Template
+from repcam.rect import Rect
 from repcam.sources.address import Source
-from repcam.sources.frame import Rect
 
 FORMAT = 1
 _ARRAYS, _NUMBERS = ("steps", "focus", "seconds"), ("step_s", "frames", "period_s", "likeness")

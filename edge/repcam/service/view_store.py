@@ -13,9 +13,9 @@ import msgspec
 import numpy as np
 
 from repcam.config.schema import Config
+from repcam.rect import Rect
 from repcam.service.template_files import camera_digest
 from repcam.sources.address import Source
-from repcam.sources.frame import Rect
 from repcam.system.files import write_private
 from repcam.view.mount import Bearings
 from repcam.view.pose import Pose

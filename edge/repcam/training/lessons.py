@@ -11,7 +11,7 @@ from repcam.cycles.span import Span
 from repcam.errors import InputError
 from repcam.motion.trace import EVERYWHERE, Sample, Trace, collect
 from repcam.recognition.windows import WINDOW_CYCLES, WINDOW_S
-from repcam.sources.frame import WHOLE_FRAME
+from repcam.rect import WHOLE_FRAME
 
 _RESTS = 0.0, 0.5, 1.5, 4.0  # in cycles
 _LONGEST_REST_S = 15.0

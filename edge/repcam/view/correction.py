@@ -3,7 +3,7 @@
 import numpy as np
 from numba import types
 
-from repcam.jit.kernels import for_any_plane, frame_kernel
+from repcam.kernels import for_any_plane, frame_kernel
 from repcam.motion.lanes import copy, span
 from repcam.sources.frame import Frame
 from repcam.view.pose import UNMOVED, Pose

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from repcam.jit.kernels import frame_kernel
+from repcam.kernels import frame_kernel
 from repcam.motion.lanes import copy, span
-from repcam.sources.frame import Rect
+from repcam.rect import Rect
 from repcam.view.departure import Departure
 from repcam.view.lookout import Lookout
 from repcam.view.tiles import CENTRES, DOWNWARD, LENGTH, SIDEWAYS, likeness

@@ -6,7 +6,7 @@ much the same by day, under a lamp and in infrared.
 
 import numpy as np
 
-from repcam.jit.kernels import frame_kernel
+from repcam.kernels import frame_kernel
 from repcam.motion.lanes import copy, distance, f32, span, u8
 from repcam.motion.shrink import MAX_FACTOR, shrink, soften
 from repcam.sources.frame import Frame

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from repcam.sources.frame import Rect
+from repcam.rect import Rect
 from repcam.view.glance import Glance
 from repcam.view.pose import UNMOVED, Pose
 from repcam.view.registration import SHAPE, Registration

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from repcam.sources.frame import Rect
+from repcam.rect import Rect
 
 _POINTS = np.linspace(0.05, 0.95, 10)
 

@@ -6,7 +6,7 @@ tiles all over the picture and spoil hardly any, since a large thing that has be
 
 import numpy as np
 
-from repcam.jit.kernels import frame_kernel
+from repcam.kernels import frame_kernel
 from repcam.motion.lanes import dot, f32, span
 from repcam.view.glance import ACROSS, DOWN, LEVEL, Glance
 from repcam.view.pose import Pose

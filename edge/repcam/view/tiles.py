@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from repcam.jit.kernels import frame_kernel, helper
+from repcam.kernels import frame_kernel, helper
 from repcam.motion.lanes import copy, f32, i16, i32, span
 from repcam.view.glance import ACROSS, COLUMNS, DOWN, LEVEL, ROWS
 

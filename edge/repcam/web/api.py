@@ -13,12 +13,12 @@ from msgspec import Meta, Struct
 
 from repcam.reports.checks import key_of
 from repcam.service import folders
+from repcam.service.host import Host
 from repcam.service.template_store import ask_to_forget
 from repcam.service.view_store import ask_to_accept
 from repcam.web.bodies import read_body, read_json
 from repcam.web.checking import Checker, Taps
 from repcam.web.child import Child
-from repcam.web.host import Host
 from repcam.web.live import Live
 from repcam.web.picture import Picture
 from repcam.web.refusal import RefusalError
@@ -27,9 +27,9 @@ from repcam.web.settings.config_file import ConfigFile
 from repcam.web.teaching.teacher import Teacher
 from repcam.web.traces.episodes import Episode
 from repcam.web.traces.proposals import propose_zones
-from repcam.web.traces.recorder import Recorder
 from repcam.web.traces.replay import replay
 from repcam.web.traces.tape import unpack
+from repcam.web.traces.taper import Taper
 from repcam.web.traces.zone_recorder import ZoneRecorder
 
 UPLOAD_BYTES = 32 << 20
@@ -77,7 +77,7 @@ class Api:
         host: Host,
         live: Live,
         picture: Picture,
-        recorder: Recorder,
+        recorder: Taper,
         config: ConfigFile,
         teacher: Teacher,
     ) -> None:

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from repcam.config.schema import Activities, Config
 from repcam.events import Cycle, Start, Stop
 from repcam.service import folders
+from repcam.service.host import Host, Viewer
 from repcam.service.zones import Zone
-from repcam.sinks.sink import Sink, SinkStatus
+from repcam.sinks.sink import SinkStatus
 from repcam.sinks.state import State
 from repcam.sources.frame import Frame
 from repcam.system.log import ASKED_FOR
@@ -16,21 +17,20 @@ from repcam.web.access.listener import Listener
 from repcam.web.access.password import Password
 from repcam.web.api import Api
 from repcam.web.app import App
-from repcam.web.host import Host
 from repcam.web.live import Live
 from repcam.web.picture import Picture
 from repcam.web.settings.config_file import ConfigFile
 from repcam.web.teaching.shelf import Shelf
 from repcam.web.teaching.teacher import Teacher
-from repcam.web.traces.recorder import Recorder
+from repcam.web.traces.taper import Taper
 
 log = logging.getLogger(__name__)
 
 
-class Page(Sink):
+class Page(Viewer):
     def __init__(self, host: Host) -> None:
         self._folder = folders.state_folder(host.arguments.config) / folders.PAGE
-        self._live, self._picture, self._recorder = Live(), Picture(), Recorder(lambda: host.setup)
+        self._live, self._picture, self._recorder = Live(), Picture(), Taper(lambda: host.setup)
         config = ConfigFile(host.arguments, self._folder, host.reload)
         self._teacher = Teacher(host, self._recorder, Shelf(config))
         self._api = Api(host, self._live, self._picture, self._recorder, config, self._teacher)
@@ -48,7 +48,6 @@ class Page(Sink):
             self._listener = Listener(config.web, app, self._folder, self._listener)
 
     def see(self, frame: Frame, zones: Iterable[Zone]) -> None:
-        """After each frame, with the zones that were fed it."""
         self._recorder.see(zones)
         if self._picture.wanted:
             self._picture.take(frame, zones, {zone.name: zone.rect for zone in self._config.zones})

@@ -7,8 +7,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from repcam.rect import Rect
 from repcam.service.zones import Zone
-from repcam.sources.frame import Frame, Rect
+from repcam.sources.frame import Frame
 from repcam.web.refusal import RefusalError
 
 FPS, WIDEST = 10, 960

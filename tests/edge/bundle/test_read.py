@@ -11,6 +11,7 @@ import pytest
 from repcam.bundle import read as bundle
 from repcam.bundle.clips import read_clips
 from repcam.errors import InputError
+from repcam.loading import load_model
 from repcam.sources.file import read_video
 from tests.rig.training import events
 
@@ -21,7 +22,7 @@ NEWEST = KEPT / f"format-{bundle.FORMAT}.bundle"
 @pytest.mark.parametrize("version", range(1, bundle.FORMAT + 1))
 def test_every_format_opens_whole_and_gives_its_events(version):
     path = KEPT / f"format-{version}.bundle"
-    wanted, model = json.loads(path.with_suffix(".json").read_text()), bundle.load_model(path)
+    wanted, model = json.loads(path.with_suffix(".json").read_text()), load_model(path)
     stops = events(read_video(KEPT / "scene.mp4"), model)[1::2]
     assert [{"activity": stop.activity, "count": stop.count} for stop in stops] == wanted
     assert len(read_clips(path)[1]) == sum(activity.clips for activity in model.activities)
@@ -50,7 +51,7 @@ def with_arrays(**changes):
 
 def refusal(path):
     with pytest.raises(InputError) as caught:
-        bundle.load_model(path)
+        load_model(path)
     assert path.name in str(caught.value) and "\n" not in str(caught.value)
     return str(caught.value)
 
@@ -79,5 +80,5 @@ def test_a_cut_or_a_flipped_byte_is_refused_in_one_line(tmp_path, seed):
 def test_a_newer_oversized_or_unsound_bundle_is_refused_in_one_line(tmp_path, name, change, cause):
     path = changed(tmp_path / "a.bundle", name, change)
     with pytest.raises(InputError, match=cause):
-        bundle.load_model(path)
+        load_model(path)
     refusal(path)

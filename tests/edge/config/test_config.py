@@ -7,8 +7,8 @@ import pytest
 from repcam.config.load import load_config, match_activities
 from repcam.config.schema import CameraConfig, Config, MqttConfig, PinConfig, ShiftConfig, ZoneConfig
 from repcam.errors import InputError
+from repcam.rect import Rect
 from repcam.sinks.gpio.boot_levels import boot_lines
-from repcam.sources.frame import Rect
 
 CHECKOUT = Path(__file__).parents[3]
 

@@ -3,7 +3,8 @@ import pytest
 
 from repcam.motion.moments import MaskSetting, MomentMeter, mask_moments, moment_buffers
 from repcam.motion.trace import AREA
-from repcam.sources.frame import Frame, Rect
+from repcam.rect import Rect
+from repcam.sources.frame import Frame
 from tests.rig.made_up import padded, pair, shifts
 
 

@@ -6,7 +6,8 @@ import pytest
 from repcam.motion.moments import MaskSetting
 from repcam.motion.trace import BRIGHTER, collect
 from repcam.motion.tracer import Tracer, trace_frames
-from repcam.sources.frame import Frame, Rect
+from repcam.rect import Rect
+from repcam.sources.frame import Frame
 from tests.rig.made_up import padded, texture
 
 

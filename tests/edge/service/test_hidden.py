@@ -5,7 +5,7 @@ import math
 import pytest
 
 from benchmarks.scenes.mishaps import behind_a_pallet
-from repcam.sources.frame import Rect
+from repcam.rect import Rect
 from tests.rig.shop import BATCH, FPS, LONE, Shop
 
 COVERED = list(behind_a_pallet(LONE[: 2 * FPS], Rect(0.05, 0.25, 0.55, 0.75), 0.5, math.inf))

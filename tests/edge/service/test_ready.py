@@ -8,11 +8,11 @@ import numpy as np
 from numba.core.dispatcher import Dispatcher
 
 from benchmarks.scenes.mishaps import knocked
-from repcam.bundle.read import load_model
 from repcam.config.schema import ZoneConfig
 from repcam.jit.warm_up import warm_up
+from repcam.loading import load_model
 from repcam.pipeline import Pipeline
-from repcam.sources.frame import WHOLE_FRAME, Rect
+from repcam.rect import WHOLE_FRAME, Rect
 from repcam_tools.scenes import shapes
 from repcam_tools.scenes.belt import Belt
 from tests.rig.footage import sawing, timed, workshop_bundle

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from repcam.bundle.clips import Clip, read_clips
-from repcam.bundle.read import load_model
+from repcam.loading import load_model
 from repcam.motion.tracer import trace_frames
 from repcam.training.teach import SAME_WORK, bout_vector, teach
 from repcam_tools import scenes

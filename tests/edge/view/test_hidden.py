@@ -8,7 +8,7 @@ import pytest
 from benchmarks.scenes.mechanisms import STROKE, Slider, sliding
 from benchmarks.scenes.mishaps import behind_a_pallet
 from repcam.events import Stop
-from repcam.sources.frame import Rect
+from repcam.rect import Rect
 from repcam_tools import scenes
 from repcam_tools.scenes import Empty, Stand, WalkOut, Work
 from repcam_tools.scenes.belt import Belt

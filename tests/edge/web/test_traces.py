@@ -6,16 +6,17 @@ import pytest
 from repcam.bundle.clips import Clip
 from repcam.config.schema import Config, ZoneConfig
 from repcam.motion.tracer import trace_frames
+from repcam.rect import WHOLE_FRAME
 from repcam.service.bundles import Models
 from repcam.service.setup import Setup
 from repcam.service.zones import Zones
-from repcam.sources.frame import WHOLE_FRAME, Frame
+from repcam.sources.frame import Frame
 from repcam.training.teach import teach
 from repcam.web.traces import episodes as store
 from repcam.web.traces.proposals import propose_zones
-from repcam.web.traces.recorder import Recorder
 from repcam.web.traces.replay import replay
 from repcam.web.traces.tape import join, pack, unpack
+from repcam.web.traces.taper import Taper
 from repcam_tools import scenes
 from tests.rig import made_up
 from tests.rig.page import CAMERA, SEED, bench_scene
@@ -24,7 +25,7 @@ from tests.rig.page import CAMERA, SEED, bench_scene
 def recorded(frames, zone, model=None):
     """The episodes, oldest first."""
     setup = Setup(Config(zones=(zone,)), None, Models({zone.name: model} if model else {}))
-    zones, recorder = Zones(), Recorder(lambda: setup)
+    zones, recorder = Zones(), Taper(lambda: setup)
     zones.configure(setup.config, setup.models)
     for number, frame in enumerate(frames):
         for event in zones.feed(Frame(number / CAMERA.fps, frame.luma)):

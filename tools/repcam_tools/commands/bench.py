@@ -57,8 +57,8 @@ def bench(
     import cv2
     import numba
 
-    from repcam.bundle.read import load_model
     from repcam.jit.warm_up import warm_up
+    from repcam.loading import load_model
     from repcam_tools.speed import footage
     from repcam_tools.speed.filters import RADIUS, filter_shares
     from repcam_tools.speed.race import race

@@ -8,7 +8,8 @@ import numpy as np
 from repcam.bundle.clips import Clip
 from repcam.motion.trace import collect
 from repcam.motion.tracer import Tracer
-from repcam.sources.frame import Frame, Rect
+from repcam.rect import Rect
+from repcam.sources.frame import Frame
 from repcam_tools import scenes
 
 FPS = 15

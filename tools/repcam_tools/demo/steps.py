@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from repcam.bundle.read import load_model
 from repcam.errors import RepcamError
 from repcam.jit.warm_up import compile_kernels
+from repcam.loading import load_model
 from repcam.recognition.recipe import DEFAULT
 from repcam_tools import scenes
 from repcam_tools.demo import footage

@@ -12,7 +12,7 @@ from repcam_tools.scenes.activities import Grip, Manner, Tool
 from repcam_tools.scenes.camera import DEFAULT_CAMERA, Camera, Lens, Painter, Scene
 from repcam_tools.scenes.figure import HANGING, Figure, Pose, walking
 from repcam_tools.scenes.randomness import Wander, ease, stream
-from repcam_tools.scenes.rhythm import Bout, Rhythm
+from repcam_tools.scenes.rhythm import Bout, Tempo
 from repcam_tools.scenes.room import Room
 from repcam_tools.scenes.sprites import between, moved
 
@@ -91,12 +91,12 @@ class _Script:
         self.steps = tuple(steps)
         works = {index: step for index, step in enumerate(steps) if isinstance(step, Work)}
         self.manners = {work.activity: _manner(work.activity, seed) for work in works.values()}
-        self._rhythms: dict[int, tuple[Rhythm, float]] = {}
+        self._rhythms: dict[int, tuple[Tempo, float]] = {}
         rng = stream(seed, "rhythm")
         for index, work in works.items():
             usual_hz = self.manners[work.activity].cadence_hz
             cadence_hz = usual_hz if work.cadence_hz is None else work.cadence_hz
-            rhythm = Rhythm(rng, work.cycles, cadence_hz, work.drift, _JITTER)
+            rhythm = Tempo(rng, work.cycles, cadence_hz, work.drift, _JITTER)
             self._rhythms[index] = rhythm, min(1, math.sqrt(2 * usual_hz / cadence_hz))  # haste shortens it
         lengths_s = (
             self._rhythms[index][0].duration_s if isinstance(step, Work) else step.seconds

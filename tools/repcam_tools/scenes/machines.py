@@ -7,7 +7,7 @@ import numpy as np
 
 from repcam_tools.scenes.camera import DEFAULT_CAMERA, Camera, Lens, Painter, Scene
 from repcam_tools.scenes.randomness import ease, stream
-from repcam_tools.scenes.rhythm import Bout, Rhythm, out_and_back
+from repcam_tools.scenes.rhythm import Bout, Tempo, out_and_back
 from repcam_tools.scenes.room import Room
 from repcam_tools.scenes.sprites import SKINS, STEEL, Sprite
 
@@ -33,7 +33,7 @@ def machine(
     `amplitude` is its travel from end to end as a share of the frame's shorter side.
     It sets off toward `direction_deg`: 0 is right and 90 is down. `drift` is as in `Work`.
     """
-    rhythm = Rhythm(stream(seed, "rhythm"), cycles, cadence_hz, drift, jitter=0)
+    rhythm = Tempo(stream(seed, "rhythm"), cycles, cadence_hz, drift, jitter=0)
     angle, side = math.radians(direction_deg), min(camera.width, camera.height)
 
     def new_painter() -> Painter:

@@ -20,7 +20,7 @@ class Bout(NamedTuple):
         return self.cycles / (self.end_s - self.start_s)
 
 
-class Rhythm:
+class Tempo:
     """`cycles` cycles at a mean of exactly `cadence_hz`.
 
     The tempo rises by `drift` of its middle value over the bout, or falls if that is negative.

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from repcam.sources.frame import WHOLE_FRAME, Frame
+from repcam.rect import WHOLE_FRAME
+from repcam.sources.frame import Frame
 from repcam.view.cover import Cover
 from repcam.view.lookout import Lookout
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from repcam.cycles.line import parameters as tuned
 from repcam.cycles.line.odometer import Step, outside
-from repcam.jit.kernels import frame_kernel, helper
+from repcam.kernels import frame_kernel, helper
 from repcam.motion.lanes import f32, span
 from repcam.motion.strip import ALONG, ON_LINE
 

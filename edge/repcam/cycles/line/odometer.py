@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from repcam.cycles.line import parameters as tuned
-from repcam.jit.kernels import frame_kernel, helper
+from repcam.kernels import frame_kernel, helper
 from repcam.motion.lanes import f32, span
 from repcam.motion.strip import ACROSS, ALONG
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from repcam.cycles.line import parameters as tuned
-from repcam.jit.kernels import frame_kernel
+from repcam.kernels import frame_kernel
 from repcam.motion.strip import ALONG, ON_LINE
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from repcam.cycles.line import parameters as tuned
 from repcam.cycles.line.runs import Crossing
-from repcam.jit.kernels import frame_kernel
+from repcam.kernels import frame_kernel
 from repcam.motion.lanes import f32, span
 from repcam.motion.strip import ALONG, ON_LINE, Strip
 

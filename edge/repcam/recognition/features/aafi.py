@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from repcam.jit.kernels import kernel
+from repcam.kernels import kernel
 from repcam.recognition.recipe import Normalisation
 
 LOWEST_BAND_HZ, HIGHEST_BAND_HZ = 0.25, 6.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from repcam.jit.kernels import kernel
+from repcam.kernels import kernel
 from repcam.recognition.recipe import FilterName
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from repcam.jit.kernels import kernel
+from repcam.kernels import kernel
 
 LEAD_SAMPLES = 2
 

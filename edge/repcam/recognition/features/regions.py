@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from repcam.jit.kernels import kernel
+from repcam.kernels import kernel
 from repcam.motion.directions import flow
 from repcam.motion.lanes import i64, span
 from repcam.motion.trace import (

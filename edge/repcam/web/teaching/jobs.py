@@ -30,7 +30,7 @@ class Group(Struct, frozen=True, tag=True):
 Job = Train | Load | Group
 
 
-class Verdict(Struct, frozen=True):
+class Outcome(Struct, frozen=True):
     grade: str
     headline: str
     notes: list[str]

@@ -11,16 +11,16 @@ from msgspec.structs import replace
 
 from repcam.errors import InputError, RepcamError
 from repcam.recognition.model import IGNORE, Model, activity_name
+from repcam.service.host import Host
 from repcam.system.files import replacing
 from repcam.web.child import Child
-from repcam.web.host import Host
 from repcam.web.refusal import RefusalError
-from repcam.web.teaching.jobs import Group, Lesson, Load, Train, Verdict
+from repcam.web.teaching.jobs import Group, Lesson, Load, Outcome, Train
 from repcam.web.teaching.shelf import Shelf
 from repcam.web.teaching.take import record_take
 from repcam.web.traces.episodes import Episode
-from repcam.web.traces.recorder import Recorder
 from repcam.web.traces.tape import pack
+from repcam.web.traces.taper import Taper
 from repcam.web.traces.zone_recorder import ZoneRecorder
 
 _TAKES_OF_A_GROUP = 8
@@ -35,13 +35,13 @@ class Progress(msgspec.Struct, frozen=True):
     label: str = ""
     cycles: int = 0
     text: str = ""
-    verdict: Verdict | None = None
+    verdict: Outcome | None = None
     groups: list[list[str]] | None = None
     """Of episodes."""
 
 
 class Teacher:
-    def __init__(self, host: Host, recorder: Recorder, shelf: Shelf) -> None:
+    def __init__(self, host: Host, recorder: Taper, shelf: Shelf) -> None:
         self.progress = Progress()
         self._host, self._recorder, self._shelf = host, recorder, shelf
         self._child, self._busy = Child("repcam.web.teaching.worker"), threading.Lock()
@@ -131,7 +131,7 @@ class Teacher:
         self._tell(phase="training")
         old = self._shelf.bundle_of(zone)
         with self._shelf.new_bundle() as new:
-            verdict = self._child.run(Train(str(old) if old else None, str(new), lessons, forget), Verdict)
+            verdict = self._child.run(Train(str(old) if old else None, str(new), lessons, forget), Outcome)
             self._adopt(zone, old, new, [one.activity for one in lessons if one.activity != IGNORE], forget)
         self._tell(verdict=verdict)
 

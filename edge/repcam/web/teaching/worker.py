@@ -5,15 +5,15 @@ from itertools import count
 from pathlib import Path
 
 from repcam.bundle.clips import Clip, footage_digest, read_clips
-from repcam.bundle.read import load_model
 from repcam.errors import InputError
 from repcam.jit.warm_up import warm_up
+from repcam.loading import load_model
 from repcam.recognition.recipe import DEFAULT
 from repcam.training.grouping import group_bouts
 from repcam.training.rhythms import longest_rhythm
 from repcam.training.teach import bout_vector, teach
 from repcam.training.verdict.scores import ENOUGH_CLIPS
-from repcam.web.teaching.jobs import Group, Job, Load, Train, Verdict
+from repcam.web.teaching.jobs import Group, Job, Load, Outcome, Train
 from repcam.web.traces.tape import unpack
 
 MOST_TAKES = 120
@@ -25,7 +25,7 @@ _HEADLINES = {
 }
 
 
-def work(job: Job) -> Verdict | list[list[int]] | None:
+def work(job: Job) -> Outcome | list[list[int]] | None:
     if isinstance(job, Train):
         return _train(job)
     if isinstance(job, Group):
@@ -34,7 +34,7 @@ def work(job: Job) -> Verdict | list[list[int]] | None:
     return None
 
 
-def _train(job: Train) -> Verdict:
+def _train(job: Train) -> Outcome:
     recipe, old = read_clips(Path(job.old)) if job.old else (DEFAULT, [])
     if recipe.reads_moments and job.lessons:
         raise InputError("This bundle's recipe needs videos, so add to it with `repcam build --add`.")
@@ -50,7 +50,7 @@ def _train(job: Train) -> Verdict:
     tested = (take for take in findings.takes if take.grade != "unproven")
     notes = [f"This take: {take.text}" for take in tested if [take.name] == [one.name for one in new]]
     notes += [advice.text for advice in findings.advice if not advice.clips and advice.kind != "few_clips"]
-    return Verdict(findings.grade, _HEADLINES[findings.grade], notes)
+    return Outcome(findings.grade, _HEADLINES[findings.grade], notes)
 
 
 def _clips(job: Train, taken: set[str]) -> Iterator[Clip]:

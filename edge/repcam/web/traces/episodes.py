@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from repcam.motion.trace import Trace
-from repcam.sources.frame import Rect
+from repcam.rect import Rect
 from repcam.web.refusal import RefusalError
 from repcam.web.traces.replay import thumbnail
 from repcam.web.traces.tape import pack

@@ -10,7 +10,7 @@ import numpy as np
 
 from repcam.config.schema import MIN_SIDE
 from repcam.motion.trace import Trace
-from repcam.sources.frame import Rect
+from repcam.rect import Rect
 from repcam.training.rhythms import Rhythm, inside, longest_rhythm
 from repcam.web.traces.episodes import Episode
 from repcam.web.traces.replay import heat

@@ -18,7 +18,7 @@ from numba.core.runtime import rtsys
 from numba.core.types.misc import unliteral
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_SOURCES = ("jit/kernels.py", "motion/*.py", "view/*.py", "cycles/**/*.py", "recognition/features/*.py")
+_SOURCES = ("kernels.py", "motion/*.py", "view/*.py", "cycles/**/*.py", "recognition/features/*.py")
 # A cache is pickles, so the one that all users share lies with the code, and has the same owner.
 _INSTALLED = Path(sys.prefix, "share/repcam")
 
@@ -26,7 +26,7 @@ _INSTALLED = Path(sys.prefix, "share/repcam")
 def _cache_folder() -> Path:
     """Numba misses edits to a callee in another file, so the folder's name hashes every stage."""
     digest = hashlib.sha256(numba.__version__.encode())
-    package = Path(__file__).parents[1]
+    package = Path(__file__).parent
     for source in sorted(path for pattern in _SOURCES for path in package.glob(pattern)):
         digest.update(source.read_bytes())
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111

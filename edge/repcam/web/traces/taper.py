@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 _Waiting = tuple[Zone, tuple[int, int], float, float, bytes]
 
 
-class Recorder:
+class Taper:
     def __init__(self, setup: Callable[[], Setup]) -> None:
         self._setup = setup
         self.episodes = Episodes()

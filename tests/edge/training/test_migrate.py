@@ -4,10 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from repcam.bundle import migrate
 from repcam.bundle.clips import read_clips
-from repcam.bundle.read import load_model
+from repcam.loading import load_model
 from repcam.sources.file import read_video
+from repcam.training import migrate
 from repcam.training.teach import teach
 from tests.rig.training import events
 

@@ -12,7 +12,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from repcam.bundle.clips import each_clip, footage_digest, read_index
-from repcam.bundle.read import Manifest, checked_classifier
+from repcam.bundle.model import checked_classifier
+from repcam.bundle.read import Manifest
 from repcam.errors import InputError
 from repcam.motion.trace import collect
 from repcam.recognition.model import Model

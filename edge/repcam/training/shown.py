@@ -16,8 +16,8 @@ from repcam.pipeline import Pipeline
 from repcam.recognition.model import Model
 from repcam.recognition.recipe import Recipe
 from repcam.recognition.windows import WINDOW_CYCLES
+from repcam.rect import Rect
 from repcam.sources.file import VideoError, read_video
-from repcam.sources.frame import Rect
 from repcam.training.examples import mask_settings
 
 _OVERLAP = 0.1  # of a cycle, by which marks made by eye may overlap
