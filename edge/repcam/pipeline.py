@@ -41,6 +41,8 @@ def track_bouts(
     counter: CycleCounter
     if zone.line:
         counter = LineCounter(zone.line, names)
+        if asides:
+            asides.items_fill_line = counter.items_fill_line
     else:
         # A name vouches for ragged work, but nothing would for a rhythm that is reported as unknown.
         is_vouched = bool(model) and not zone.unknown

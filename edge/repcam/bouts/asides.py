@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from repcam.bouts.labels import Label
@@ -18,5 +19,7 @@ class Asides:
     """The cycles of work that is not to be reported. Its reader empties it."""
     rival_t: float = -math.inf
     """When a second mover last lost a cycle, as the first had the bout."""
+    items_fill_line: Callable[[], bool] = bool
+    """Whether a belt's items are often so large that they hide its rails."""
     covered: tuple[float, float] | None = None
     """The first and last time, since the last cycle, at which the machine could not be seen."""

@@ -60,14 +60,19 @@ class Grouper:
         if span.activity == UNREPORTED:
             self._owe(span.net < 0)
             return
-        # A bout that is still open has waited for this cycle, unless several are given out at once.
-        rest_s = span.began_t - self._last.ended_t if self._last and self._last.t == self._t else 0
+        if span.began_t < span.resumed_t <= span.ended_t:  # the standstill was no work
+            span = span._replace(began_t=span.resumed_t)
+        # A bout that is still open has waited for this cycle, unless it came late itself or stood meanwhile.
+        last = self._last
+        rest_s = (
+            span.began_t - last.ended_t
+            if last and (last.t == self._t or span.resumed_t > last.ended_t)
+            else 0
+        )
         if rest_s > max(self._pause_s, self._max_pause_s or span.pause_s):
             yield from self._stop("ended")
         elif self._first and (self._first.activity, self._first.mover) != (span.activity, span.mover):
             yield from self._stop("changed")
-        if not self._first and span.began_t < span.resumed_t < span.ended_t:  # the standstill was no work
-            span = span._replace(began_t=span.resumed_t)
         if span.net > 0 and self._owed:
             span, self._owed = span._replace(net=0), self._owed - 1
         self._first, self._pause_s = self._first or span, self._max_pause_s or span.pause_s

@@ -89,19 +89,22 @@ class _Sight:
 
     @property
     def hidden_t(self) -> float | None:
-        return self._screen.since_t if self._screen else self.cover.hidden_t
+        return self._screen.hidden_t if self._screen else self.cover.hidden_t
 
     def stays_hidden(self, t: float) -> bool:
-        since_t = self.cover.hidden_t
-        return bool(self._was_hidden or self._screen) or (since_t is not None and t - since_t > _NOTED_S)
+        since_t = self.hidden_t
+        return self._was_hidden or (since_t is not None and (bool(self._screen) or t - since_t > _NOTED_S))
 
     def look(self, t: float, lookout: Lookout, pipeline: Pipeline) -> None:
         if self._was_hidden:
             if pipeline.memory.kept:
                 self._locate(pipeline.memory.kept[-1].template, pipeline.view)
             self._was_hidden, self._screen = False, Screen(t, lookout.tiles[self.cover.tiles], self._place)
-        if not (self._screen and self._screen.is_there(lookout.tiles[self.cover.tiles])):
-            self._screen = None
+        if self._screen:
+            self._screen.look(t, lookout.tiles[self.cover.tiles])
+        if pipeline.asides.items_fill_line():  # nothing tells a cover from one of them
+            self.cover.hidden_t = None
+        elif not self._screen or self._screen.hidden_t is None:
             self.cover.look(t, lookout)
         if lookout.has_shifted:
             pipeline.skip()

@@ -18,7 +18,7 @@ from repcam.view.departure import Departure
 from repcam.view.lookout import Lookout
 from repcam.view.tiles import CENTRES, DOWNWARD, LENGTH, SIDEWAYS, likeness
 
-_LOOKS, _WAITING = 24, 24  # that each tile keeps, and that wait to be shown to be of work
+_LOOKS, _WAITING = 24, 96  # that each tile keeps, and that wait to be shown to be of work
 _LEAST_LOOKS = 6  # before any can be called strange
 _KNOWN, _NEW = 0.7, 0.85  # likenesses: above the first a look is known; below the second, worth keeping
 _COVERED, _CLEAR = 0.55, 0.35  # shares of the place, beyond what work itself makes strange
@@ -51,7 +51,7 @@ class Cover:
         self._place = np.zeros(len(self.tiles))
         self._waiting: list[_Look] = []
         self._covered_cycles, self._length_s = 0, 0.0  # in a row, and of the last one
-        self._at_work = deque([0.0], maxlen=_WAITING)  # how strange each look was, until it was kept
+        self._at_work = deque([0.0], maxlen=_LOOKS)  # how strange each look was, until it was kept
         self._lessons, self._share, self._usual = 0, 0.0, 0.0
         self._learnt_t = self._clear_t = self._strange_t = self.covered_t = -math.inf
         """`covered_t` is the last look at which it was covered, however briefly."""

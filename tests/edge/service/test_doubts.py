@@ -8,9 +8,12 @@ from benchmarks.scenes.mechanisms import STROKE, Slider, sliding, wheel
 from benchmarks.scenes.nuisances import someone_crossing
 from repcam.cycles.line.passers import Passers
 from repcam.cycles.line.runs import Crossing
+from repcam.cycles.memory import Memory
+from repcam.events import Cycle
+from repcam.pipeline import Pipeline
 from repcam.sources.frame import Frame
 from repcam_tools import scenes
-from repcam_tools.scenes import Stand, Work
+from repcam_tools.scenes import Stand, Work, shapes
 from repcam_tools.scenes.alterations import repaint
 from repcam_tools.scenes.belt import Belt
 from repcam_tools.scenes.randomness import add_grain
@@ -85,6 +88,28 @@ def test_a_jam_in_the_middle_of_a_cycle_is_a_stoppage(machine):
     assert (seen.line.cycles, seen.line.stops) == (10, 1) and seen.line.stopped_s == pytest.approx(
         40, abs=1.5
     )
+
+
+@pytest.mark.parametrize("kind", [{}, {"lanes": 3, "uneven": True}, {"gap": 0, "shape": shapes.can}])
+def test_a_jam_is_a_stoppage_wherever_the_belt_stops(kind):
+    belt, rng = Belt(items=14, camera=scenes.Camera(fps=15), **kind), np.random.default_rng(0)
+    frames = list(belt.scene())
+    for at in range(len(frames) // 2, len(frames) // 2 + 12, 2):
+        still = [frames[at]._replace(luma=add_grain(frames[at].luma, 1, rng)) for _ in range(15)] * 15
+        line = replay(
+            in_a_row(frames[:at] + still + frames[at:], 15), {"name": "a", "line": belt.line()}
+        ).line
+        assert line.stops == 1 and line.stopped_s == pytest.approx(15, abs=1.5), at
+
+
+def test_forward_stays_forward_through_a_restart_and_at_a_new_pace():
+    frames, memory, nets = list(wheel(2, 12, 3)), Memory(), []
+    for part in frames + frames[:-300:-1], list(wheel(1, 10, 3)):
+        pipeline = Pipeline(None, memory=memory)
+        events = [event for frame in in_a_row(part) for event in pipeline.feed(frame)]
+        events += pipeline.finish("shutdown")
+        nets.append([event.net for event in events if isinstance(event, Cycle)])
+    assert nets == [[1] * 12 + [-1] * 5, [1] * 10]
 
 
 def then_standing(scene, seconds):

@@ -31,10 +31,13 @@ def test_it_stays_hidden_through_restarts_until_the_pallet_goes(shop):
     for is_lifted in False, True:
         with shop.running() as running:
             shop.show(COVERED[-FPS:] * 3)
+            shop.show(list(behind_a_pallet(COVERED[-1:] * 2 * FPS, Rect(0, 0, 0.6, 1), 0, 9, 5, 40)))
+            assert is_hidden(running)
+            shop.show(COVERED[-FPS:] * 8)
             assert is_hidden(running)
             if is_lifted:
                 shop.idle = LONE[:1]
-                shop.show(LONE[: 2 * FPS])
+                shop.show(LONE[: 2 * FPS] * 4)
                 assert not is_hidden(running)
     with shop.running() as running:
         shop.show(LONE[: 2 * FPS])

@@ -53,6 +53,18 @@ def test_a_machine_that_was_seen_to_stand_gets_no_cycles_even_in_phase():
     assert (seen.line.cycles, seen.line.inferred_cycles, seen.line.stops) == (21, 0, 1)
 
 
+SLOW = (0, 0), (9, 40), (18, 0)
+
+
+@pytest.mark.parametrize(("missed", "stops"), [(1, 0), (3, 0), (4, 1)])
+def test_a_pallet_that_passes_a_standing_slow_machine_adds_no_cycle_and_no_running_time(missed, stops):
+    starts_s = [2 + 20 * (n + missed * (n >= 6)) for n in range(9)]
+    at_s = 121 + 10 * missed
+    frames = behind_a_pallet(sliding([Slider(SLOW, starts_s)], 10), FRONT, at_s, at_s + 2.5)
+    line = replay(frames, PRESS | {"ideal_cycle_s": 20}).line
+    assert (line.cycles, line.stops) == (9, stops) and line.running_s < 20 * (9 + (missed == 1))
+
+
 def test_a_stoppage_and_its_alarm_go_on_after_a_hidden_spell():
     seen = replay(behind_a_pallet(press(STEADY[:12], after_s=45), FRONT, 27, 35), PRESS)
     assert (seen.line.cycles, seen.line.stops, seen.alarms) == (12, 1, ["stopped"])
@@ -95,6 +107,12 @@ def test_a_belt_is_hidden_by_a_pallet_but_not_by_the_item_that_jams_on_it():
     assert (jammed.states, jammed.line.blind_s, jammed.alarms) == (["ok"], 0, ["stopped"])
     hidden = replay(behind_a_pallet(belt.scene(), Rect(0.3, 0.1, 0.7, 0.9), 7, 28), zone)
     assert hidden.line.blind_s > 19 and not hidden.alarms
+
+
+def test_items_that_fill_the_line_do_not_hide_their_belt():
+    belt = Belt(items=10, size=4, gap=0.25, unlike=True, stop_s=20, seed=11, camera=scenes.Camera(fps=15))
+    seen = replay(belt.scene(), {"name": "belt", "line": belt.line(0.15), "down_after_s": 10})
+    assert (seen.line.cycles, seen.alarms) == (10, ["stopped"]) and seen.line.blind_s < 4
 
 
 @pytest.mark.parametrize("seed", range(30, 34))

@@ -31,6 +31,9 @@ class LineCounter:
     def busy_until(self) -> float:
         return self._detector.busy_until
 
+    def items_fill_line(self) -> bool:
+        return self._passers.usual_reach >= 1
+
     def feed(self, sample: Sample) -> list[Span]:
         return self._spans(self._detector.feed(sample.strip) if sample.strip else ())
 

@@ -11,6 +11,7 @@ outline, and `rows` adds the items of a dense row, which show none.
 import math
 from collections.abc import Sequence
 
+from repcam.config.schema import LINE_PAUSE_S
 from repcam.cycles.line.background import Background
 from repcam.cycles.line.items import Items
 from repcam.cycles.line.odometer import Odometer
@@ -46,6 +47,8 @@ class _Scan:
     def __init__(self, strip: Strip) -> None:
         self._odometer, self._background = Odometer(strip.cells), Background(strip.cells)
         self.items, self._rows, self._step_t = Items(), Rows(), strip.t
+        self._travelled_t = strip.t
+        self._stood = math.inf, math.inf  # from when its last standstill was one, and until when
 
     def feed(self, strip: Strip) -> list[Crossing]:
         crossings, travel = self.items.expire(strip.t), 0.0
@@ -57,4 +60,10 @@ class _Scan:
             crossings += self.items.step(strip, step, [] if covered is None else stretches(covered))
         if missed := self._rows.step(strip, travel, self.items.lanes, len(crossings)):
             self.items.forget_pieces(missed[-1].ended_t)
-        return missed + crossings
+        if strip.t - self._travelled_t > LINE_PAUSE_S:
+            self._stood = self._travelled_t + LINE_PAUSE_S, strip.t
+        self._travelled_t = strip.t if travel else self._travelled_t
+        return [
+            one._replace(resumed_t=min(self._stood[1], one.ended_t)) if one.ended_t > self._stood[0] else one
+            for one in missed + crossings
+        ]

@@ -150,9 +150,7 @@ class Items:
                 run.edges, run.steps = run.edges + usual, run.steps + 1
                 run.neck = min(run.neck, width) if whole else math.inf
         if shift:
-            if t - run.moved_t > LINE_PAUSE_S:
-                run.resumed_t = t
-            elif run.path:
+            if run.path and t - run.moved_t <= LINE_PAUSE_S:
                 run.speeds.append(abs(shift) / (t - run.moved_t))
             run.moved_t = t
         run.hull = min(run.hull[0], place.first), max(run.hull[1], place.last)

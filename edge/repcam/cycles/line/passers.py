@@ -35,10 +35,14 @@ class Passers:
                     self._held.clear()
                     yield from self._items
 
-    def _is_an_item(self, crossing: Crossing) -> bool:
-        # One that passed together with someone has his reach.
+    @property
+    def usual_reach(self) -> float:
+        """Of the larger items, but for the few that passed together with someone and have his."""
         reaches = sorted(one.reach for one in self._items)
-        if not reaches or crossing.reach <= tuned.WIDER * reaches[-1 - len(reaches) // 4]:
+        return reaches[-1 - len(reaches) // 4] if reaches else 0.0
+
+    def _is_an_item(self, crossing: Crossing) -> bool:
+        if not self._items or crossing.reach <= tuned.WIDER * self.usual_reach:
             return True
         ratio = _velocity(crossing) / statistics.median_low(map(_velocity, self._items))
         return 1 / tuned.SAME_SPEED < ratio < tuned.SAME_SPEED

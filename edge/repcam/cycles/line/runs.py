@@ -23,7 +23,7 @@ class Crossing(NamedTuple):
     reach: float = 0.0
     """In lengths of the line: from the first place that it covered to the last, and what stirred beyond."""
     resumed_t: float = -math.inf
-    """When it moved on, if it stood on the line for longer than a bout waits."""
+    """When the belt last moved on, after standing for longer than a bout waits."""
 
 
 @dataclass(eq=False)
@@ -38,7 +38,6 @@ class Run:
     path: float = 0.0
     """Travel either way."""
     speeds: deque[float] = field(default_factory=lambda: deque(maxlen=64))
-    resumed_t: float = -math.inf
     hull: tuple[int, int] = ALONG, 0
     beyond: float = 0.0
     unbroken: float = 0.0
@@ -73,7 +72,6 @@ class Run:
         self.evidence, self.longest = self.evidence + earlier.evidence, max(self.longest, earlier.longest)
         self.hull = min(self.hull[0], earlier.hull[0]), max(self.hull[1], earlier.hull[1])
         self.speeds, self.beyond = self.speeds + earlier.speeds, max(self.beyond, earlier.beyond)
-        self.resumed_t = max(self.resumed_t, earlier.resumed_t)
 
     def tail(self) -> "Tail":
         shortest = max(tuned.PIECE * self.width, tuned.MIN_PIECE if self.covering else 0)
@@ -93,7 +91,7 @@ class Run:
             return None
         speed = statistics.median(self.speeds or [length / (self.ended_t - self.began_t + 1e-3)])
         side, reach = 1 if self.length > 0 else -1, (self.hull[1] + 1 - self.hull[0]) / ALONG + self.beyond
-        return Crossing(self.began_t, self.ended_t, side, speed, reach, self.resumed_t)
+        return Crossing(self.began_t, self.ended_t, side, speed, reach)
 
 
 @dataclass

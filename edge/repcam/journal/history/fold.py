@@ -144,16 +144,16 @@ class Folder:
         self._weigh(progress, progress.seen_until, usual, 1 if progress.has_worked else 2)
 
     def _weigh(self, progress: Progress, ended: int, usual: float, edges: int) -> None:
-        """A piece of a gap, next to a time unseen. What it lasts beyond a cycle speaks for a stoppage."""
+        """A piece of a gap, next to a time unseen. Each cut may have cost a cycle; the rest is standing."""
         settings, length, unsure = self._series[progress.series], ended - progress.gap_began, progress.unsure
         usual = usual or 1000 * settings.cycle_s
         if length <= 0:
             return
         unsure.append((progress.gap_began, ended, edges))
-        together = usual + sum(max(last - first - usual, 0) for first, last, _ in unsure)
+        together = usual + sum(max(last - first - cuts * usual, 0) for first, last, cuts in unsure)
         is_shown = any(
             ms > max(cuts * _EDGE_CYCLES * usual + _EDGE_MS, 1000 * settings.pause_s)
-            for ms, cuts in ((length, edges), (together, 2))
+            for ms, cuts in ((length, edges), (together * (len(unsure) > 1), 1))
         )
         if is_shown or (progress.stood_until and length > usual):
             for first, last, _ in unsure:
@@ -166,8 +166,10 @@ class Folder:
             self._end_gap(progress)
 
     def _end_gap(self, progress: Progress) -> None:
-        """A whole watch that was too short to tell is blind. A piece beside work belongs to that."""
-        if looks := [(first, last) for first, last, edges in progress.unsure if edges == 2]:
+        """What was too short to tell is blind, unless it can be the pieces of one cycle that was cut."""
+        unsure, cycle = progress.unsure, _PAUSE_CYCLES * np.median(progress.recent or [0]) + _PAUSE_MS
+        is_more = len(unsure) > 1 and sum(last - first for first, last, _ in unsure) > cycle
+        if looks := [(first, last) for first, last, edges in unsure if edges == 2 or is_more]:
             began, ended = np.array(looks).T
             self._add_spans(Table.BLIND, progress.series, began, ended)
             self._add_time(progress.series, began, ended, (-1, 0, 1))
