@@ -20,9 +20,10 @@ from repcam.service.bundles import Models
 from repcam.service.setup import Setup
 from repcam.service.zones import Zones
 from repcam.web.child import Child
-from repcam.web.teaching.jobs import Lesson, Train, Verdict
+from repcam.web.teaching.jobs import Bout, Outcome, Train
+from repcam.web.traces.episodes import Episodes
 from repcam.web.traces.tape import pack
-from repcam.web.traces.taper import Recorder
+from repcam.web.traces.taper import Taper
 from repcam_tools import scenes
 from tests.rig.page import Bench, Client, Device, bench_scene
 
@@ -32,7 +33,7 @@ ROUNDS, BOUTS, TAKES = 15, 4, 5
 
 
 def path():
-    """With no viewer, all that the page does for a frame is `Recorder.see`."""
+    """With no viewer, all that the page does for a frame is `Taper.see`."""
     frames, setup = (
         list(bench_scene("sawing", 20, CAMERA)),
         Setup(Config(zones=(WHOLE_PICTURE,)), None, Models()),
@@ -41,7 +42,12 @@ def path():
     without, with_page, beside = [], [], []
     for _ in range(ROUNDS):
         for times in (without, with_page):
-            zones, recorder, live_s, began_s = Zones(), Recorder(lambda: setup), 0.0, time.thread_time()
+            zones, recorder, live_s, began_s = (
+                Zones(),
+                Taper(lambda: setup, Episodes()),
+                0.0,
+                time.thread_time(),
+            )
             zones.configure(setup.config, setup.models)
             for first in range(0, len(frames), 30):
                 second_s = time.thread_time()
@@ -131,7 +137,7 @@ def teaching():
     """The child's whole life, imports included, with the kernels in the cache."""
     activities = "sawing", "hammering", "planing"
     lessons = [
-        Lesson(activity, pack(trace_frames(bench_scene(activity, 10 + take, CAMERA))))
+        Bout(activity, pack(trace_frames(bench_scene(activity, 10 + take, CAMERA))))
         for activity in activities
         for take in range(TAKES)
     ]
@@ -140,7 +146,7 @@ def teaching():
             before = resource.getrusage(resource.RUSAGE_CHILDREN)
             child, peak_kb = Child("repcam.web.teaching.worker"), [0]
             job = threading.Thread(
-                target=child.run, args=(Train(None, f"{folder}/new.bundle", lessons), Verdict)
+                target=child.run, args=(Train(None, f"{folder}/new.bundle", lessons), Outcome)
             )
             job.start()
             while job.is_alive():

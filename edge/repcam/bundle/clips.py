@@ -65,6 +65,17 @@ def each_clip(archive: zipfile.ZipFile, index: Index) -> Iterator[Clip]:
         yield Clip(entry.name, entry.activity, _trace(archive, number), entry.group, entry.cycles, entry.view)
 
 
+def read_takes(path: Path) -> list[Entry]:
+    """Of a bundle that has been loaded, and so is known to be whole."""
+    with zipfile.ZipFile(path) as archive:
+        return read_index(archive).clips
+
+
+def read_take(path: Path, number: int) -> Trace:
+    with zipfile.ZipFile(path) as archive:
+        return _trace(archive, number)
+
+
 def read_lessons(archive: zipfile.ZipFile, activities: Collection[str]) -> tuple[Lesson, ...]:
     """Raises ValueError unless they make sense."""
     shown = [(number, one) for number, one in enumerate(read_index(archive).clips) if one.cycles]

@@ -210,7 +210,7 @@ class PinConfig(_Section, frozen=True):
     pulse_s: Annotated[float, Meta(ge=0.005, le=2)] | None = None
 
     def __post_init__(self) -> None:
-        for key, modes in _MODES_OF_KEY.items():
+        for key, modes in MODES_OF_KEY.items():
             if getattr(self, key) and self.mode not in modes:
                 raise ValueError(f"`{key}` needs mode {' or '.join(modes)}, but mode is {self.mode}")
 
@@ -229,7 +229,7 @@ class PinConfig(_Section, frozen=True):
         return is_wanted and activity != UNKNOWN and self.watches(zone)
 
 
-_MODES_OF_KEY = {
+MODES_OF_KEY = {
     "activities": ("level", "pulse"),
     "zones": ("level", "pulse", "motion", "alarm"),
     "alarms": ("alarm",),

@@ -89,7 +89,7 @@ class _Reader:
             raise InputError(f"{self._name}: holds more than {_MAX_VALUES} values")
         if node.tag not in self._loader.yaml_constructors and node.tag != _TAG + "value":
             raise self._error(node, path, "starts with a YAML tag; put the value in quotes")
-        options = _options(kind)
+        options = options_of(kind)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, options, path)
         items = [option.item_type for option in options if isinstance(option, kinds.CollectionType)]
@@ -162,11 +162,11 @@ class _Reader:
         return InputError(f"{self._name} line {node.start_mark.line + 1}: {subject} {complaint}")
 
 
-def _options(kind: kinds.Type) -> list[kinds.Type]:
+def options_of(kind: kinds.Type) -> list[kinds.Type]:
     if isinstance(kind, kinds.Metadata):
-        return _options(kind.type)
+        return options_of(kind.type)
     if isinstance(kind, kinds.UnionType):
-        return [option for member in kind.types for option in _options(member)]
+        return [option for member in kind.types for option in options_of(member)]
     return [kind]
 
 
@@ -177,7 +177,7 @@ def _is_blank(node: yaml.Node) -> bool:
 def _may_be_bare(field: kinds.Field) -> bool:
     """A heading with nothing under it, such as `gpio:`, if that can only mean the same as no heading."""
     is_heading = any(
-        isinstance(option, kinds.CollectionType | kinds.StructType) for option in _options(field.type)
+        isinstance(option, kinds.CollectionType | kinds.StructType) for option in options_of(field.type)
     )
     return is_heading and (not field.default or isinstance(field.default, msgspec.Struct))
 

@@ -60,5 +60,4 @@ class Memory:
 
     def use(self, one: Kept) -> None:
         one.cycles += 1
-        self.kept.remove(one)
-        self.kept.append(one)
+        self.kept = [*(other for other in self.kept if other is not one), one]  # the page may be reading it

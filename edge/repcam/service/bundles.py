@@ -9,6 +9,7 @@ from repcam.config.schema import Activities, Config
 from repcam.loading import load_model
 from repcam.pipeline import activities
 from repcam.recognition.model import Model
+from repcam.recognition.recipe import DEFAULT
 
 
 class Models(dict[str, Model]):
@@ -22,10 +23,12 @@ class Models(dict[str, Model]):
         return {zone.name: activities(zone, self.get(zone.name)) for zone in config.zones}
 
     def warm_up(self, config: Config) -> None:
-        from repcam.jit.warm_up import warm_up
+        from repcam.jit.warm_up import compile_kernels, warm_up
 
         for model in list({model.digest: model for model in self.values()}.values()) or (None,):
             warm_up(model, places=bool(config.places), lines=any(zone.line for zone in config.zones))
+        if config.web:  # it tells kinds of work apart with no bundle
+            compile_kernels(DEFAULT)
 
 
 def load_models(config: Config, path: Path | None) -> tuple[Config, Models]:

@@ -5,10 +5,27 @@ joined, until none are nearer than two bouts of one activity usually are.
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
-from repcam.training.teach import SAME_WORK
+from repcam.motion.trace import EVERYWHERE, Box, Trace
+from repcam.recognition.features.describe import Describer
+from repcam.recognition.recipe import DEFAULT
+
+SAME_WORK = 0.9
+"""Two bouts of one activity before one camera usually have vectors closer than this."""
+_describer = cache(Describer)
+
+
+def bout_vector(trace: Trace, box: Box = EVERYWHERE) -> np.ndarray:
+    """`trace` is one bout, and distance is Euclidean."""
+    describe = _describer(DEFAULT)
+    return (describe(trace, box) / describe.scales() / np.sqrt(describe.size)).astype(np.float32)
+
+
+def vector_size() -> int:
+    return _describer(DEFAULT).size
 
 
 def group_bouts(vectors: Sequence[np.ndarray], same: float = SAME_WORK) -> list[list[int]]:
@@ -29,6 +46,15 @@ def group_bouts(vectors: Sequence[np.ndarray], same: float = SAME_WORK) -> list[
         sorted(group, key=lambda index: distances[index, group].sum())
         for group in sorted(groups.values(), key=len, reverse=True)
     ]
+
+
+def halves(vectors: Sequence[np.ndarray]) -> list[list[int]]:
+    """Parts two or more bouts where that leaves least spread, along the axis on which they differ most."""
+    points = np.array(vectors) - np.mean(vectors, axis=0)
+    along = np.linalg.eigh(points @ points.T)[1][:, -1]
+    order, left = along.argsort(), np.arange(1, len(points))
+    cut = 1 + int((along[order].cumsum()[:-1] ** 2 / (left * left[::-1])).argmax())
+    return sorted((sorted(part.tolist()) for part in np.split(order, [cut])), key=len, reverse=True)
 
 
 def spread(group: Sequence[int], most: int) -> list[int]:

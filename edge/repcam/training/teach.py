@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from repcam.bundle.clips import Clip
 from repcam.bundle.write import write_bundle
-from repcam.motion.trace import EVERYWHERE, Box, Trace
 from repcam.recognition.model import Model
 from repcam.recognition.recipe import DEFAULT, Recipe
-from repcam.training.examples import choices, make_example
+from repcam.training.examples import make_example
 from repcam.training.validate import BUILD_FOLDS
 from repcam.training.verdict.findings import Findings, find
 from repcam.training.verdict.trial import run_trial
@@ -33,13 +30,3 @@ def teach(clips: Sequence[Clip], recipe: Recipe = DEFAULT) -> Taught:
     examples = [make_example(clip, recipe) for clip in clips]
     trial = run_trial(examples, recipe, BUILD_FOLDS)
     return Taught(trial.model, find(trial), recipe, clips)
-
-
-SAME_WORK = 0.9
-"""Two bouts of one activity before one camera usually have vectors closer than this."""
-
-
-def bout_vector(trace: Trace, box: Box = EVERYWHERE) -> np.ndarray:
-    """For grouping bouts that have no name: `trace` is one bout, and distance is Euclidean."""
-    describe = choices(DEFAULT)[0]
-    return (describe(trace, box) / describe.scales() / np.sqrt(describe.size)).astype(np.float32)

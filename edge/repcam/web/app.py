@@ -1,7 +1,8 @@
-"""The WSGI application: every request passes the guards, and all under /api/ needs a session."""
+"""The WSGI application: every route passes the guards, and needs a session unless it says otherwise."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,9 @@ from msgspec import Struct
 from repcam.config.schema import WebConfig
 from repcam.errors import InputError, RepcamError
 from repcam.web.access.guards import HEADERS, check_request
-from repcam.web.access.password import Password
+from repcam.web.access.password import Password, Role
 from repcam.web.access.sessions import Sessions
-from repcam.web.api import Api
+from repcam.web.api import ANYONE, Part
 from repcam.web.bodies import answer, read_json
 from repcam.web.refusal import RefusalError
 
@@ -30,51 +31,54 @@ class _Login(Struct):
 
 
 class App:
-    def __init__(self, config: WebConfig, password: Password, folder: Path, api: Api) -> None:
+    def __init__(self, config: WebConfig, password: Password, folder: Path, parts: Sequence[Part]) -> None:
         self._config, self._password, self._sessions = config, password, Sessions(folder, password)
         # A browser gives a host's cookies to all its ports, and lets no plain one replace a secure one.
         self._cookie = f"{'__Host-' * config.has_tls}repcam-{config.port}"
-        self._files = {
-            "/" + path.relative_to(_STATIC).as_posix(): path
-            for path in _STATIC.rglob("*")
-            if path.suffix in _TYPES
-        }
-        self._files["/"] = _STATIC / "index.html"
-        self._routes = api.routes | {
-            ("POST", "/api/login"): self._log_in,
-            ("POST", "/api/logout"): self._log_out,
-        }
-        self._bottle = bottle.Bottle()
-        self._bottle.route("<:re:(?s:.*)>", "ANY", self._serve)
+        app = self._bottle = bottle.Bottle(autojson=False)
+        app.install(self._guarded)
+        app.default_error_handler = lambda error: answer(
+            {"error": "There is no such page."}, error.status_code
+        )
+        for file in (path for path in _STATIC.rglob("*") if path.suffix in _TYPES):
+            path = "/" + file.relative_to(_STATIC).as_posix().removesuffix("index.html")
+            app.get(path, callback=partial(_static, file), roles=None)
+        app.post("/api/login", callback=self._log_in, roles=None)
+        app.post("/api/logout", callback=self._log_out, roles=ANYONE)
+        app.get("/api/session", callback=lambda: {"role": self._sessions.role(self._token())}, roles=ANYONE)
+        app.post("/api/wall-password", callback=lambda: {"password": password.renew("wall")})
+        for part in parts:
+            part.route(app)
 
     def __call__(self, environ: dict[str, Any], start_response: Callable[..., Any]) -> Any:
         return self._bottle(environ, start_response)
 
-    def _serve(self) -> object:
-        response.headers.update(HEADERS)
-        try:
-            return self._route()
-        except RefusalError as refusal:
-            return answer({"error": str(refusal), "field": refusal.field}, refusal.status)
-        except (RepcamError, OSError) as error:
-            return answer({"error": str(error)}, 400 if isinstance(error, InputError) else 500)
-        except Exception:
-            log.exception("the page failed to answer")
-            return answer({"error": "That failed, and the device's log tells why."}, 500)
+    def _guarded(self, callback: Callable[[], object]) -> Callable[[], object]:
+        """A route is the owner's alone unless it gives other `roles`. With None it needs no login."""
 
-    def _route(self) -> object:
-        method, path = request.method.replace("HEAD", "GET"), request.path
+        def serve() -> object:
+            response.headers.update(HEADERS)
+            try:
+                self._admit(request.route.config.get("roles", ("owner",)))
+                result = callback()
+                return answer(result or {}) if result is None or isinstance(result, dict) else result
+            except RefusalError as refusal:
+                return answer({"error": str(refusal), "field": refusal.field}, refusal.status)
+            except (RepcamError, OSError) as error:
+                return answer({"error": str(error)}, 400 if isinstance(error, InputError) else 500)
+            except Exception:
+                log.exception("the page failed to answer")
+                return answer({"error": "That failed, and the device's log tells why."}, 500)
+
+        return serve
+
+    def _admit(self, roles: Sequence[Role] | None) -> None:
         headers = {name: request.headers.raw(name) for name in request.headers}
-        check_request(method, path, headers, self._config)
-        if method == "GET" and (file := self._files.get(path)):
-            response.content_type = f"{_TYPES[file.suffix]}; charset=utf-8"
-            return file.read_bytes()
-        if path.startswith("/api/") and path != "/api/login" and not self._sessions.is_open(self._token()):
+        check_request(request.method, request.path, headers, self._config)
+        if roles is not None and not (role := self._sessions.role(self._token())):
             raise RefusalError("Log in first.", 401)
-        if not (route := self._routes.get((method, path))):
-            raise RefusalError("There is no such page.", 404)
-        result = route()
-        return answer(result or {}) if result is None or isinstance(result, dict) else result
+        if roles is not None and role not in roles:
+            raise RefusalError("This login can only read the figures.", 403)
 
     def _token(self) -> str:
         """By hand, since the standard parser drops all cookies if another program has set an odd one."""
@@ -82,8 +86,8 @@ class App:
         return next((value for name, _, value in cookies if name == self._cookie), "")
 
     def _log_in(self) -> None:
-        self._password.check(read_json(_Login).password, request.environ["REMOTE_ADDR"])
-        self._set_cookie(self._sessions.begin(), _COOKIE_S)
+        role = self._password.check(read_json(_Login).password, request.environ["REMOTE_ADDR"])
+        self._set_cookie(self._sessions.begin(role), _COOKIE_S)
 
     def _log_out(self) -> None:
         self._sessions.end(self._token())
@@ -99,3 +103,8 @@ class App:
             samesite="strict",
             secure=self._config.has_tls,
         )
+
+
+def _static(file: Path) -> bytes:
+    response.content_type = f"{_TYPES[file.suffix]}; charset=utf-8"
+    return file.read_bytes()

@@ -1,7 +1,7 @@
 """The bodies of requests, read within limits, and of answers."""
 
 from collections.abc import Iterator
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 import msgspec
 from bottle import request, response
@@ -20,7 +20,7 @@ def read_body(limit: int) -> Iterator[bytes]:
     if request.content_length > limit:
         size = f"{limit >> 20} MB" if limit >> 20 else f"{limit >> 10} kB"
         raise RefusalError(f"That is too large; the limit is {size}.", 413)
-    return _chunks(request.content_length)
+    return _chunks(request.environ["wsgi.input"], request.content_length)
 
 
 def read_json(kind: type[T]) -> T:
@@ -35,9 +35,9 @@ def answer(value: object, status: int = 200) -> bytes:
     return msgspec.json.encode(value, enc_hook=float)
 
 
-def _chunks(length: int) -> Iterator[bytes]:
+def _chunks(body: BinaryIO, length: int) -> Iterator[bytes]:
     while length:
-        if not (chunk := request.environ["wsgi.input"].read(min(length, _CHUNK))):
+        if not (chunk := body.read(min(length, _CHUNK))):
             raise RefusalError("The upload broke off, so nothing has changed.")
         length -= len(chunk)
         yield chunk

@@ -15,8 +15,9 @@ class Job(Struct, frozen=True):
     config: str
     query: tuple[str | None, str | None, str | None]
     csv: bool
+    listing: formats.Listing | None = None
 
 
 def work(job: Job) -> bytes:
     report = read_report(Path(job.folder), load_config(Path(job.config)), parse_query(*job.query))
-    return b"".join(formats.csv_lines(report)) if job.csv else page.render(report).encode()
+    return b"".join(formats.csv_lines(report, job.listing)) if job.csv else page.render(report).encode()

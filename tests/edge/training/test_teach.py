@@ -7,7 +7,8 @@ import numpy as np
 from repcam.bundle.clips import Clip, read_clips
 from repcam.loading import load_model
 from repcam.motion.tracer import trace_frames
-from repcam.training.teach import SAME_WORK, bout_vector, teach
+from repcam.training.grouping import SAME_WORK, bout_vector
+from repcam.training.teach import teach
 from repcam_tools import scenes
 from tests.rig import training
 

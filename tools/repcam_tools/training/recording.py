@@ -14,9 +14,8 @@ from repcam.events import IDLE, UNKNOWN
 from repcam.recognition.model import IGNORE
 from repcam.recognition.recipe import Recipe
 from repcam.training.examples import Example, mask_settings
-from repcam.training.grouping import group_bouts, spread
+from repcam.training.grouping import bout_vector, group_bouts, spread
 from repcam.training.rhythms import MARGIN_S, Rhythm, find_rhythms
-from repcam.training.teach import bout_vector
 from repcam_tools.training.reading import remake_examples
 
 _MOST_CLIPS, _LONGEST_CLIP_S, _TIMES_SHOWN = 12, 60.0, 4

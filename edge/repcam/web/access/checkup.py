@@ -15,5 +15,5 @@ def check_page(web: WebConfig, config_path: Path | None) -> str:
     is_free("web", web)
     if web.certificate_file:
         tls_adapter(web, folder)
-    password = "behind its password" if Password(folder).hash else "once `repcam password` has made one"
+    password = "behind its password" if Password(folder).hash() else "once `repcam password` has made one"
     return f"{' or '.join(addresses(web))}, {password}"

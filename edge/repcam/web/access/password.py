@@ -1,4 +1,4 @@
-"""The device's password: made at random, kept as a hash, and tried only so often."""
+"""The device's two passwords: made at random, kept as hashes, and tried only so often."""
 
 import hashlib
 import hmac
@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 from repcam.system.files import write_private
 from repcam.web.refusal import RefusalError
@@ -17,32 +18,35 @@ _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another
 _GROUPS, _GROUP_LENGTH = 3, 4  # 59 bits
 _MOST_ADDRESSES = 256
 
+Role = Literal["owner", "wall"]
+"""The first may change everything, and the second only read the figures."""
+_FILES: dict[Role, str] = {"owner": "password", "wall": "wall-password"}
+
 
 class Password:
     def __init__(self, folder: Path, clock: Callable[[], float] = time.monotonic) -> None:
-        self._path, self._clock = folder / "password", clock
+        self._folder, self._clock = folder, clock
         self._lock = threading.Lock()
         self._clear_at: dict[str, float] = {}
 
-    @property
-    def hash(self) -> str:
+    def hash(self, role: Role = "owner") -> str:
         """Empty if none was made. Read each time, since `repcam password` may replace it."""
         try:
-            return self._path.read_text("ascii", "replace").strip()
+            return (self._folder / _FILES[role]).read_text("ascii", "replace").strip()
         except FileNotFoundError:
             return ""
 
-    def renew(self) -> str:
+    def renew(self, role: Role = "owner") -> str:
         password = "-".join(
             "".join(secrets.choice(_LETTERS) for _ in range(_GROUP_LENGTH)) for _ in range(_GROUPS)
         )
-        write_private(self._path, _hashed(password, secrets.token_hex(16)).encode())
+        write_private(self._folder / _FILES[role], _hashed(password, secrets.token_hex(16)).encode())
         return password
 
-    def check(self, attempt: str, address: str) -> None:
+    def check(self, attempt: str, address: str) -> Role:
         """One at a time, so that tries in parallel pass neither the limit nor the memory of one hash."""
         with self._lock:
-            if not (stored := self.hash):
+            if not self.hash():
                 raise RefusalError("This device has no password yet. Run `sudo repcam password` on it.", 401)
             now = self._clock()
             self._clear_at = {known: at for known, at in self._clear_at.items() if at > now}
@@ -51,9 +55,12 @@ class Password:
             clear_at = self._clear_at.get(address, now)
             if (wait_s := clear_at - now - (TRIES - 1) * NEXT_TRY_S) > 0:
                 raise RefusalError(f"Too many wrong tries. Wait {wait_s + 0.5:.0f} seconds.", 429)
-            if not hmac.compare_digest(_hashed(attempt, stored.partition(":")[0]).encode(), stored.encode()):
-                self._clear_at[address] = clear_at + NEXT_TRY_S
-                raise RefusalError("That is not this device's password.", 401)
+            for role in _FILES:
+                stored = self.hash(role)
+                if hmac.compare_digest(_hashed(attempt, stored.partition(":")[0]).encode(), stored.encode()):
+                    return role
+            self._clear_at[address] = clear_at + NEXT_TRY_S
+            raise RefusalError("That is not this device's password.", 401)
 
 
 def _hashed(password: str, salt: str) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 import secrets
 import threading
 import time
@@ -11,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from repcam.system.files import write_private
-from repcam.web.access.password import Password
+from repcam.web.access.password import Password, Role
 
 IDLE_DAYS, MOST = 30, 32
 _DAY_S = 86400
@@ -30,29 +31,33 @@ class Sessions:
         except (OSError, msgspec.DecodeError):
             self._used_at = {}
 
-    def begin(self) -> str:
+    def begin(self, role: Role = "owner") -> str:
         token = secrets.token_urlsafe(32)
         with self._lock:
-            self._touch(self._digest(token))
+            self._touch(self._digests(token)[role])
         return token
 
-    def is_open(self, token: str) -> bool:
-        digest = self._digest(token)
+    def role(self, token: str) -> Role | None:
+        """None unless it is open."""
         with self._lock:
-            if digest not in self._used_at:
-                return False
-            idle_days = (self._clock() - self._used_at[digest]) / _DAY_S
-            if 1 < idle_days <= IDLE_DAYS:
-                self._touch(digest)
-            return idle_days <= IDLE_DAYS
+            for role, digest in self._digests(token).items():
+                idle_days = (self._clock() - self._used_at.get(digest, -math.inf)) / _DAY_S
+                if idle_days <= IDLE_DAYS:
+                    if idle_days > 1:
+                        self._touch(digest)
+                    return role
+        return None
 
     def end(self, token: str) -> None:
         with self._lock:
-            self._used_at.pop(self._digest(token), None)
+            for digest in self._digests(token).values():
+                self._used_at.pop(digest, None)
             self._save()
 
-    def _digest(self, token: str) -> str:
-        return hashlib.sha256(f"{self._password.hash} {token}".encode()).hexdigest()
+    def _digests(self, token: str) -> dict[Role, str]:
+        owner = self._password.hash()
+        keys: dict[Role, str] = {"owner": f"{owner} ", "wall": f"wall {self._password.hash('wall')} {owner} "}
+        return {role: hashlib.sha256((key + token).encode()).hexdigest() for role, key in keys.items()}
 
     def _touch(self, digest: str) -> None:
         others = [item for item in self._used_at.items() if item[0] != digest]

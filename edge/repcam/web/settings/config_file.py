@@ -5,6 +5,7 @@ If the daemon refuses it, the old file returns. A new bundle is always a new fil
 pointed at, so that one rename commits both, and a power cut leaves the old pair or the new.
 """
 
+import hashlib
 import logging
 import os
 import threading
@@ -21,8 +22,9 @@ from repcam.service.checkup import check_changes
 from repcam.service.setup import Arguments, load_setup
 from repcam.system.files import replacing, write_private
 from repcam.web.refusal import RefusalError
-from repcam.web.settings.config_text import Settings, in_a_form, read_settings, with_settings
+from repcam.web.settings.config_text import Settings, read_settings, with_settings
 from repcam.web.settings.forms import renames, without_claims_on
+from repcam.web.settings.wording import in_a_form
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +34,10 @@ class Change(msgspec.Struct, frozen=True):
     undone: bool
     before: bytes
     after: bytes
+
+    @property
+    def id(self) -> str:
+        return hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:16]
 
 
 class ConfigFile:
@@ -67,11 +73,14 @@ class ConfigFile:
                 return change
         return None
 
-    def undo(self) -> None:
-        """Done twice, it makes the change again."""
+    def undo(self, wanted: str) -> None:
+        """Only if the last change has this id. Done twice, it makes the change again."""
         with self._lock:
             if not (last := self.last_change()):
                 raise RefusalError("There is nothing to undo, or the config has been edited since.", 409)
+            if last.id != wanted:
+                newer = f"{'Undone' if last.undone else 'Done'} since: {last.label}"
+                raise RefusalError(f"That is no longer the last change, so nothing was done. {newer}.", 409)
             self._commit(Change(last.label, not last.undone, last.after, self._way_back(last)))
 
     def _way_back(self, change: Change) -> bytes:
@@ -94,7 +103,9 @@ class ConfigFile:
             self._reload()
         except Exception as error:
             self._swap(change.after, change.before)
-            raise in_a_form(error, str(self._arguments.config)) from None
+            raise in_a_form(
+                error, str(self._arguments.config), read_settings(change.after, self._name)
+            ) from None
         try:
             write_private(self._record, msgspec.json.encode(change))
         except OSError as error:
@@ -105,7 +116,7 @@ class ConfigFile:
             config = load_setup(replace(self._arguments, config=self.path), data).config
             check_changes(load_config(self.path), config, self.path)
         except RepcamError as error:
-            raise in_a_form(error, str(self.path)) from None
+            raise in_a_form(error, str(self.path), read_settings(data, self._name)) from None
 
     def _swap(self, old: bytes, new: bytes) -> None:
         with replacing(self.path) as draft:

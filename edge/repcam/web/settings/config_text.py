@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import re
 from typing import Any
 
 import msgspec
@@ -12,6 +11,7 @@ from repcam.config.schema import Config
 from repcam.config.yaml_file import load_yaml
 from repcam.errors import InputError
 from repcam.web.refusal import RefusalError
+from repcam.web.settings.wording import in_a_form
 from repcam.web.settings.yaml_edit import edit_yaml
 
 Settings = dict[str, Any]
@@ -22,12 +22,17 @@ def read_settings(data: bytes, name: str) -> Settings:
     return _plain(load_yaml(data, Config, name))
 
 
+def checked(settings: Settings) -> Settings:
+    """As they would be read from a file. Raises for a wrong key or value."""
+    try:
+        return read_settings(json.dumps(settings).encode(), "")
+    except InputError as error:
+        raise in_a_form(error, "", settings) from None
+
+
 def with_settings(data: bytes, settings: Settings, name: str) -> bytes:
     """The file as it must be to hold `settings`."""
-    try:
-        wanted = read_settings(json.dumps(settings).encode(), "")
-    except InputError as error:
-        raise in_a_form(error, "") from None
+    wanted = checked(settings)
     marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
     encoding, old = marks.get(data[:2], "utf-8"), read_settings(data, name)
     try:
@@ -37,13 +42,6 @@ def with_settings(data: bytes, settings: Settings, name: str) -> bytes:
     except (yaml.YAMLError, ValueError):
         pass
     raise RefusalError(f"{name} has anchors or a layout that the page cannot change here; edit it by hand")
-
-
-def in_a_form(error: Exception, name: str) -> RefusalError:
-    """A mistake as `check` words it, without the file and line, which a form does not have."""
-    text = re.sub(rf"\A{re.escape(name)}( line \d+)?: ", "", str(error))
-    field = re.match(r"\w+(\[\d+\]|\.\w+)+|mqtt\b", text)
-    return RefusalError(text, field=field[0] if field else None)
 
 
 def _plain(value: Any) -> Any:

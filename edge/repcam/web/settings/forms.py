@@ -3,10 +3,11 @@
 from typing import Any
 
 from repcam.web.refusal import RefusalError
-from repcam.web.settings.config_text import Settings
+from repcam.web.settings.config_text import Settings, checked
+from repcam.web.settings.turning import turned
 
 _EDGES = ("left", "top", "right", "bottom")
-_KEYS = {
+KEYS = {
     "camera": ("rotate", "mains_hz"),
     "zones": (
         *("name", *_EDGES, "line", "cycle_s", "min_cycles", "max_pause_s", "activities", "unknown"),
@@ -26,7 +27,7 @@ _WHO_GETS_THE_PASSWORD = ("host", "port", "tls")
 
 def shown(settings: Settings) -> Settings:
     forms: Settings = {}
-    for section, keys in _KEYS.items():
+    for section, keys in KEYS.items():
         if section not in _SINGLE:
             forms[section] = [_only(item, keys) for item in settings.get(section, ())]
         else:
@@ -38,13 +39,13 @@ def submitted(settings: Settings, was: Settings, now: Settings) -> Settings:
     """`was` has the sections as the form was filled from them, so that an edit made since is not lost."""
     current, changed = shown(settings), dict(settings)
     for section, form in now.items():
-        if section not in _KEYS:
+        if section not in KEYS:
             raise RefusalError(f"The page cannot change `{section}`.")
         if section not in was or was[section] != current[section]:
             raise RefusalError(
-                f"`{section}` was changed elsewhere after this form was opened, so nothing was saved.", 409
+                "This was changed elsewhere after the form was opened, so nothing was saved.", 409
             )
-        if not form:
+        if not form and (section, form) != ("mqtt", {}):
             form = _one("camera", {}, settings) if section == "camera" else None
         elif section in _SINGLE:
             form = _one(section, form, settings)
@@ -62,7 +63,31 @@ def submitted(settings: Settings, was: Settings, now: Settings) -> Settings:
         else pin
         for pin in changed.get("gpio") or ()
     ]
-    return {key: value for key, value in (changed | {"gpio": pins or None}).items() if value is not None}
+    changed = checked(
+        {key: value for key, value in (changed | {"gpio": pins or None}).items() if value is not None}
+    )
+    _refuse_dead_lamps(settings, changed)
+    # The shapes were drawn on the picture as it was.
+    before, after = (one.get("camera", {}).get("rotate", 0) for one in (settings, changed))
+    return turned(changed, after - before)
+
+
+def _refuse_dead_lamps(before: Settings, after: Settings) -> None:
+    """A file may have an alarm pin that can only show `slow`, but whoever adds one here expects a stop."""
+    for place, pin in enumerate(after.get("gpio", ())):
+        is_as_before = pin in before.get("gpio", ()) and _misses_stops(pin, before)
+        if _misses_stops(pin, after) and not is_as_before:
+            raise RefusalError(
+                f"Pin {pin['pin']} would stay off when a machine stops, as none of its zones has a "
+                "`down_after_s`. Fill that in under Outputs, or tick only “slow”.",
+                field=f"gpio[{place}].alarms",
+            )
+
+
+def _misses_stops(pin: Settings, settings: Settings) -> bool:
+    zones = (zone for zone in settings.get("zones", ()) if zone["name"] in pin.get("zones", [zone["name"]]))
+    is_waiting = pin.get("mode") == "alarm" and "stopped" in pin.get("alarms", ["stopped"])
+    return is_waiting and not any("down_after_s" in zone for zone in zones)
 
 
 def renames(before: Settings, after: Settings) -> dict[str, str]:
@@ -98,12 +123,13 @@ def _zones(forms: list[Any], saved: list[Settings]) -> list[Settings]:
     forms = [_allowed("zones", form, "was") for form in forms]
     names = [zone.get("name") for zone in (*saved, *forms)]
     given_up = [form["was"] for form in forms if "was" in form and form["was"] != form.get("name")]
-    for form in forms:
+    for place, form in enumerate(forms):
         name = form.get("name")
         if name in given_up or (form.get("was") != name and any(old["name"] == name for old in saved)):
             # Totals and pins go by the name, and would pass to the wrong machine.
             raise RefusalError(
-                f"{name!r} is the saved name of another zone; rename or remove that, and save, first."
+                f"{name!r} is the saved name of another zone; rename or remove that, and save, first.",
+                field=f"zones[{place}].name",
             )
     saved = without_claims_on(names, saved)
     return [_zone(form, saved) for form in forms]
@@ -123,7 +149,7 @@ def _zone(zone: Settings, zones: list[Settings]) -> Settings:
 def _allowed(section: str, form: Any, *more: str) -> Settings:
     if not isinstance(form, dict):
         raise RefusalError(f"`{section}` must hold keys and values.")
-    if others := form.keys() - {*_KEYS[section], *more}:
+    if others := form.keys() - {*KEYS[section], *more}:
         raise RefusalError(f"The page cannot change `{section}.{min(others)}`.")
     return {key: value for key, value in form.items() if value not in (None, "", [])}
 
@@ -133,4 +159,4 @@ def _only(item: Settings, keys: tuple[str, ...]) -> Settings:
 
 
 def _hidden(section: str, item: Settings) -> Settings:
-    return {key: value for key, value in item.items() if key not in _KEYS[section]}
+    return {key: value for key, value in item.items() if key not in KEYS[section]}

@@ -5,6 +5,9 @@ const STATE_EVERY_MS = 200;
 
 export const events = new EventTarget();
 export let state = null;
+// What this login may do, and for the owner the config's defaults, choices and limits.
+export let isOwner = false;
+export let schema = null;
 
 export async function request(path, options = {}) {
   let response;
@@ -53,6 +56,12 @@ export async function refreshState() {
     throw error;
   }
   events.dispatchEvent(new Event("state"));
+}
+
+export async function openSession() {
+  isOwner = (await (await promptly("session")).json()).role === "owner";
+  schema = isOwner ? await get("schema") : null;
+  await refreshState();
 }
 
 export const followState = (signal) => repeat(signal, STATE_EVERY_MS, refreshState);

@@ -1,6 +1,9 @@
 // Builds elements. Strings only ever become text nodes, so a name can never be markup.
 
+import { events } from "./device.js";
+
 const SVG = new Set(["svg", "path", "line"]);
+const RETRY_MS = 500;
 
 // h("button.primary", {onclick}, "Save")
 export function h(selector, properties = {}, ...children) {
@@ -50,6 +53,7 @@ const ICONS = {
   download: "M12 4v11M7 11l5 5 5-5M5 20h14",
   upload: "M12 16V5M7 9l5-5 5 5M5 20h14",
   wall: "M3 5h18v12H3zM9 21h6",
+  edit: "M4 20l1-4L16 5l3 3L8 19z",
   undo: "M9 5L4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3",
   leave: "M10 4H5v16h5M15 8l4 4-4 4M19 12H9",
 };
@@ -66,8 +70,13 @@ export const empty = (title, text, ...more) => h("div.empty", {}, h("h2", {}, ti
 
 export const busy = (text) => h("p.busy", { role: "status" }, h("span.spinner"), text);
 
-export const failure = (error, retry) =>
-  h("div.note.bad", { role: "alert" }, h("p", {}, error.message), retry && h("button", { onclick: retry }, "Try again"));
+// What failed for want of an answer is tried again by itself, as soon as the device answers.
+export function failure(error, retry) {
+  const node = h("div.note.bad", { role: "alert" }, h("p", {}, error.message), retry && h("button", { onclick: retry }, "Try again"));
+  const again = () => setTimeout(() => node.isConnected && retry(), RETRY_MS);
+  if (retry && !error.status) events.addEventListener("state", again, { once: true });
+  return node;
+}
 
 // One of several, as a row of buttons. `options` maps each value to its label.
 export function segments(label, options, value, onchoose) {
@@ -101,6 +110,15 @@ export const acting = (work) => async (event) => {
     button.ariaBusy = false;
   }
 };
+
+// Resolves to the value of the option that is pressed, or to undefined. Each is [value, text].
+export function choose(title, text, options) {
+  return new Promise((resolve) => {
+    const buttons = options.map(([value, label]) => h("button", { onclick: () => (resolve(value), node.close()) }, label));
+    const node = dialog(title, h("p", {}, text), h("div.stack.choices", {}, buttons));
+    node.addEventListener("close", () => resolve());
+  });
+}
 
 export function dialog(title, ...children) {
   const close = iconButton("close", "Close", () => node.close());

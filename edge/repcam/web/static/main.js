@@ -1,7 +1,8 @@
 // The frame round the screens: logging in, the tabs, health, and a lost connection.
 
-import { events, followState, onState, post, refreshState } from "./device.js";
-import { acting, fill, h, icon, iconButton, onChange } from "./dom.js";
+import { events, followState, isOwner, onState, openSession, post } from "./device.js";
+import { acting, failure, fill, h, icon, iconButton, onChange } from "./dom.js";
+import { mayDrop } from "./parts/form.js";
 import { live } from "./screens/live.js";
 import { login } from "./screens/login.js";
 import { outputs } from "./screens/outputs.js";
@@ -12,25 +13,38 @@ import { zones } from "./screens/zones.js";
 import { healthWords } from "./words.js";
 
 const TABS = { live, zones, teach, review, reports, outputs };
-const SCREENS = new Map(Object.entries({ ...TABS, wall }));
+const RETRY_MS = 2000;
 const titled = (name) => name[0].toUpperCase() + name.slice(1);
 
-let session = null;
+let [session, screen] = [null, null];
+
+// A page that is opened while the device is away waits for it.
+async function enter() {
+  try {
+    await openSession();
+    showDevice();
+  } catch (error) {
+    if (error.status === 401) return showLogin();
+    fill(document.body, h("main.login", {}, failure({ message: `${error.message} Trying again…` })));
+    setTimeout(enter, RETRY_MS);
+  }
+}
 
 function showLogin() {
   session?.abort();
   session = null;
   document.title = "repcam";
   document.body.className = "";
-  fill(document.body, login(async () => (await refreshState(), showDevice())));
+  fill(document.body, login(enter));
   document.querySelector("[type=password]").focus();
 }
 
 function showDevice() {
   const { signal } = (session = new AbortController());
-  const links = Object.keys(TABS).map((name) => h("a", { href: `#${name}` }, icon(name), titled(name)));
+  const tabs = isOwner ? TABS : { reports };
+  const links = Object.keys(tabs).map((name) => h("a", { href: `#${name}` }, icon(name), titled(name)));
   const [host, status, notes, main] = [h("span.host"), h("span.pill"), h("div.notes", { role: "status" }), h("main", { tabindex: -1 })];
-  const logOut = iconButton("leave", "Log out", acting(async () => (await post("logout"), showLogin())));
+  const logOut = iconButton("leave", "Log out", acting(async () => mayDrop(screen) && (await post("logout"), showLogin())));
   const brand = h("span.brand", {}, h("img", { src: "icon.svg", alt: "" }), "repcam");
   fill(document.body, h("header.top", {}, brand, host, h("nav", { "aria-label": "Screens" }, links), status, logOut), notes, main, h("div.toasts", { role: "status" }));
 
@@ -49,21 +63,23 @@ function showDevice() {
     showHealth(["bad", "No connection", ["The device does not answer, so these figures are old. Trying again…"]]);
   };
   events.addEventListener("lost", showLoss, { signal });
-  route(signal, main, links);
+  // What sticks to the top of the window goes below the notes.
+  new ResizeObserver(() => document.documentElement.style.setProperty("--notes", `${notes.offsetHeight}px`)).observe(notes);
+  route(signal, main, links, new Map(Object.entries({ ...tabs, wall })));
   followState(signal);
 }
 
 // A screen is a function of {root, signal}. It may set `unsaved`, and must stop its work on the signal.
-function route(sessionSignal, main, links) {
-  let screen = null;
+function route(sessionSignal, main, links, screens) {
+  screen = null;
   const leave = () => {
     screen?.controller.abort();
     document.querySelector("dialog")?.close();
   };
   const show = () => {
-    const name = SCREENS.has(location.hash.slice(1)) ? location.hash.slice(1) : "live";
+    const name = screens.has(location.hash.slice(1)) ? location.hash.slice(1) : isOwner ? "live" : "wall";
     if (name === screen?.name) return;
-    if (screen?.unsaved && !confirm("Leave without saving your changes?")) return void (location.hash = screen.name);
+    if (!mayDrop(screen)) return void (location.hash = screen.name);
     if (screen) main.focus({ preventScroll: true });
     leave();
     const controller = new AbortController();
@@ -73,7 +89,7 @@ function route(sessionSignal, main, links) {
     document.body.classList.toggle("on-wall", name === "wall");
     fill(main, h("h1.unseen", {}, titled(name)), screen.root);
     scrollTo(0, 0);
-    SCREENS.get(name)(screen);
+    screens.get(name)(screen);
   };
   addEventListener("hashchange", show, { signal: sessionSignal });
   addEventListener("beforeunload", (event) => screen.unsaved && event.preventDefault(), { signal: sessionSignal });
@@ -82,4 +98,4 @@ function route(sessionSignal, main, links) {
 }
 
 events.addEventListener("logout", () => session && showLogin());
-refreshState().then(showDevice, showLogin);
+enter();

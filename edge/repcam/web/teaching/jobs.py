@@ -3,18 +3,27 @@
 from msgspec import Struct
 
 
-class Lesson(Struct, frozen=True):
+class Bout(Struct, frozen=True):
     activity: str
     trace: bytes
+    id: str = ""
+    """It ends the name of the take that is made of it."""
 
 
 class Train(Struct, frozen=True, tag=True):
-    """The takes of the bundle `old` and the lessons, less the activity `forget`, become the bundle `new`."""
+    """The takes of the bundle `old`, changed so, become the bundle `new`."""
 
     old: str | None
     new: str
-    lessons: list[Lesson]
+    add: list[Bout] = []
     forget: str | None = None
+    """An activity."""
+    remove: str | None = None
+    """A take."""
+    rename: tuple[str, str] | None = None
+    is_correction: bool = False
+    recent: list[Bout] = []
+    """That have started, and are no takes. They show what the change does."""
 
 
 class Load(Struct, frozen=True, tag=True):
@@ -23,15 +32,18 @@ class Load(Struct, frozen=True, tag=True):
     bundle: str
 
 
-class Group(Struct, frozen=True, tag=True):
-    traces: list[bytes]
-
-
-Job = Train | Load | Group
+Job = Train | Load
 
 
 class Outcome(Struct, frozen=True):
-    grade: str
-    headline: str
-    notes: list[str]
+    grade: str = ""
+    headline: str = ""
+    notes: list[str] = []
     """On the newest take first, then advice."""
+    effects: list[str] = []
+    harms: list[str] = []
+    """What the new bundle would do: as was meant, and otherwise."""
+    takes: dict[str, int] = {}
+    """By activity."""
+    unheeded: list[str] = []
+    """The takes of motion to turn away that start all the same."""

@@ -1,13 +1,14 @@
 """The bundles that the page makes, in a folder beside the config. It never writes over any other."""
 
 import secrets
+import shutil
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from repcam.config.load import read_config
-from repcam.config.schema import WHOLE_PICTURE
+from repcam.config.schema import WHOLE_PICTURE, Activities
 from repcam.web.refusal import RefusalError
 from repcam.web.settings.config_file import ConfigFile
 from repcam.web.settings.config_text import Settings
@@ -15,6 +16,7 @@ from repcam.web.settings.config_text import Settings
 SPARE = 5
 """Bundles that are no longer in use, and are kept all the same."""
 _FOLDER = "taught"
+_ROOM = 256 << 20
 
 
 class Shelf:
@@ -25,8 +27,11 @@ class Shelf:
         name = _holder(self._config.read(), zone).get("bundle")
         return self._config.path.parent / name if name else None
 
-    def check_writable(self) -> None:
+    def check_writable(self, size: int = 0) -> None:
+        """A bundle of this size must leave room for the journal."""
         self._config.check_writable()
+        if size and size + _ROOM > shutil.disk_usage(self._config.path.parent).free:
+            raise RefusalError("The device's card has no room for that file.", 413)
 
     @contextmanager
     def new_bundle(self) -> Iterator[Path]:
@@ -49,8 +54,13 @@ class Shelf:
         new: Path | None,
         taught: Sequence[str] = (),
         forgotten: str | None = None,
+        renamed: tuple[str, str] | None = None,
+        reports: Activities | None = None,
     ) -> None:
-        """A zone that lists its activities gains those that were `taught`, and loses the one `forgotten`."""
+        """A zone that lists its activities gains those that were `taught`, and loses the one `forgotten`.
+
+        Lists follow an activity that is `renamed`. `reports` is what each zone reports now.
+        """
 
         def edit(settings: Settings) -> Settings:
             if self.bundle_of(zone) != old:
@@ -59,6 +69,8 @@ class Shelf:
                 )
             holder = _holder(settings, zone)
             holder["bundle"] = f"{_FOLDER}/{new.name}" if new else None
+            if renamed:
+                _rename(settings, _users(settings, holder), *renamed, reports or {})
             for user in (user for user in _users(settings, holder) if "activities" in user):
                 kept = _without(user["activities"], [forgotten] if forgotten else [])
                 if user["name"] == zone:
@@ -88,6 +100,17 @@ def _users(settings: Settings, holder: Settings) -> list[Settings]:
     if holder is not settings:
         return [holder]
     return [one for one in settings.get("zones", ()) if not any(map(one.get, ("bundle", "line", "cycle_s")))]
+
+
+def _rename(settings: Settings, users: list[Settings], old: str, new: str, reports: Activities) -> None:
+    """A pin follows the work: by the new name in these zones, and by the old in any other that has it."""
+    changed = [user["name"] for user in users] or [WHOLE_PICTURE.name]
+    for one in (*users, *settings.get("gpio", ())):
+        zones = [one["name"]] if "name" in one else one.get("zones") or list(reports)
+        names = list(one.get("activities", ()))
+        if names != (others := _without(names, [old])) and any(zone in changed for zone in zones):
+            is_needed = any(old in reports.get(zone, ()) for zone in zones if zone not in changed)
+            one["activities"] = [*_without(names if is_needed else others, [new]), new]
 
 
 def _without(names: Sequence[str], others: Sequence[str]) -> list[str]:

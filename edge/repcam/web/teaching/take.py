@@ -4,6 +4,9 @@ import threading
 import time
 from collections.abc import Callable
 
+import numpy as np
+
+from repcam.journal.history.recorder import SILENT_S
 from repcam.motion.trace import Trace
 from repcam.training.rhythms import MARGIN_S, Rhythm, longest_rhythm
 from repcam.web.refusal import RefusalError
@@ -12,6 +15,8 @@ from repcam.web.traces.tape import Tape, join
 CYCLES, FEWEST_CYCLES, LONGEST_S = 10, 6, 180.0
 _MOST_BYTES = 6 << 20
 _LOOK_EVERY_S = 0.5
+_LONGEST_GAP_S = 1.0  # between two frames
+_LOST = "The camera's picture broke off during the take. Look at the Live screen, and record it again."
 _ENDED_CYCLES = 3  # of standing still
 
 
@@ -22,11 +27,17 @@ def record_take(
     trace: Trace | None = None
     rhythm: Rhythm | None = None
     read_s, began_at, rest_s = tape().end_s, time.monotonic(), _LOOK_EVERY_S
+    seen_at = began_at
     while time.monotonic() - began_at < LONGEST_S:
         stopped, looked_at = enough.wait(rest_s), time.monotonic()
-        if piece := tape().cut(read_s):
-            if trace and (piece.times[0] != read_s or piece.grid != trace.grid):
-                raise RefusalError("The picture broke off during the take. Record it again.")
+        if not (piece := tape().cut(read_s)):
+            if looked_at - seen_at > SILENT_S:
+                raise RefusalError(_LOST)
+        else:
+            is_broken = trace and (piece.times[0] != read_s or piece.grid != trace.grid)
+            if is_broken or np.diff(piece.times).max() > _LONGEST_GAP_S:
+                raise RefusalError(_LOST)
+            seen_at = looked_at
             trace = join([trace, piece]) if trace else piece
             read_s, rhythm = float(trace.times[-1]), longest_rhythm(trace)
         progress(rhythm.cycles if rhythm else 0)

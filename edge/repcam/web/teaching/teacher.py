@@ -1,196 +1,204 @@
-"""One piece of teaching at a time, on a thread of its own, with its progress for every viewer to see."""
+"""Each change to what a zone knows. It is trained and tried first, and waits for the user if it does harm."""
 
-import logging
+import secrets
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
-from repcam.errors import InputError, RepcamError
+from repcam.errors import InputError
 from repcam.recognition.model import IGNORE, Model, activity_name
 from repcam.service.host import Host
 from repcam.system.files import replacing
-from repcam.web.child import Child
+from repcam.training.grouping import spread
 from repcam.web.refusal import RefusalError
-from repcam.web.teaching.jobs import Group, Lesson, Load, Outcome, Train
+from repcam.web.teaching.examples import Examples
+from repcam.web.teaching.jobs import Bout, Load, Outcome, Train
 from repcam.web.teaching.shelf import Shelf
 from repcam.web.teaching.take import record_take
-from repcam.web.traces.episodes import Episode
+from repcam.web.teaching.takes import label_of, takes_of, taught
+from repcam.web.teaching.turns import Turns
 from repcam.web.traces.tape import pack
 from repcam.web.traces.taper import Taper
 from repcam.web.traces.zone_recorder import ZoneRecorder
 
-_TAKES_OF_A_GROUP = 8
-
-log = logging.getLogger(__name__)
-
-
-class Progress(msgspec.Struct, frozen=True):
-    number: int = 0
-    phase: Literal["none", "recording", "grouping", "training", "done", "failed"] = "none"
-    zone: str = ""
-    label: str = ""
-    cycles: int = 0
-    text: str = ""
-    verdict: Outcome | None = None
-    groups: list[list[str]] | None = None
-    """Of episodes."""
+TAKES_OF_A_GROUP = 8
+_RECENT = 12  # bouts on which a change is tried
+_UPLOAD_S = 3600.0
 
 
 class Teacher:
-    def __init__(self, host: Host, recorder: Taper, shelf: Shelf) -> None:
-        self.progress = Progress()
-        self._host, self._recorder, self._shelf = host, recorder, shelf
-        self._child, self._busy = Child("repcam.web.teaching.worker"), threading.Lock()
-        self._enough, self._cancelled = threading.Event(), False
+    def __init__(self, host: Host, taper: Taper, examples: Examples, shelf: Shelf) -> None:
+        self.turns = Turns()
+        self.unheeded: dict[str, list[str]] = {}
+        """By the bundle's name: the takes of motion to turn away that start all the same."""
+        self._host, self._taper, self._examples, self._shelf = host, taper, examples, shelf
 
     def record(self, zone: str, activity: str) -> None:
-        activity = self._name(zone, activity)
+        activity, turns = self._name(zone, activity), self.turns
 
         def work() -> None:
             trace, cycles = record_take(
-                lambda: self._zone(zone).tape, self._enough, lambda cycles: self._tell(cycles=cycles)
+                lambda: self.recorder(zone).tape, turns.enough, lambda cycles: turns.tell(cycles=cycles)
             )
-            self._tell(text=f"Good take: {cycles} cycles of {activity}.")
-            self._train(zone, [Lesson(activity, pack(trace))])
+            outcome = self._train(zone, add=[Bout(activity, pack(trace), secrets.token_hex(6))])
+            take = "Take used" if outcome.harms else "Good take"
+            turns.progress = replace(turns.progress, text=f"{take}: {cycles} cycles of {activity}.")
 
-        self._begin(work, "recording", zone, f"Teach {activity}")
+        self._begin(work, zone, f"Teach {activity}", "recording")
 
-    def stop(self, *, discard: bool) -> None:
-        self._cancelled = discard
-        self._enough.set()
-        if discard:
-            self._child.kill()
+    def label(self, zone: str, groups: Sequence[tuple[str, Sequence[str]]]) -> None:
+        """Each group is an activity, and the ids of its examples."""
+        bouts, view = list[Bout](), self.recorder(zone).view
+        for activity, ids in groups:
+            name = self._name(zone, activity, [one.activity for one in bouts])
+            examples = [self._examples.read(ids[at]) for at in spread(range(len(ids)), TAKES_OF_A_GROUP)]
+            _check_seen(all(one.view == view for one in examples))
+            bouts += [Bout(name, one.trace, one.id) for one in examples]
+        names = ", ".join(dict.fromkeys(one.activity for one in bouts))
+        self._begin(lambda: self._train(zone, add=bouts), zone, f"Teach {names}")
 
-    def label(self, groups: Sequence[tuple[str | None, Sequence[Episode]]]) -> None:
-        """Each group of episodes is of the activity given, or with None is to be turned away."""
-        zone = groups[0][1][0].zone
-        recorder = self._zone(zone)
-        taught: list[tuple[str, Episode]] = []
-        for activity, episodes in groups:
-            if any((one.zone, one.view) != (zone, recorder.view) or one.kind == "stir" for one in episodes):
-                raise RefusalError("Only a rhythm that was seen in the zone as it now is can be taught.")
-            name = IGNORE if activity is None else self._name(zone, activity)
-            name = next((other for other, _ in taught if other.casefold() == name.casefold()), name)
-            taught += [(name, one) for one in episodes[:: -(-len(episodes) // _TAKES_OF_A_GROUP)]]
-        names = [name for name in dict.fromkeys(name for name, _ in taught) if name != IGNORE]
-        if not names and not self._model(zone):
+    def correct(self, episode_id: str, activity: str | None) -> None:
+        """With no activity, it is to be turned away."""
+        if not (episode := self._taper.episodes.find(episode_id)):
+            raise RefusalError("That motion is no longer kept.", 404)
+        _check_seen(episode.view == self.recorder(zone := episode.zone).view and episode.kind != "stir")
+        if activity is None and not self._model(zone):
             raise RefusalError("Teach an activity first. Until then every rhythm in this zone counts.")
-
-        def work() -> None:
-            self._train(zone, [Lesson(name, episode.trace) for name, episode in taught])
-            for name, episode in taught:
-                episode.taught_as = name
-
-        self._begin(work, "training", zone, f"Teach {', '.join(names)}" if names else "Turn motion away")
+        bout = Bout(IGNORE if activity is None else self._name(zone, activity), episode.trace, episode.id)
+        label = "Turn motion away" if activity is None else f"Teach {bout.activity}"
+        self._begin(lambda: self._train(zone, add=[bout], is_correction=True), zone, label)
 
     def forget(self, zone: str, activity: str) -> None:
-        model = self._model(zone)
-        if not model or activity not in (*model.classes, IGNORE):
-            raise RefusalError(f"This zone knows no {activity!r}.", 404)
+        label = f"Forget {'what is turned away' if activity == IGNORE else activity}"
+        model = self._knowing(zone, activity)
 
         def work() -> None:
             if model.classes == (activity,):
                 self._adopt(zone, self._shelf.bundle_of(zone), None, forgotten=activity)
             else:
-                self._train(zone, [], activity)
+                self._train(zone, forget=activity)
 
-        self._begin(
-            work, "training", zone, f"Forget {'what is turned away' if activity == IGNORE else activity}"
-        )
+        self._begin(work, zone, label)
 
-    def group(self, zone: str) -> None:
-        view = self._zone(zone).view
-        seen = (one for one in self._recorder.episodes.newest() if (one.zone, one.view) == (zone, view))
-        episodes = [one for one in seen if one.trace and one.kind != "stir" and not one.taught_as]
+    def remove(self, zone: str, name: str) -> None:
+        takes = takes_of(self._host.setup, zone)
+        if not (take := next((one for one in takes if one.name == name), None)):
+            raise RefusalError("This zone no longer has that take.", 404)
+        if sum(one.activity == take.activity for one in takes) == 1:
+            return self.forget(zone, take.activity)
+        kind = "correction" if take.activity == IGNORE else f"take of {take.activity}"
+        self._begin(lambda: self._train(zone, remove=name), zone, f"Remove the {kind} {label_of(take)}")
+
+    def rename(self, zone: str, activity: str, typed: str) -> None:
+        others = [name for name in self._knowing(zone, activity).classes if name != activity]
+        if activity == IGNORE or (name := _checked(typed, others)) == activity:
+            raise RefusalError("Give it another name.", field="activity")
+        self._begin(lambda: self._train(zone, rename=(activity, name)), zone, f"Rename {activity} to {name}")
+
+    def upload(self, zone: str, size: int, chunks: Iterable[bytes]) -> None:
+        """Returns once they have been read, since the request has the body."""
+        model, is_read = self._model(zone), threading.Event()
+        self._shelf.check_writable(size)
 
         def work() -> None:
-            groups = self._child.run(Group([episode.trace for episode in episodes]), list[list[int]])
-            self._tell(groups=[[episodes[index].id for index in group] for group in groups])
+            try:
+                old = self._shelf.bundle_of(zone)
+                with self._shelf.new_bundle() as new:
+                    with replacing(new) as draft, draft.open("wb") as file:
+                        file.writelines(chunks)
+                    is_read.set()
+                    outcome = self.turns.child.run(Load(str(new)), Outcome)
+                    if model:
+                        now = _listed({one.name: one.clips for one in model.activities})
+                        harm = f"It replaces all that this zone knows: {now}."
+                        self.turns.ask(Outcome(effects=[f"It has {_listed(outcome.takes)}."], harms=[harm]))
+                    self._adopt(zone, old, new)
+                    self.turns.progress = replace(self.turns.progress, outcome=None)
+            finally:
+                is_read.set()
 
-        self._begin(work, "grouping", zone, "Group what was seen")
+        self._begin(work, zone, "Upload a bundle")
+        is_read.wait(_UPLOAD_S)
 
-    def upload(self, zone: str, chunks: Iterable[bytes]) -> None:
-        self._zone(zone)
-        self._claim("training", zone, "Upload a bundle")
+    def recorder(self, name: str) -> ZoneRecorder:
+        """Of a zone that can be taught."""
+        if self._host.arguments.bundle:
+            raise RefusalError("repcam was started with --bundle, so the page cannot change the bundle.", 409)
+        if not (recorder := self._taper.catch_up().get(name)):
+            raise RefusalError(f"Zone {name!r} is not being watched. Look at the Live screen.", 409)
+        if recorder.zone.only_counts:
+            raise RefusalError("A zone with a line or a cycle time only counts, and needs no teaching.")
+        return recorder
 
-        def work() -> None:
-            old = self._shelf.bundle_of(zone)
-            with self._shelf.new_bundle() as new:
-                with replacing(new) as draft, draft.open("wb") as file:
-                    file.writelines(chunks)
-                self._child.run(Load(str(new)), type(None))
-                self._adopt(zone, old, new)
-
-        self._run(work)  # on the request's thread, which has the body
-
-    def _train(self, zone: str, lessons: list[Lesson], forget: str | None = None) -> None:
-        self._tell(phase="training")
+    def _train(self, zone: str, **change: Any) -> Outcome:
+        self.turns.tell(phase="training")
         old = self._shelf.bundle_of(zone)
         with self._shelf.new_bundle() as new:
-            verdict = self._child.run(Train(str(old) if old else None, str(new), lessons, forget), Outcome)
-            self._adopt(zone, old, new, [one.activity for one in lessons if one.activity != IGNORE], forget)
-        self._tell(verdict=verdict)
+            job = Train(str(old) if old else None, str(new), **change)
+            outcome = self.turns.child.run(replace(job, recent=self._recent(zone, job.add)), Outcome)
+            if outcome.harms or job.is_correction:
+                self.turns.ask(outcome)
+            self.unheeded[new.name] = outcome.unheeded
+            added = [one.activity for one in job.add if one.activity != IGNORE]
+            self._adopt(zone, old, new, added, job.forget, job.rename)
+        self.turns.progress = replace(self.turns.progress, outcome=outcome)
+        return outcome
+
+    def _recent(self, zone: str, added: Sequence[Bout]) -> list[Bout]:
+        view, model = self.recorder(zone).view, self._model(zone)
+        used = {*taught(self._host.setup, zone), *(one.id for one in added)}
+        return [
+            Bout(one.activity, one.trace, one.id)
+            for one in self._taper.episodes.newest()
+            if model and one.activity and one.activity in model.classes
+            if (one.zone, one.view) == (zone, view) and one.trace and one.id not in used
+        ][:_RECENT]
 
     def _adopt(
         self,
         zone: str,
         old: Path | None,
         new: Path | None,
-        taught: Sequence[str] = (),
+        added: Sequence[str] = (),
         forgotten: str | None = None,
+        renamed: tuple[str, str] | None = None,
     ) -> None:
-        self._tell()  # the last moment to cancel
-        self._shelf.adopt(self.progress.label, zone, old, new, taught, forgotten)
-        self._cancelled = False  # too late now
-
-    def _zone(self, name: str) -> ZoneRecorder:
-        if self._host.arguments.bundle:
-            raise RefusalError("repcam was started with --bundle, so the page cannot change the bundle.", 409)
-        if not (recorder := self._recorder.catch_up().get(name)):
-            raise RefusalError(f"Zone {name!r} is not being watched. Look at the Live screen.", 409)
-        if recorder.zone.only_counts:
-            raise RefusalError("A zone with a line or a cycle time only counts, and needs no teaching.")
-        return recorder
+        self.turns.tell()  # the last moment to cancel
+        label, reports = self.turns.progress.label, self._host.setup.activities
+        self._shelf.adopt(label, zone, old, new, added, forgotten, renamed, reports)
 
     def _model(self, zone: str) -> Model | None:
-        return self._host.setup.models.get(self._zone(zone).zone.name)
+        return self._host.setup.models.get(self.recorder(zone).zone.name)
 
-    def _name(self, zone: str, typed: str) -> str:
+    def _knowing(self, zone: str, activity: str) -> Model:
+        if not (model := self._model(zone)) or all(one.name != activity for one in model.activities):
+            raise RefusalError(f"This zone knows no {activity!r}.", 404)
+        return model
+
+    def _name(self, zone: str, typed: str, new: Sequence[str] = ()) -> str:
         model = self._model(zone)
-        try:
-            return activity_name(typed, model.classes if model else ())
-        except InputError as error:
-            raise RefusalError(str(error), field="activity") from None
+        return _checked(typed, [*(model.classes if model else ()), *new])
 
-    def _begin(self, work: Callable[[], None], phase: str, zone: str, label: str) -> None:
-        self._claim(phase, zone, label)
-        threading.Thread(target=self._run, args=(work,), name="teaching", daemon=True).start()
-
-    def _claim(self, phase: str, zone: str, label: str) -> None:
+    def _begin(self, work: Callable[[], Any], zone: str, label: str, phase: str = "training") -> None:
         self._shelf.check_writable()
-        if not self._busy.acquire(blocking=False):
-            raise RefusalError("Other teaching is under way. Wait for it to end.", 409)
-        self._enough.clear()
-        self._cancelled = False
-        self.progress = replace(Progress(self.progress.number + 1), phase=phase, zone=zone, label=label)
+        self.turns.begin(work, phase, zone, label)
 
-    def _run(self, work: Callable[[], None]) -> None:
-        try:
-            work()
-            outcome = {"phase": "done"}
-        except (RepcamError, OSError) as error:
-            outcome = {"phase": "none" if self._cancelled else "failed", "text": str(error)}
-        except Exception:
-            log.exception("teaching failed")
-            outcome = {"phase": "failed", "text": "Teaching failed, and the device's log tells why."}
-        self.progress = replace(self.progress, **outcome)
-        self._busy.release()
 
-    def _tell(self, **changes: object) -> None:
-        if self._cancelled:
-            raise RefusalError("Cancelled.")
-        self.progress = replace(self.progress, **changes)
+def _checked(typed: str, known: Sequence[str]) -> str:
+    try:
+        return activity_name(typed, known)
+    except InputError as error:
+        raise RefusalError(str(error), field="activity") from None
+
+
+def _check_seen(is_so: bool) -> None:
+    if not is_so:
+        raise RefusalError("Only a rhythm that was seen in the zone as it now is can be taught.")
+
+
+def _listed(takes: dict[str, int]) -> str:
+    names = {IGNORE: "motion to turn away"}
+    return ", ".join(f"{names.get(name, name)} ({n} take{'s' * (n != 1)})" for name, n in takes.items())

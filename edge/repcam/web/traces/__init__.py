@@ -1,1 +1,1 @@
-"""The recent motion that Review and Teach work from. It is kept in memory alone."""
+"""The recent motion that Review, Teach and the proposed zones work from."""

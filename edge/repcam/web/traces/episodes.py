@@ -4,12 +4,12 @@ import secrets
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from repcam.motion.trace import Trace
 from repcam.rect import Rect
-from repcam.web.refusal import RefusalError
 from repcam.web.traces.replay import thumbnail
 from repcam.web.traces.tape import pack
 
@@ -32,7 +32,6 @@ class Episode:
     activity: str | None = None
     cycles: int = 0
     running: bool = False
-    taught_as: str | None = None
     trace: bytes = b""
     thumbnail: dict[str, object] | None = None
     began_at: float = field(default_factory=time.monotonic)
@@ -43,19 +42,17 @@ class Episode:
 
 
 class Episodes:
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
+    def __init__(self, on_rhythm: Callable[[Episode], None] = lambda _: None) -> None:
+        """`on_rhythm` is given each bout and near miss, once it has its trace."""
+        self._lock, self.on_rhythm = threading.Lock(), on_rhythm
         self._all: list[Episode] = []
 
     def newest(self) -> list[Episode]:
         with self._lock:
             return sorted(self._all, key=lambda episode: -episode.began_at)
 
-    def find(self, wanted: str) -> Episode:
-        for episode in self.newest():
-            if episode.id == wanted and episode.trace:
-                return episode
-        raise RefusalError("That motion is no longer kept.", 404)
+    def find(self, wanted: str) -> Episode | None:
+        return next((one for one in self.newest() if one.id == wanted and one.trace), None)
 
     def add(self, episode: Episode) -> None:
         with self._lock:

@@ -1,68 +1,127 @@
-"""Proposes zones from where rhythms have been seen.
+"""Proposes a zone for each place where a kept template has counted.
 
-The strongest rhythm in a kept trace gives a box. Its cells are taken out and the search is run again, so that
-a small machine beside a large one is found too. Boxes that mostly cover each other are one place.
+Once a template has lasted, its next cycle is cut from the tape. That gives the box and a replay, which then
+stay as they are. A rhythm within that cycle is offered too, since only the user knows whether she means the
+box or the arm that fills it.
 """
 
-from collections.abc import Iterator, Sequence
+import secrets
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from repcam.config.schema import MIN_SIDE
-from repcam.motion.trace import Trace
-from repcam.rect import Rect
-from repcam.training.rhythms import Rhythm, inside, longest_rhythm
-from repcam.web.traces.episodes import Episode
+from repcam.config.schema import MIN_SIDE, Config
+from repcam.cycles.memory import Kept, Memory
+from repcam.cycles.parameters import FAINT, MEANT_WITHIN
+from repcam.cycles.template import Template
+from repcam.motion.trace import COLUMN, ROW, Trace
+from repcam.rect import WHOLE_FRAME, Rect
+from repcam.training.rhythms import longest_rhythm
 from repcam.web.traces.replay import heat
-from repcam.web.traces.tape import unpack
+from repcam.web.traces.scout import Scout
+from repcam.web.traces.tape import Tape, only, pack
+from repcam.web.traces.zone_recorder import ZoneRecorder
 
-_MOST_EPISODES, _MOST_MOVERS = 8, 4
+_LASTED_S = 30.0  # a step of a longer cycle has mostly given way to that by then
+_SHORTEST_REPLAY_S, _TRIED_CYCLES = 3.0, 4
 _ROOM = 0.04  # of the picture, on each side
 _STRAY = 0.01  # of a mover's motion, left out on each side
 _SAME_PLACE = 0.5  # of the smaller box
 
 
-def propose_zones(episodes: Sequence[Episode], latest: Sequence[tuple[Trace, Rect]] = ()) -> list[Rect]:
-    """`latest` are traces of what goes on now, each with the part of the picture that it covers."""
-    kept = [one for one in episodes if one.kind != "stir" and one.trace]
-    kept = kept[:: len(kept) // _MOST_EPISODES + 1]
-    places: list[Rect] = []
-    for trace, view in (*latest, *((unpack(one.trace), one.view) for one in kept)):
-        for place in _places(trace, view):
-            while same := next((other for other in places if _overlap(place, other) > _SAME_PLACE), None):
-                places.remove(same)
-                place = Rect(*map(min, place[:2], same[:2]), *map(max, place[2:], same[2:]))
-            places.append(place)
-    return sorted(places)
+class Choice(NamedTuple):
+    """One cycle that a zone could count."""
+
+    id: str
+    cycle_s: float
+    trace: bytes
 
 
-def _places(trace: Trace, view: Rect) -> Iterator[Rect]:
-    for _ in range(_MOST_MOVERS):
-        if not (rhythm := longest_rhythm(trace)):
-            return
-        own = inside(trace, rhythm.box)
-        yield _extent(_only(trace, own), rhythm, view)
-        trace = _only(trace, ~own)
+class Proposal(NamedTuple):
+    rect: Rect
+    choices: list[Choice]
+    """The longest first."""
 
 
-def _only(trace: Trace, chosen: np.ndarray) -> Trace:
-    return trace._replace(
-        cells=trace.cells[chosen], offsets=np.flatnonzero(chosen).searchsorted(trace.offsets)
+class Proposals:
+    """One thread takes the turns, and any may read."""
+
+    def __init__(self) -> None:
+        self.scout = Scout()
+        self._seen: dict[Kept, tuple[float, int]] = {}  # when first, and its cycles at the last turn
+        self._found: dict[Kept, Proposal] = {}
+
+    def turn(self, config: Config, zones: Iterable[ZoneRecorder]) -> None:
+        whole = [(one.pipeline.memory, one.tape) for one in zones if one.zone.rect == WHOLE_FRAME]
+        known = [self._found[one].rect for memory, _ in whole for one in memory.kept if one in self._found]
+        self.scout.catch_up(config, known)
+        sources: list[tuple[Memory, Tape]] = [*whole, (self.scout.memory, self.scout.tape)]
+        seen, found = {}, {}
+        for kept, tape in [(kept, tape) for memory, tape in sources for kept in memory.kept]:
+            first_s, cycles = self._seen.get(kept, (tape.end_s, kept.cycles))
+            seen[kept] = min(first_s, tape.end_s), kept.cycles
+            is_due = seen[kept][1] > cycles and (kept.is_whole or tape.end_s - first_s > _LASTED_S)
+            if proposal := self._found.get(kept) or (is_due and _proposal(kept.template, tape)):
+                found[kept] = proposal
+        self._seen, self._found = seen, {one: found[one] for one in (*self._found, *found) if one in found}
+
+    def zones(self, config: Config) -> list[Proposal]:
+        """From left to right, for the places that have no zone yet."""
+        drawn = [one.rect for one in (*config.zones, *config.ignore) if one.rect != WHOLE_FRAME]
+        places: list[Proposal] = []
+        for one in self._found.values():  # the oldest first, so that a later one moves no box
+            same = [place for place in places if _overlap(one.rect, place.rect) > _SAME_PLACE]
+            if not same and all(_overlap(one.rect, rect) < _SAME_PLACE for rect in drawn):
+                places.append(Proposal(one.rect, list(one.choices)))
+            elif len(same) == 1:
+                same[0].choices.extend(new for new in one.choices if _is_new(new, same[0].choices))
+                same[0].choices.sort(key=lambda choice: -choice.cycle_s)
+        return sorted(places, key=lambda place: place.rect)
+
+    def find(self, wanted: str) -> Choice | None:
+        return next(
+            (one for place in self._found.values() for one in place.choices if one.id == wanted), None
+        )
+
+
+def _proposal(template: Template, tape: Tape) -> Proposal | None:
+    """Just after a cycle of this template."""
+    period_s, now_s = template.period_s, tape.end_s
+    shown_s = period_s * np.ceil(_SHORTEST_REPLAY_S / period_s) + 1
+    if not (trace := tape.cut(now_s - _TRIED_CYCLES * shown_s)):
+        return None
+    area = template.lattice.at(
+        template.area, *((np.indices(trace.grid).reshape(2, -1).T + 0.5) / trace.grid).T
     )
+    is_own = (area > FAINT * area.max()).reshape(trace.grid)
+    trace = only(trace, is_own[trace.cells[:, ROW], trace.cells[:, COLUMN]])
+    if not len((shown := trace.between(now_s - shown_s, now_s)).cells):
+        return None
+    choices = [_choice(shown, period_s)]
+    for ended_s in now_s - period_s / 2 * np.arange(2 * _TRIED_CYCLES - 1) if template.loops > 2 else ():
+        step = longest_rhythm(part := trace.between(ended_s - period_s, ended_s))
+        if step and step.cycle_s * MEANT_WITHIN < period_s:
+            choices.append(_choice(part.between(step.start_s, step.end_s), step.cycle_s))
+            break
+    motion = heat(shown)
+    (left, right), (top, bottom) = _span(motion.sum(axis=0)), _span(motion.sum(axis=1))
+    return Proposal(Rect(left, top, right, bottom), choices)
 
 
-def _extent(trace: Trace, rhythm: Rhythm, view: Rect) -> Rect:
-    motion = heat(trace.between(rhythm.start_s, rhythm.end_s))
-    left, right = _span(motion.sum(axis=0), view.left, view.right)
-    top, bottom = _span(motion.sum(axis=1), view.top, view.bottom)
-    return Rect(left, top, right, bottom)
+def _choice(trace: Trace, cycle_s: float) -> Choice:
+    return Choice(secrets.token_hex(6), float(f"{cycle_s:.2g}"), pack(trace))
 
 
-def _span(motion: np.ndarray, start: float, end: float) -> tuple[float, float]:
+def _is_new(choice: Choice, known: Sequence[Choice]) -> bool:
+    return not any(1 / MEANT_WITHIN < choice.cycle_s / one.cycle_s < MEANT_WITHIN for one in known)
+
+
+def _span(motion: np.ndarray) -> tuple[float, float]:
     running = motion.cumsum()
     first, last = running.searchsorted(running[-1] * np.array([_STRAY, 1 - _STRAY])).tolist()
-    low, high = (start + (end - start) * cell / len(motion) for cell in (first, last + 1))
-    return round(min(max(low - _ROOM, 0), 1 - MIN_SIDE), 2), round(max(min(high + _ROOM, 1), MIN_SIDE), 2)
+    low, high = first / len(motion) - _ROOM, (last + 1) / len(motion) + _ROOM
+    return round(min(max(low, 0), 1 - MIN_SIDE), 2), round(max(min(high, 1), MIN_SIDE), 2)
 
 
 def _overlap(one: Rect, other: Rect) -> float:

@@ -2,12 +2,13 @@
 
 import zlib
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from repcam.motion.trace import CELL_COLUMNS, MOMENT_COLUMNS, Trace
+from repcam.motion.trace import CELL_COLUMNS, MOMENT_COLUMNS, Sample, Trace
 
 LONGEST_S = 150.0
 
@@ -36,7 +37,46 @@ class Tape:
     def cut(self, start_s: float, end_s: float = np.inf) -> Trace | None:
         """As much of that time as it still holds."""
         pieces = [one for one in list(self._pieces) if one.times[-1] > start_s and one.times[0] < end_s]
-        return join(pieces).between(start_s, end_s) if pieces else None
+        trace = join(pieces).between(start_s, end_s) if pieces and start_s < end_s else None
+        return trace if trace and len(trace.moments) else None
+
+
+class Copy(NamedTuple):
+    """A sample, as the live path leaves it for another thread."""
+
+    grid: tuple[int, int]
+    since: float
+    t: float
+    cells: bytes
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Copy":
+        return cls(sample.grid, sample.since, sample.t, sample.cells.tobytes())
+
+
+def _piece_of(copies: Sequence[Copy]) -> Trace:
+    """Of samples that follow each other."""
+    grids, since, times, cells = zip(*copies, strict=True)
+    sizes = [len(data) // CELL_COLUMNS for data in cells]
+    return trace_of(grids[0], [since[0], *times], sizes, np.frombuffer(bytearray().join(cells), np.uint8))
+
+
+def pieces_of(copies: Iterable[Copy]) -> Iterator[Trace]:
+    """A second at most, and none across a break."""
+    run: list[Copy] = []
+    for copy in copies:
+        if run and ((copy.grid, copy.since) != (run[-1].grid, run[-1].t) or copy.t - run[0].t >= 1):
+            yield _piece_of(run)
+            run = []
+        run.append(copy)
+    if run:
+        yield _piece_of(run)
+
+
+def only(trace: Trace, chosen: np.ndarray) -> Trace:
+    """`chosen` is True or False for each of its cells."""
+    offsets = np.flatnonzero(chosen).searchsorted(trace.offsets)
+    return trace._replace(cells=trace.cells[chosen], offsets=offsets)
 
 
 def trace_of(grid: tuple[int, int], times: Sequence[float], sizes: Sequence[int], cells: np.ndarray) -> Trace:

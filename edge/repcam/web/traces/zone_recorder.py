@@ -4,8 +4,6 @@ A bout's episode keeps the trace of its first cycles, since those are what start
 cut into spells, at a standstill or at a greatest length. A spell in which a rhythm is found is a near miss.
 """
 
-import time
-
 from repcam.config.schema import ZoneConfig
 from repcam.events import Cycle, Event, Start
 from repcam.motion.trace import Trace
@@ -23,7 +21,8 @@ _MOVING_CELLS = 2  # in the mean sample
 class ZoneRecorder:
     def __init__(self, zone: ZoneConfig, pipeline: Pipeline, episodes: Episodes) -> None:
         self.zone, self.pipeline, self.view = zone, pipeline, pipeline.view
-        self.tape = Tape()
+        self.tape, self.offset = Tape(), 0.0
+        """From a frame's time to `time.monotonic`."""
         self._episodes = episodes
         self._bout: Episode | None = None
         self._moved: tuple[float, float] | None = None
@@ -34,6 +33,7 @@ class ZoneRecorder:
         if len(piece.cells) >= _MOVING_CELLS * len(piece.moments) and not self._bout:
             first_s = self._moved[0] if self._moved else max(float(piece.times[0]), self._free_from_s)
             self._moved = first_s, self.tape.end_s
+        self._settle()
 
     def tell(self, event: Event) -> None:
         if isinstance(event, Start):
@@ -49,8 +49,7 @@ class ZoneRecorder:
                 self._keep(bout)
                 bout.running, self._bout, self._free_from_s = False, None, event.t
 
-    def settle(self) -> None:
-        """After all that is known so far has been added and told."""
+    def _settle(self) -> None:
         now_s = self.tape.end_s
         if bout := self._bout:
             length_s = now_s - bout.began_t
@@ -65,6 +64,11 @@ class ZoneRecorder:
         if not bout.trace and (trace := self.tape.cut(bout.began_t - MARGIN_S, bout.ended_t + MARGIN_S)):
             bout.keep(trace)
             self._episodes.trim()
+            self._offer(bout)
+
+    def _offer(self, episode: Episode) -> None:
+        if not self.zone.only_counts:
+            self._episodes.on_rhythm(episode)
 
     def _end_spell(self, first_s: float, last_s: float) -> None:
         self._moved = None
@@ -79,11 +83,11 @@ class ZoneRecorder:
             episode.cycles = rhythm.cycles
             episode.keep(part)
             self._episodes.add(episode)
+            self._offer(episode)
         if not rhythms:
             episode = self._episode("stir", first_s, last_s, reasons.why_no_rhythm(self.zone))
             episode.keep(trace)
             self._episodes.add(episode)
 
     def _episode(self, kind: Kind, began_t: float, ended_t: float, why: str) -> Episode:
-        began_at = time.monotonic() - (self.tape.end_s - began_t)
-        return Episode(kind, self.zone.name, self.view, began_t, ended_t, why, began_at=began_at)
+        return Episode(kind, self.zone.name, self.view, began_t, ended_t, why, began_at=self.offset + began_t)

@@ -1,10 +1,9 @@
 // The user taps once for each cycle that she sees, and gets repcam's count beside hers.
 
-import { post } from "../device.js";
+import { post, schema } from "../device.js";
 import { busy, dialog, failure, fill, h, setText } from "../dom.js";
 import { duration, number, plural, zoneName } from "../words.js";
 
-const [LEAST_TAPS, MOST_TAPS, LONGEST_S] = [5, 2000, 3600];
 const now = () => performance.now() / 1000;
 
 export const checkWords = ({ tapped, counted, missed, extra }) =>
@@ -21,12 +20,12 @@ function tapping(zone, body, node) {
   const finish = h("button.primary", { disabled: true, onclick: () => judge(zone, body, node, taps) }, "Finish");
   const show = () => {
     setText(tally, number(taps.length));
-    finish.disabled = taps.length < LEAST_TAPS;
+    finish.disabled = taps.length < schema.least_taps;
   };
   const tap = () => {
     taps.push(now());
     show();
-    if (taps.length >= MOST_TAPS || now() - taps[0] > LONGEST_S) finish.click();
+    if (taps.length >= schema.most_taps || now() - taps[0] > schema.longest_check_s) finish.click();
   };
   const pad = h("button.pad", { "aria-label": "Tap for a cycle", onclick: tap }, tally, h("small", {}, "Tap"));
   fill(

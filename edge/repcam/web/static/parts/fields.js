@@ -1,10 +1,16 @@
 // Form controls, each tied to one key of an object. `path` is how the device names that object in a refusal.
 
+import { schema } from "../device.js";
 import { h } from "../dom.js";
 
+// A key's default and choices, as the config's schema has them.
+export const described = (path, key) => schema?.keys[path.match(/^\w+/)[0]]?.[key] ?? {};
+
 export function fieldsOf(item, path, changed) {
-  function set(key, value, fallback) {
-    if (value === "" || value === fallback || value?.length === 0) delete item[key];
+  const fallback = (key) => described(path, key).default;
+  const hint = (key, words = "") => String(described(path, key).usual ?? fallback(key) ?? words);
+  function set(key, value) {
+    if (value === "" || value === fallback(key) || value?.length === 0) delete item[key];
     else item[key] = value;
     changed(key);
   }
@@ -14,22 +20,25 @@ export function fieldsOf(item, path, changed) {
 
   return {
     text: (key, label, properties = {}) =>
-      labelled(label, input(key, { autocapitalize: "none", spellcheck: "false", ...properties }, (text) => (properties.type === "password" ? text : text.trim()))),
+      labelled(label, input(key, { autocapitalize: "none", spellcheck: "false", placeholder: hint(key), ...properties }, (text) => (properties.type === "password" ? text : text.trim()))),
 
     // What is not a plain number is sent as typed, for the device to refuse by name.
-    number: (key, label, unit, placeholder = "") =>
-      labelled(label, input(key, { inputmode: "decimal", placeholder }, readNumber), unit),
+    number: (key, label, unit, without) => labelled(label, input(key, { inputmode: "decimal", placeholder: hint(key, without) }, readNumber), unit),
 
-    choice(key, label, options, fallback) {
+    // `words` maps values to their texts, in the order to show.
+    choice(key, label, words) {
+      const order = [...words.keys()];
+      const values = [...(described(path, key).choices ?? order)].sort((one, other) => order.indexOf(one) - order.indexOf(other));
+      const options = values.map((value) => [value, words.get(value) ?? String(value)]);
       const items = options.map(([, text], index) => h("option", { value: index }, text));
-      const chosen = options.findIndex(([value]) => value === (item[key] ?? fallback));
-      const onchange = ({ target }) => set(key, options[target.value][0], fallback);
+      const chosen = options.findIndex(([value]) => value === (item[key] ?? fallback(key)));
+      const onchange = ({ target }) => set(key, options[target.value][0]);
       return labelled(label, h("select", { name: `${path}.${key}`, value: chosen, onchange }, items));
     },
 
-    toggle(key, label, fallback = false) {
-      const onchange = ({ target }) => set(key, target.checked, fallback);
-      return h("label.toggle", {}, h("input", { type: "checkbox", name: `${path}.${key}`, checked: item[key] ?? fallback, onchange }), label);
+    toggle(key, label) {
+      const onchange = ({ target }) => set(key, target.checked);
+      return h("label.toggle", {}, h("input", { type: "checkbox", name: `${path}.${key}`, checked: item[key] ?? fallback(key), onchange }), label);
     },
 
     // With none ticked the key is left out, which means all.

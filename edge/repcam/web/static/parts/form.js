@@ -3,12 +3,18 @@
 import { get, post, refreshState } from "../device.js";
 import { acting, busy, failure, fill, h, icon, toast } from "../dom.js";
 
+// Of keys that a refusal may name on a screen that does not show them.
+const FAR_LABELS = { down_after_s: "“Stopped after”", slow_percent: "“Slow by”" };
+
 const same = (one, other) => JSON.stringify(sorted(one)) === JSON.stringify(sorted(other));
 
 function sorted(value) {
   if (Array.isArray(value)) return value.map(sorted);
   return value && typeof value === "object" ? Object.entries(value).sort().map(sorted) : value;
 }
+
+// A screen sets `unsaved` while it holds what the user would lose.
+export const mayDrop = (screen) => !screen?.unsaved || confirm("Go on without saving your changes?");
 
 // `draw(form)` gives the content. `form.draft` may be changed freely, with `form.changed()` after it.
 export async function settingsForm(screen, draw) {
@@ -32,7 +38,7 @@ export async function settingsForm(screen, draw) {
     Object.assign(form, { draft: structuredClone(blank), saved: was, hasMqttPassword: answer.has_mqtt_password });
     fill(problem);
     fill(content, draw(form));
-    fill(footer, undoLine(answer.last_change, load));
+    fill(footer, undoLine(screen, answer.last_change, load));
     form.changed();
   }
 
@@ -47,6 +53,7 @@ export async function settingsForm(screen, draw) {
   async function save() {
     const pick = (settings) => Object.fromEntries(differing().map((section) => [section, settings[section]]));
     for (const control of content.querySelectorAll("[aria-invalid]")) control.ariaInvalid = null;
+    for (const note of content.querySelectorAll(".problem")) note.remove();
     fill(problem);
     content.inert = true;
     try {
@@ -56,7 +63,7 @@ export async function settingsForm(screen, draw) {
       toast("Saved, and in use.");
     } catch (error) {
       content.inert = false;
-      fill(problem, failure({ message: pointAt(content, error) }));
+      fill(problem, failure({ message: pointAt(content, error, form.reveal) }));
       if (error.status === 409) problem.firstChild.append(h("button", { onclick: load }, "Load the settings again"));
     }
     content.inert = false;
@@ -65,25 +72,45 @@ export async function settingsForm(screen, draw) {
   await load();
 }
 
-// Marks the control at fault, and calls it by its label.
-function pointAt(content, { field, message }) {
-  const control = field && content.querySelector(`[name="${CSS.escape(field)}"]`);
-  if (!control) return message;
+const labelOf = (control) => {
+  const holder = control.closest("fieldset") ?? control.closest("label");
+  return `“${(holder.querySelector("legend, span") ?? holder).textContent}”`;
+};
+
+// Puts the refusal beside the control at fault, with the form's own words for any keys, and returns it.
+function pointAt(content, { field, message }, reveal) {
+  if (field) reveal?.(field);
+  const named = (selector) => content.querySelector(`[name${selector}]`);
+  const text = message.replace(/`(\w+)`/g, (_, key) => {
+    const other = named(`$=".${key}"`);
+    return other ? labelOf(other) : (FAR_LABELS[key] ?? key);
+  });
+  const control = field && named(`="${CSS.escape(field)}"`);
+  if (!control) return text;
   control.closest("details")?.setAttribute("open", "");
   control.ariaInvalid = true;
+  control.closest(".row, .fields, fieldset, .toggle").after(h("p.problem", {}, text));
   control.focus();
   control.scrollIntoView({ block: "center" });
-  return message.replace(field, () => `“${control.closest(".field, fieldset, label").firstChild.textContent}”`);
+  return `${labelOf(control)}: ${text}`;
 }
 
-export function undoLine(change, after) {
+// It names one change, and takes back only that one.
+export function undoLine(screen, change, after) {
   if (!change) return null;
   const onclick = acting(async () => {
-    await post("undo");
+    if (!mayDrop(screen)) return;
+    try {
+      await post("undo", { id: change.id });
+    } catch (error) {
+      if (error.status === 409) await get("settings").then(({ last_change }) => node.replaceWith(undoLine(screen, last_change, after) ?? ""));
+      throw error;
+    }
     await refreshState();
     await after();
     toast(change.undone ? "Done again." : "Undone.");
   });
   const text = `${change.undone ? "Undone" : "Last change"}: ${change.label}`;
-  return h("p.undo", {}, h("span.hint", {}, text), h("button.quiet", { onclick }, icon("undo"), change.undone ? "Redo" : "Undo"));
+  const node = h("p.undo", {}, h("span.hint", {}, text), h("button.quiet", { onclick }, icon("undo"), change.undone ? "Redo" : "Undo"));
+  return node;
 }

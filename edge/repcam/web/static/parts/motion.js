@@ -26,8 +26,8 @@ export function thumbnail(picture) {
   return canvas;
 }
 
-// It plays in a loop for as long as it is on the page.
-export function player(episode) {
+// It plays in a loop for as long as it is on the page. `which` is {id}, or {zone, take}.
+export function player(which) {
   const canvas = h("canvas", { role: "img", "aria-label": "A replay of the motion" });
   const slider = h("input", { type: "range", min: 0, step: 0.05, value: 0, "aria-label": "Time", oninput: () => play(false) });
   const button = h("button.quiet", { onclick: () => play(!playing) });
@@ -39,7 +39,7 @@ export function player(episode) {
   }
   play(!matchMedia("(prefers-reduced-motion)").matches);
 
-  get(query("replay", { episode })).then(
+  get(query("replay", which)).then(
     ({ grid, times, offsets, cells }) => {
       const [context, data] = [sized(canvas, grid, CELL), bytes(cells)];
       const extent = reach(grid, data);
@@ -57,7 +57,7 @@ export function player(episode) {
         requestAnimationFrame(frame);
       });
     },
-    (error) => node.replaceChildren(failure(error)),
+    (error) => node.replaceChildren(failure(error, () => node.replaceWith(player(which)))),
   );
   return node;
 }

@@ -41,7 +41,7 @@ function zonePanel(place) {
     "section.card.zone",
     { "aria-label": zoneName(place.name) },
     h("header", {}, beat, h("h2", {}, zoneName(place.name)), status),
-    h("dl.figures", {}, h("div", {}, countLabel, count), h("div", {}, h("dt", {}, "Cycle time"), cycle), h("div", {}, h("dt", {}, "Today"), today)),
+    h("dl.figures", {}, h("div", {}, countLabel, count), h("div", {}, h("dt", {}, "Cycle time"), cycle), h("div", {}, h("dt", {}, "Parts today"), today)),
     h("div.bars", { role: "img", "aria-label": "How long each of the last cycles took" }, bars),
     hidden,
     h("div.row.checked", {}, checked, h("button", { onclick: () => check(place.name) }, "Check the count")),

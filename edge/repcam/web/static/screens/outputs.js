@@ -1,19 +1,11 @@
-import { state } from "../device.js";
+import { schema, state } from "../device.js";
 import { card, fill, h, icon, iconButton } from "../dom.js";
-import { fieldsOf } from "../parts/fields.js";
+import { described, fieldsOf } from "../parts/fields.js";
 import { settingsForm } from "../parts/form.js";
 import { zoneName } from "../words.js";
 
-// For each mode of a pin: its label, and the keys that it takes.
-const MODES = {
-  level: ["On during work", ["zones", "activities", "on_delay_s", "off_delay_s"]],
-  pulse: ["A pulse for each cycle", ["zones", "activities", "pulse_s"]],
-  motion: ["On while anything moves", ["zones", "on_delay_s", "off_delay_s"]],
-  alarm: ["On during an alarm", ["zones", "alarms"]],
-  health: ["On while the camera sees", []],
-};
+const MODES = new Map([["level", "On during work"], ["pulse", "A pulse for each cycle"], ["motion", "On while anything moves"], ["alarm", "On during an alarm"], ["health", "On while the camera sees"]]);
 const GOOD_PINS = [17, 27, 22, 23, 24, 25, 26]; // pulled down from power-on
-const DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 const titled = (word) => word[0].toUpperCase() + word.slice(1);
 
 export function outputs(screen) {
@@ -41,22 +33,21 @@ function pins(form, again) {
   const { gpio } = form.draft;
   const activities = [...new Set(state.zones.flatMap((zone) => zone.reports))].filter((name) => name !== "unknown");
   const rows = gpio.map((pin, index) => {
-    const takes = (key) => MODES[pin.mode ?? "level"][1].includes(key);
+    const takes = (key) => schema.modes_of_key[key].includes(pin.mode ?? described("gpio", "mode").default);
     const fields = fieldsOf(pin, `gpio[${index}]`, (changed) => {
       if (changed !== "mode") return form.changed();
-      for (const key of Object.values(MODES).flatMap(([, keys]) => keys)) if (!takes(key)) delete pin[key];
+      for (const key of Object.keys(schema.modes_of_key)) if (!takes(key)) delete pin[key];
       again();
     });
     const several = (key, label, values, text) => takes(key) && (values.length > 1 || values[0] !== { zones: "all", activities: "repeating" }[key] || key in pin) && fields.several(key, label, values, text);
-    const modes = Object.entries(MODES).map(([mode, [label]]) => [mode, label]);
     return h(
       "li",
       {},
-      h("div.row.pin", {}, fields.number("pin", "BCM pin"), fields.choice("mode", "It is", modes, "level"), iconButton("remove", `Remove pin ${pin.pin ?? ""}`, () => (gpio.splice(index, 1), again()))),
+      h("div.row.pin", {}, fields.number("pin", "BCM pin"), fields.choice("mode", "It is", MODES), iconButton("remove", `Remove pin ${pin.pin ?? ""}`, () => (gpio.splice(index, 1), again()))),
       several("activities", "For these activities, or all", activities),
       several("zones", "In these zones, or all", state.zones.map(({ name }) => name), zoneName),
-      several("alarms", "For these alarms, or both", ["stopped", "slow"]),
-      h("div.fields", {}, takes("on_delay_s") && fields.number("on_delay_s", "Switch on after", "s", "0"), takes("off_delay_s") && fields.number("off_delay_s", "Run on for", "s", "0"), takes("pulse_s") && fields.number("pulse_s", "Length of a pulse", "s", "usual")),
+      several("alarms", "For these alarms, or both", described("gpio", "alarms").choices),
+      h("div.fields", {}, takes("on_delay_s") && fields.number("on_delay_s", "Switch on after", "s"), takes("off_delay_s") && fields.number("off_delay_s", "Run on for", "s"), takes("pulse_s") && fields.number("pulse_s", "Length of a pulse", "s")),
       h("details", { open: pin.active_low }, h("summary", {}, "Wiring"), fields.toggle("active_low", "On is 0 V, and not 3.3 V"), h("p.hint", {}, "Such a relay can switch on while the Pi is halted. The manual shows a safer circuit.")),
     );
   });
@@ -67,7 +58,7 @@ function pins(form, again) {
 function mqtt(form, again) {
   const { draft } = form;
   const hint = "Sends events and counts to a broker, such as Home Assistant's.";
-  if (!draft.mqtt) return card("MQTT", hint, addButton("Add a broker", () => ((draft.mqtt = { tls: false }), again())));
+  if (!draft.mqtt) return card("MQTT", hint, addButton("Add a broker", () => ((draft.mqtt = {}), again())));
   const fields = fieldsOf(draft.mqtt, "mqtt", form.changed);
   return card(
     "MQTT",
@@ -78,11 +69,11 @@ function mqtt(form, again) {
       {},
       fields.text("username", "User name"),
       fields.text("password", "Password", { type: "password", autocomplete: "new-password", placeholder: form.hasMqttPassword ? "as stored" : "" }),
-      fields.text("topic", "Topic", { placeholder: `repcam/${state.host}` }),
-      fields.number("off_delay_s", "Sensors stay on for", "s", "usual"),
+      fields.text("topic", "Topic"),
+      fields.number("off_delay_s", "Sensors stay on for", "s"),
     ),
     fields.toggle("tls", "Use TLS"),
-    fields.toggle("discovery", "Appear in Home Assistant", true),
+    fields.toggle("discovery", "Appear in Home Assistant"),
     h("div.row", {}, h("button", { onclick: () => ((draft.mqtt = null), again()) }, icon("remove"), "Remove the broker")),
   );
 }
@@ -100,14 +91,14 @@ function alarms(form) {
       "li",
       {},
       h("b", {}, zoneName(zone.name)),
-      h("div.fields", {}, fields.number("down_after_s", "Stopped after", "s", "no alarm"), fields.number("slow_percent", "Slow by", "%", "15"), fields.number("ideal_cycle_s", "Ideal cycle", "s", "its usual"), fields.number("parts_per_cycle", "Parts a cycle", null, "1")),
+      h("div.fields", {}, fields.number("down_after_s", "Stopped after", "s", "no alarm"), fields.number("slow_percent", "Slow by", "%"), fields.number("ideal_cycle_s", "Ideal cycle", "s", "its usual"), fields.number("parts_per_cycle", "Parts a cycle")),
     );
   });
   return card("Alarms and parts", "Alarms go to pins and MQTT, and are silent outside shifts and in breaks.", items(rows));
 }
 
 function shifts(form, again) {
-  const { shifts } = form.draft;
+  const [{ shifts }, days] = [form.draft, described("shifts", "days").choices];
   const times = (fields, from, to) => [fields.text("from", from, { type: "time" }), fields.text("to", to, { type: "time" })];
   const rows = shifts.map((shift, index) => {
     const fields = fieldsOf(shift, `shifts[${index}]`, form.changed);
@@ -119,11 +110,11 @@ function shifts(form, again) {
       {},
       h("div.row", {}, fields.text("name", "Name", { maxlength: 64 }), iconButton("remove", `Remove shift ${shift.name ?? ""}`, () => (shifts.splice(index, 1), again()))),
       h("div.fields", {}, times(fields, "From", "Until")),
-      fields.several("days", "On these days, or all", DAYS, titled),
+      fields.several("days", "On these days, or all", days, titled),
       breaks,
       h("div.row", {}, h("button.quiet", { onclick: () => ((shift.breaks ??= []).push({}), again()) }, icon("add"), "Add a break")),
     );
   });
-  const add = () => (shifts.push(shifts.length ? { from: shifts.at(-1).to } : { name: "day", from: "08:00", to: "16:00", days: DAYS.slice(0, 5) }), again());
+  const add = () => (shifts.push(shifts.length ? { from: shifts.at(-1).to } : { name: "day", from: "08:00", to: "16:00", days: days.slice(0, 5) }), again());
   return card("Shifts", "Reports can sum by shift. With none, every hour is working time.", items(rows), addButton("Add a shift", add));
 }

@@ -1,5 +1,5 @@
-import { get, query, repeat, state } from "../device.js";
-import { acting, busy, dialog, empty, failure, fill, h, segments, setText } from "../dom.js";
+import { get, onState, query, repeat, state } from "../device.js";
+import { acting, busy, dialog, empty, failure, fill, h, onChange, segments, setText } from "../dom.js";
 import { player, thumbnail } from "../parts/motion.js";
 import { ask, progress } from "../parts/progress.js";
 import { activityName, clock, duration, plural, zoneName } from "../words.js";
@@ -31,6 +31,8 @@ export function review({ root, signal }) {
     const last = total > episodes.length ? more : total ? null : nothing;
     if (rest.firstChild !== last) fill(rest, last);
   }
+  const reload = onChange(() => load().catch(() => {}));
+  onState(signal, ({ zones }) => reload(zones.map(({ bundle }) => bundle)));
   repeat(signal, EVERY_MS, () => load().catch((error) => rows.size || fill(rest, failure(error))));
 }
 
@@ -41,7 +43,8 @@ function title({ kind, activity }) {
 
 const facts = ({ zone, cycles, duration_s }) => [zoneName(zone), cycles && plural(cycles, "cycle"), duration(duration_s)].filter(Boolean).join(" · ");
 
-function badge({ kind, running, taught_as }) {
+function badge({ kind, running, taught_as, still_starts }) {
+  if (still_starts) return ["warn", "Would still start"];
   if (taught_as) return ["taught", taught_as === "_ignore" ? "Now turned away" : `Taught as ${taught_as}`];
   if (kind === "bout") return ["good", running ? "Running" : "Started"];
   return [kind === "miss" ? "warn" : "idle", "Did not start"];
@@ -63,8 +66,8 @@ function episodeRow(episode) {
 }
 
 function open(episode) {
-  const replay = episode.thumbnail ? player(episode.id) : h("p.note.warn", {}, "Its replay is ready after a few more cycles.");
-  const correct = (activity) => ask("teach/label", { groups: [{ activity, episodes: [episode.id] }] }).then(() => node.close());
+  const replay = episode.thumbnail ? player({ id: episode.id }) : h("p.note.warn", {}, "Its replay is ready after a few more cycles.");
+  const correct = (activity) => ask("teach/correct", { episode: episode.id, activity }).then(() => node.close());
   const node = dialog(title(episode), h("p.hint", {}, `${clock(episode.ago_s)} · ${facts(episode)}`), replay, h("p", {}, episode.why), episode.teachable && corrections(episode, correct));
 }
 

@@ -1,10 +1,10 @@
-import { get, post } from "../device.js";
-import { acting, card, fill, h, icon, iconButton, segments, toast } from "../dom.js";
+import { post } from "../device.js";
+import { acting, card, choose, fill, h, icon, iconButton, segments, toast } from "../dom.js";
 import { fieldsOf } from "../parts/fields.js";
 import { settingsForm } from "../parts/form.js";
-import { boxAround, drawOn, edgesOf, editable, pointsOf } from "../parts/shapes.js";
+import { showProposals } from "../parts/proposals.js";
+import { boxAround, drawOn, edgesOf, editable, holding, moved, pointsOf } from "../parts/shapes.js";
 import { ignoredShape, lineShape, stage, zoneShape } from "../parts/stage.js";
-import { plural } from "../words.js";
 
 const TOOLS = { zone: "Zones", ignore: "Ignored areas", line: "Counting lines" };
 const HINTS = {
@@ -13,22 +13,27 @@ const HINTS = {
   line: "Drag across a belt. Each item that crosses the line is counted.",
 };
 const FIRST_SHAPES = { zone: [0.3, 0.3, 0.7, 0.7], ignore: [0.4, 0.4, 0.6, 0.6], line: [0.5, 0.3, 0.5, 0.7] };
-const TURNS = [[0, "As it is"], [90, "A quarter clockwise"], [180, "Upside down"], [270, "A quarter anticlockwise"]];
+const MAINS = new Map([[50, "50 Hz"], [60, "60 Hz"], [0, "No flicker"]]);
+const TURNS = new Map([[0, "As it is"], [90, "A quarter clockwise"], [180, "Upside down"], [270, "A quarter anticlockwise"]]);
 const LINE_ROOM = 0.1;
 
 export function zones(screen) {
   const [picture, layer] = stage(screen.signal);
-  const [hint, panel] = [h("p.hint.caption"), h("div.stack")];
+  const [hint, panel, others] = [h("p.hint.caption"), h("div.stack"), h("div.others")];
   const tools = segments("What to draw", TOOLS, "zone", (chosen) => ((tool = chosen), draw()));
   const nodes = new Map();
   let [form, tool, selected] = [null, "zone", null];
   picture.classList.add("editing");
   drawOn(layer, () => tool, add);
 
-  function add(points) {
+  async function add(points) {
     if (tool === "ignore") form.draft.ignore.push((selected = edgesOf(points)));
     else if (tool === "zone") selected = newZone("zone", points);
-    else selected = Object.assign(zoneForLine(points), { line: points });
+    else {
+      const zone = await zoneForLine(points);
+      if (!zone) return;
+      selected = Object.assign(zone, { line: points });
+    }
     draw();
     nodes.get(selected)[0].focus({ preventScroll: true });
   }
@@ -40,9 +45,12 @@ export function zones(screen) {
     return form.draft.zones.at(-1);
   }
 
-  function zoneForLine(line) {
-    const middle = [(line[0] + line[2]) / 2, (line[1] + line[3]) / 2];
-    return form.draft.zones.find((zone) => !zone.line && !zone.cycle_s && holds(zone, middle)) ?? newZone("belt", boxAround(line, LINE_ROOM));
+  async function zoneForLine(line) {
+    const holder = form.draft.zones.find((zone) => !zone.line && !zone.cycle_s && holds(zone, middleOf(line)));
+    const options = holder && [["new", "Give the line a zone of its own"], ["same", `Count only what crosses it in “${holder.name}”`]];
+    const answer = holder ? await choose("Whose line is it?", `It lies in “${holder.name}”, which counts cycles. A zone with a line counts nothing else.`, options) : "new";
+    if (answer === "same") return Object.assign(holder, edgesOf(holding(pointsOf(holder), line)));
+    return answer && newZone("belt", boxAround(line, LINE_ROOM));
   }
 
   function remove(item) {
@@ -58,15 +66,28 @@ export function zones(screen) {
     for (const [other, parts] of nodes) for (const part of parts) part.classList.toggle("selected", other === item);
   }
 
-  async function propose() {
-    const middle = ({ left, top, right, bottom }) => [(left + right) / 2, (top + bottom) / 2];
-    const drawn = [...form.draft.zones.filter(({ name }) => name !== "all"), ...form.draft.ignore];
-    const found = (await get("proposals")).zones;
-    const fresh = found.filter((place) => !drawn.some((area) => holds(area, middle(place))));
-    for (const place of fresh) selected = newZone("zone", pointsOf(place));
+  function take(place, cycleSeconds) {
+    selected = Object.assign(newZone("zone", pointsOf(place)), cycleSeconds && { cycle_s: cycleSeconds });
     draw();
-    if (fresh.length) toast(`${plural(fresh.length, "zone")} proposed. Name and save ${fresh.length > 1 ? "them" : "it"}.`);
-    else toast(found.length ? "Each rhythm that was seen has its zone already." : "No rhythm seen yet. Work for ten cycles, then ask again.", "warn");
+    toast(`Added as “${selected.name}”. Name it, and save.`);
+  }
+
+  function propose() {
+    const drawn = () => [...form.draft.zones, ...form.draft.ignore].filter((area) => String(pointsOf(area)) !== "0,0,1,1");
+    showProposals(screen.signal, (place) => !drawn().some((area) => holds(area, middleOf(pointsOf(place)))), take);
+  }
+
+  // A belt's zone and its line stay together: each takes the other along, and the zone holds the line.
+  function reshape(item, points, isMove) {
+    const [box, isLine] = [pointsOf(item), tool === "line"];
+    const [dx, dy] = [0, 1].map((axis) => points[axis] - (isLine ? item.line : box)[axis]);
+    if (isLine) item.line = points;
+    else if (item.line && isMove) item.line = moved(item.line, dx, dy);
+    const wanted = !isLine ? points : isMove ? moved(box, dx, dy) : box;
+    Object.assign(item, edgesOf(item.line ? holding(wanted, item.line) : wanted));
+    drawOthers();
+    form.changed();
+    return isLine ? item.line : pointsOf(item);
   }
 
   function entry(item, index) {
@@ -77,7 +98,7 @@ export function zones(screen) {
       kind: isLine ? "line" : "box",
       label,
       points: isLine ? item.line : pointsOf(item),
-      set: (points) => (Object.assign(item, isLine ? { line: points } : edgesOf(points)), form.changed()),
+      set: (points, isMove) => reshape(item, points, isMove),
       select: () => select(item),
       remove: () => remove(item),
     });
@@ -88,37 +109,44 @@ export function zones(screen) {
     nodes.set(item, [shape, row]);
   }
 
-  function draw() {
-    const { zones, ignore, camera } = form.draft;
-    const withLines = zones.filter(({ line }) => line);
-    nodes.clear();
-    ({ zone: zones, ignore, line: withLines })[tool].forEach(entry);
-    const others = [
+  function drawOthers() {
+    const { zones, ignore } = form.draft;
+    fill(
+      others,
       tool !== "ignore" && ignore.map((area) => ignoredShape(edgesOf(pointsOf(area)))),
       tool !== "zone" && zones.map((zone) => zoneShape({ name: zone.name, ...edgesOf(pointsOf(zone)) })),
-      tool !== "line" && withLines.map(({ line }) => lineShape(line)),
-    ];
+      tool !== "line" && zones.map(({ line }) => line && lineShape(line)),
+    );
+  }
+
+  function draw() {
+    const { zones, ignore, camera } = form.draft;
+    nodes.clear();
+    ({ zone: zones, ignore, line: zones.filter(({ line }) => line) })[tool].forEach(entry);
+    drawOthers();
     const [shapes, rows] = [0, 1].map((part) => [...nodes.values()].map((parts) => parts[part]));
     const none = { zone: "With no zone, the whole picture is watched as one.", ignore: "Nothing is ignored.", line: "There is no line." }[tool];
-    const buttons = h("div.row", {}, h("button", { onclick: () => add([...FIRST_SHAPES[tool]]) }, icon("add"), "Add"), tool === "zone" && h("button", { onclick: acting(propose) }, "Propose zones"));
+    const buttons = h("div.row", {}, h("button", { onclick: () => add([...FIRST_SHAPES[tool]]) }, icon("add"), "Add"), tool === "zone" && h("button", { onclick: propose }, "Propose zones"));
     const cameraFields = fieldsOf(camera, "camera", form.changed);
-    fill(layer, h("div.others", {}, others), shapes);
+    fill(layer, others, shapes);
     fill(hint, HINTS[tool]);
     fill(
       panel,
       card(TOOLS[tool], !rows.length && none, buttons, rows.length > 0 && h("ul.items", {}, rows)),
-      card("Camera", "Turn the picture before you draw on it.", h("div.fields", {}, cameraFields.choice("rotate", "Picture", TURNS, 0), cameraFields.choice("mains_hz", "Lamps flicker at", [[50, "50 Hz"], [60, "60 Hz"], [0, "No flicker"]], 50))),
+      card("Camera", "When you save a turn, the zones turn with the picture. What they have learnt or been taught does not.", h("div.fields", {}, cameraFields.choice("rotate", "Picture", TURNS), cameraFields.choice("mains_hz", "Lamps flicker at", MAINS))),
     );
     select(selected);
     form.changed();
   }
 
   settingsForm(screen, (loaded) => {
-    form = loaded;
+    form = Object.assign(loaded, { reveal: (field) => field.startsWith("zones") && tool !== "zone" && tools.firstChild.click() });
     draw();
     return h("div.columns", {}, h("div.beside", {}, tools, picture, hint), panel);
   });
 }
+
+const middleOf = ([x1, y1, x2, y2]) => [(x1 + x2) / 2, (y1 + y2) / 2];
 
 function holds(area, [x, y]) {
   const [left, top, right, bottom] = pointsOf(area);

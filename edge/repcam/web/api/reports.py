@@ -1,0 +1,50 @@
+"""A report as a page or a CSV file."""
+
+import threading
+from pathlib import Path
+
+from bottle import Bottle, request, response
+
+from repcam.service import folders
+from repcam.service.host import Host
+from repcam.web.api import ANYONE
+from repcam.web.child import Child
+from repcam.web.refusal import RefusalError
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
+_LISTS = "stoppages", "alarms", "sets", "activities"
+_IN_PLAIN_WORDS = {
+    "needs `shifts`": "There are no shifts yet. Add them under Outputs.",
+    "no shift is under way": "No shift is under way. Choose “Last shift”.",
+}
+
+
+class Reports:
+    def __init__(self, host: Host, config: Path) -> None:
+        self._job = {"folder": str(folders.state_folder(host.arguments.config)), "config": str(config)}
+        self._lock = threading.Lock()
+
+    def route(self, app: Bottle) -> None:
+        app.get("/api/report.html", callback=self._page, roles=ANYONE)
+        app.get("/api/report.csv", callback=self._csv, roles=ANYONE)
+
+    def _page(self) -> bytes:
+        response.set_header("Content-Security-Policy", _POLICY)
+        return self._report(csv=False)
+
+    def _csv(self) -> bytes:
+        if (listing := request.query.list or None) not in (None, *_LISTS):
+            raise RefusalError(f"`list` may be {', '.join(_LISTS)}.")
+        data = self._report(csv=True, listing=listing)
+        response.content_type = "text/csv; charset=utf-8"
+        response.set_header("Content-Disposition", f'attachment; filename="repcam-{listing or "report"}.csv"')
+        return data
+
+    def _report(self, **form: object) -> bytes:
+        query = [request.query.getunicode(key) or None for key in ("since", "until", "by")]
+        try:
+            with self._lock:
+                return Child("repcam.web.reports").run(self._job | form | {"query": query}, bytes, wait=False)
+        except RefusalError as error:
+            plain = next((words for part, words in _IN_PLAIN_WORDS.items() if part in str(error)), None)
+            raise RefusalError(plain or str(error), error.status) from None
