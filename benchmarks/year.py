@@ -88,19 +88,19 @@ def fill(folder, config, days):
             return np.concatenate(parts)
 
         for day in range(began, now - DAY, DAY):
-            file._link.execute("BEGIN")
+            file.link.execute("BEGIN")
             file.history.fold((facts(hour, hour + HOUR) for hour in range(day, day + DAY, HOUR)), calendar)
-            file._link.execute("COMMIT")
+            file.link.execute("COMMIT")
         series, clock = file.history.series(), Clock("boot", 0, False)
-        file._link.execute("BEGIN")
+        file.link.execute("BEGIN")
         for at in range(now - DAY, now, COMMIT_MS):
             noted = [Fact(series[one], *rest) for one, *rest in facts(at, at + COMMIT_MS).tolist() if rest[2]]
             file.history.save(Batch(1, clock, at, noted, (), calendar))
-        file._link.execute("COMMIT")
+        file.link.execute("COMMIT")
         ledger = Ledger()
         for zone, machine in zip(config.zones, machines, strict=True):
             ledger.zone(zone.name).totals["repeating"] = machine.cycles
-        file._history_pages = file._used_pages()
+        file._history_pages = database.used_pages(file.link)
         file.save(ledger, (), 0)
 
 
@@ -110,9 +110,9 @@ def describe(folder):
         query = (
             "SELECT kind, total(size) / 1e6, (max(began) - min(began)) / 86400000 FROM blocks GROUP BY kind"
         )
-        for kind, size, days in file._link.execute(query):
+        for kind, size, days in file.link.execute(query):
             print(f"{Table(kind).name.lower()}: {size:.1f} MB for {days} days")
-        print(f"log: {file._link.execute('SELECT total(length(facts)) / 1e6 FROM log').fetchone()[0]:.1f} MB")
+        print(f"log: {file.link.execute('SELECT total(length(facts)) / 1e6 FROM log').fetchone()[0]:.1f} MB")
         total = sum(sum(zone.totals.values()) for zone in file.ledger().zones.values())
     print(f"the file: {(folder / database.NAME).stat().st_size / 1e6:.0f} MB for {total:,} cycles")
     return total
@@ -148,7 +148,7 @@ def main(folder, days="365"):
 def set_clock(folder):
     calendar = Calendar(load_config(folder / "config.yaml").shifts)
     with closing(database.Database(folder / database.NAME, writable=True)) as file:
-        (now,) = file._link.execute("SELECT max(at) FROM log").fetchone()
+        (now,) = file.link.execute("SELECT max(at) FROM log").fetchone()
         for _ in range(100):
             file.save(file.ledger(), (), 0, Batch(1, Clock("boot", 0, True), now, (), (), calendar))
 
