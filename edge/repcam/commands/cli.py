@@ -10,7 +10,7 @@ from repcam.config.urls import looks_like_url
 from repcam.errors import InputError, RepcamError
 
 _COMMANDS = "repcam.commands"
-_TOOLS_EXTRA = {"jinja2", "matplotlib", "scipy", "sklearn", "tqdm"}
+_TOOLS_EXTRA = {"matplotlib", "scipy", "sklearn", "tqdm"}
 
 
 class _Commands(click.Group):

@@ -1,11 +1,11 @@
-"""The page's two pictures of a zone, in SVG: its timeline, and its cycle times.
+"""The page's two pictures of a zone, as SVG paths: its timeline, and its cycle times.
 
 The marks are stretched to the page's width, and the labels are HTML beside them, so they keep their size.
 """
 
 import time
 from collections.abc import Iterator
-from html import escape
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,26 @@ _BARS, _TICKS = 200, 6
 _STEPS = [1000 * s for s in (5, 15, 30)] + [MINUTE * m for m in (1, 2, 5, 10, 15, 30, 60, 120, 240, 360, 720)]
 
 
+class Mark(NamedTuple):
+    kind: str
+    """Its classes in page.css."""
+    path: str
+
+
+class Label(NamedTuple):
+    percent: float
+    text: str
+
+
+class Plot(NamedTuple):
+    marks: list[Mark]
+    levels: list[Label]
+    colours: dict[str, str]
+    """By activity."""
+    is_each: bool
+    has_slow: bool
+
+
 class Charts:
     def __init__(self, report: Report) -> None:
         self._report, self._since, self._span = report, report.since, report.until - report.since
@@ -29,20 +49,13 @@ class Charts:
         step = step if step <= 6 * HOUR else -(-step // DAY) * DAY
         edges = np.arange(self._since // QUARTER * QUARTER + step, report.until, step)
         self._bars = np.array([self._since, *edges, report.until])
-        self._ticks = list(self._find_ticks())
+        self.ticks = [Label(round(x / 10, 2), text) for x, text in self._find_ticks() if 25 < x < 975]
 
-    def axis(self) -> str:
-        labels = (
-            f'<span style="left:{x / 10:.2f}%">{text}</span>' for x, text in self._ticks if 25 < x < 975
-        )
-        return f'<div class="axis">{"".join(labels)}</div>'
+    def timeline(self, zone: ZoneHistory) -> list[Mark]:
+        return list(self._spans(zone) if self._span <= _SPANS_UP_TO else self._shares(zone))
 
-    def timeline(self, zone: ZoneHistory) -> str:
-        marks = self._spans(zone) if self._span <= _SPANS_UP_TO else self._shares(zone)
-        return _svg("timeline", 10, f"When {zone.name} ran and stood", "".join(marks))
-
-    def cycle_times(self, zone: ZoneHistory, cycles: int) -> tuple[str, str]:
-        """The chart and its caption. Each cycle is drawn if all `cycles` of them are at hand."""
+    def cycle_times(self, zone: ZoneHistory, cycles: int) -> Plot | None:
+        """Each cycle is drawn if all `cycles` of them are at hand."""
         each = zone.cycles() if self._span <= 31 * DAY else {}
         if is_each := sum(map(len, each.values())) == cycles:
             timed = {name: rows[rows[:, IS_FIRST] == 0] for name, rows in each.items()}
@@ -54,44 +67,37 @@ class Charts:
             }
         values = np.concatenate([np.zeros(0), *(seconds.ravel() for _, seconds in series.values())])
         if not len(values := values[np.isfinite(values)]):
-            return "", ""
+            return None
         levels = _levels(values, zone.ideal_cycle_s)
 
         def height(seconds: np.ndarray | float) -> np.ndarray:
             return HEIGHT * (1 - (np.asarray(seconds) - levels[0]) / (levels[-1] - levels[0])).clip(0, 1)
 
-        marks = [*self._alarms(zone), *(_rule("grid", height(level)) for level in levels)]
-        for index, (when, seconds) in enumerate(series.values()):
-            draw = _dots if is_each else _band
-            marks.append(f'<g class="c{index % COLOURS}">{draw(self._x(when), height(seconds))}</g>')
-        keys = [f'<i class="c{index % COLOURS}"></i>{escape(name)}' for index, name in enumerate(series)]
-        caption = ["Each cycle's time" if is_each else "Median cycle time, and the middle half of the cycles"]
-        caption += keys if len(keys) > 1 else []
+        slow = list(self._alarms(zone))
+        marks = [*slow, *(_rule("grid", height(level)) for level in levels)]
+        colours = {name: f"c{index % COLOURS}" for index, name in enumerate(series)}
+        for name, (when, seconds) in series.items():
+            marks += (_dots if is_each else _band)(colours[name], self._x(when), height(seconds))
         if zone.ideal_cycle_s:
             marks.append(_rule("ideal", height(zone.ideal_cycle_s)))
-            caption.append(f'<i class="dashed"></i>ideal, {zone.ideal_cycle_s:g} s')
-        caption += ['<i class="slow"></i>slow alarm'] * any(
-            mark.startswith('<path class="slow') for mark in marks
-        )
-        labels = "".join(f'<span style="top:{height(one) / 2:.1f}%">{one:g} s</span>' for one in levels)
-        chart = _svg("times", HEIGHT, f"Cycle times of {zone.name}", "".join(marks))
-        return f'<div class="plot">{labels}{chart}</div>', "".join(f"<span>{one}</span>" for one in caption)
+        labels = [Label(round(100 * float(height(one)) / HEIGHT, 1), f"{one:g} s") for one in levels]
+        return Plot(marks, labels, colours, is_each, any(mark.path for mark in slow))
 
     def _x(self, ms: np.ndarray) -> np.ndarray:
         return np.asarray(WIDTH * (ms - self._since) / self._span)
 
-    def _boxes(self, kind: str, began: np.ndarray, ended: np.ndarray, height: int = 10) -> str:
+    def _boxes(self, kind: str, began: np.ndarray, ended: np.ndarray, height: int = 10) -> Mark:
         pairs = zip(self._x(began).tolist(), self._x(ended).tolist(), strict=True)
         path = "".join(f"M{left:.2f} 0H{right:.2f}v{height}H{left:.2f}z" for left, right in pairs)
-        return f'<path class="{kind}" d="{path}"/>' if path else ""
+        return Mark(kind, path)
 
-    def _spans(self, zone: ZoneHistory) -> Iterator[str]:
+    def _spans(self, zone: ZoneHistory) -> Iterator[Mark]:
         yield self._boxes("running", *zone.spans(Table.SEEN))
         yield self._boxes("planned", *zone.spans(Table.STOPPAGES, Table.SHORT_STOPPAGES))
         yield self._boxes("stopped", *zone.stoppages(10_000))
         yield self._boxes("blind", *zone.spans(Table.BLIND))
 
-    def _shares(self, zone: ZoneHistory) -> Iterator[str]:
+    def _shares(self, zone: ZoneHistory) -> Iterator[Mark]:
         running, _, stopped, planned, blind, _ = zone.time(self._bars)
         sides, floor = self._x(self._bars), np.full(len(running), 10.0)
         for kind, seconds in {
@@ -105,10 +111,10 @@ class Charts:
             path = "".join(
                 f"M{a:.1f} {low:.2f}H{b:.1f}V{high:.2f}H{a:.1f}z" for a, b, low, high in boxes if low > high
             )
-            yield f'<path class="{kind}" d="{path}"/>'
+            yield Mark(kind, path)
             floor = top
 
-    def _alarms(self, zone: ZoneHistory) -> Iterator[str]:
+    def _alarms(self, zone: ZoneHistory) -> Iterator[Mark]:
         slow = [(one.raised, one.cleared or zone.until) for one in zone.alarms(200) if one.alarm == "slow"]
         if slow:
             yield self._boxes(
@@ -146,25 +152,20 @@ def _levels(seconds: np.ndarray, ideal_s: float | None) -> list[float]:
     return [round(n * step, 6) for n in range(int(low // step), int(-(-high // step)) + 1)]
 
 
-def _dots(x: np.ndarray, y: np.ndarray) -> str:
+def _dots(colour: str, x: np.ndarray, y: np.ndarray) -> list[Mark]:
     grain = 1 if len(x) < 5000 else 2  # those that would cover each other are drawn once
     cells = np.unique((x / grain).round().astype(int) * 1000 + (y[0] / grain).round().astype(int)) * grain
     path = "".join([f"M{cell // 1000} {cell % 1000}h0" for cell in cells.tolist()])
-    return f'<path class="dots{" many" * (len(x) > 1000)}" d="{path}"/>'
+    return [Mark(f"dots {colour}{' many' * (len(x) > 1000)}", path)]
 
 
-def _band(x: np.ndarray, y: np.ndarray) -> str:
+def _band(colour: str, x: np.ndarray, y: np.ndarray) -> list[Mark]:
     known = np.isfinite(y[0])
     bars = "".join(
         f"M{at:.1f} {low:.1f}V{high:.1f}" for at, low, high in zip(x[known], *y[1:, known], strict=True)
     )
-    return f'<path class="band" d="{bars}"/>{_dots(x[known], y[:, known])}'
+    return [Mark(f"band {colour}", bars), *_dots(colour, x[known], y[:, known])]
 
 
-def _rule(kind: str, y: np.ndarray) -> str:
-    return f'<path class="{kind}" d="M0 {y:.1f}H{WIDTH}"/>'
-
-
-def _svg(kind: str, height: int, label: str, marks: str) -> str:
-    box = f'viewBox="0 0 {WIDTH} {height}" preserveAspectRatio="none"'
-    return f'<svg class="{kind}" {box} role="img" aria-label="{escape(label)}">{marks}</svg>'
+def _rule(kind: str, y: np.ndarray) -> Mark:
+    return Mark(kind, f"M0 {y:.1f}H{WIDTH}")

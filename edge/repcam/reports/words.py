@@ -5,7 +5,7 @@ from functools import lru_cache
 from repcam.reports.checks import Check
 from repcam.reports.lines import Timed
 
-NONE = "-"
+NONE, NOT_YET = "-", "not yet"
 
 
 @lru_cache(4096)
@@ -43,7 +43,7 @@ def moment(stamp: str | None, t: float | None = None) -> str:
 
 def ends(item: Timed) -> tuple[str, str, str]:
     ended = (
-        "not yet"
+        NOT_YET
         if item.duration_s is None or getattr(item, "ongoing", False)
         else moment(item.ended, item.ended_t)
     )

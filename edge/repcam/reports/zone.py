@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -98,6 +99,13 @@ class ZoneHistory:
         columns = running, running * planned, stopped * planned, stopped * ~planned, blind
         stops = rows[:, blocks.STOPS] * planned
         return [np.bincount(period, values, len(edges) - 1).clip(0) for values in (*columns, stops)]
+
+    def has_record(self, edges: np.ndarray) -> np.ndarray:
+        """For each period, whether any time or cycle was noted in it."""
+        found = np.zeros(len(edges) - 1, bool)
+        for table, series in product((Table.TIME, Table.WORK), self._series):
+            found[_periods(self._slots(table, series), edges)] = True
+        return found
 
     def inferred(self, edges: np.ndarray) -> Columns:
         """The cycles that were not seen, and their planned seconds that are booked as blind."""

@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from repcam.commands.report import report
 from repcam.errors import RepcamError
 from repcam.journal import database
+from repcam.reports import period_table
 from repcam.reports import report as reports
 from repcam.reports.query import parse_time
 from repcam_tools.scenes import write_video
@@ -103,6 +104,21 @@ def test_the_page_stands_alone_and_names_stay_text(invoke, day, tmp_path, since)
     assert ("Each cycle's time" in texts) == (since == "2025-03-03") and "nan" not in re.findall(
         "[a-z]+", page
     )
+
+
+@pytest.mark.parametrize(
+    ("most", "note"),
+    [
+        (2000, "before 2025-03-03 08:00 is left out, since nothing was recorded"),
+        (2, "before 2025-03-03 10:00 is left out, to keep the page short"),
+    ],
+)
+def test_only_the_page_leaves_out_periods(invoke, day, tmp_path, monkeypatch, most, note):
+    monkeypatch.setattr(period_table, "MOST_LINES", most)
+    span = "--by", "hour", "--since", "2025-03-01", "--until", "2025-03-06"
+    assert len(table(invoke(*span, "--csv", "--html", tmp_path / "page.html"))) == 2 * 5 * 24
+    page = " ".join((tmp_path / "page.html").read_text(encoding="utf-8").split())
+    assert note in page and "2025-03-03 11:00 to 2025-03-06 00:00: repcam was off" in page
 
 
 @pytest.mark.parametrize("form", [[], ["--json"], ["--csv"], ["--by", "shift"], ["--by", "hour"]])

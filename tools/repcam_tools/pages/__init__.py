@@ -1,4 +1,4 @@
-"""Self-contained HTML pages with plots in them. Only this package loads matplotlib and jinja2."""
+"""Self-contained HTML pages with plots in them. Only this package loads matplotlib."""
 
 import base64
 import io
