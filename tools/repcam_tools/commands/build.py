@@ -20,7 +20,12 @@ from repcam_tools.commands import options
 )
 @click.option("--add", is_flag=True, help="Add CLIPS to those that BUNDLE was built from.")
 @click.option(
-    "--name", "names", multiple=True, metavar="N=NAME", help="For one long recording: the name of group N."
+    "--name",
+    "names",
+    multiple=True,
+    metavar="N=NAME",
+    help="For one long recording: the name of group N, or of some of its bouts, as in 1.3-5,8=sanding. "
+    "The name - leaves them out.",
 )
 @options.recipe
 @options.groups
