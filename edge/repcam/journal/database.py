@@ -27,7 +27,7 @@ _PAGE_BYTES = 1024  # each commit writes whole pages, and most change only a few
 _WAL_BYTES = 1 << 20
 _PRUNED_AT_ONCE, _BATCH = 100, 100
 
-_FORMAT_1 = """
+_SCHEMA = """
 CREATE TABLE events (position INTEGER PRIMARY KEY, line TEXT NOT NULL);
 CREATE TABLE cycles (position INTEGER PRIMARY KEY, batch BLOB NOT NULL);
 CREATE TABLE totals (zone TEXT, activity TEXT, cycles INTEGER NOT NULL, PRIMARY KEY (zone, activity))
@@ -37,8 +37,6 @@ CREATE TABLE open_bouts (id INTEGER PRIMARY KEY, stops BLOB NOT NULL);
 CREATE TABLE places (sink TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 """
-_STEPS = (_FORMAT_1, tables.SCHEMA)
-"""Each leads from one format to the next."""
 _KEYS = {
     "totals": ("zone", "activity"),
     "zones": ("name",),
@@ -60,7 +58,7 @@ def creating(path: Path) -> Iterator[sqlite3.Connection]:
     with closing(sqlite3.connect(path)) as link:
         link.executescript(
             f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-            f"{''.join(_STEPS)} PRAGMA user_version = {FORMAT};"
+            f"{_SCHEMA}{tables.SCHEMA} PRAGMA user_version = {FORMAT};"
         )
         yield link
         link.commit()
@@ -167,15 +165,12 @@ class Database:
     def _prepare(self) -> None:
         if (version := self._pragma("user_version")) > FORMAT:
             raise LaterFormatError(f"it has format {version}, from a later release; upgrade repcam")
-        if version < 1:
+        if version < FORMAT:
             raise sqlite3.DatabaseError("it has been emptied")
-        self.has_history = self.writable or version > 1
         if self.writable:
             self._pragma("journal_mode = WAL")
             self._pragma("synchronous = FULL")
             self._pragma(f"journal_size_limit = {_WAL_BYTES}")
-            if steps := "".join(_STEPS[version:]):
-                self.link.executescript(f"BEGIN; {steps} PRAGMA user_version = {FORMAT}; COMMIT;")
 
     def _prune(self, delivered: int, history_pages: int) -> int:
         """What has been delivered goes first, then cycles that wait, and starts and stops last of all."""

@@ -119,9 +119,10 @@ class Store:
         """Those that ended in each span; None if the history cannot be read now."""
         with self._lock:
             try:
-                if not os.path.lexists(self._path) or not (file := self._open(writable=False)).has_history:
+                if not os.path.lexists(self._path):
                     return {span: Counter() for span in spans}
-                return {span: count_cycles(file.history, *span) for span in spans}
+                history = self._open(writable=False).history
+                return {span: count_cycles(history, *span) for span in spans}
             except Exception as error:
                 self._fail(error)
                 return None

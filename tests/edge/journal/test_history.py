@@ -11,7 +11,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from repcam.errors import InputError
 from repcam.journal import database
 from repcam.journal.history import blocks, spans, tables
 from repcam.reports import page
@@ -322,29 +321,26 @@ def test_the_history_takes_no_room_from_the_events(plant, monkeypatch):
         assert [event["seq"] for event in events(journal)][:2] == [1, 2]
 
 
-def test_a_journal_of_format_1_is_taken_over_whole(plant):
+def test_a_journal_of_format_2_opens_whole(plant):
+    """The release at commit 541de16 wrote it. It has rows in every table, and a bout left open."""
     plant.folder.mkdir()
-    shutil.copy(Path(__file__).parents[2] / "journals/format-1.db", plant.folder / database.NAME)
+    shutil.copy(Path(__file__).parents[2] / "journals/format-2.db", plant.folder / database.NAME)
     with opened(plant.folder) as journal:
         told = events(journal)
-        assert journal.counts("press") == ({"sawing": 12}, 5) and journal.note("key") == "value"
+        assert journal.health() == ("ok", None) and journal.note("key") == "value"
+        assert journal.counts("press") == ({"repeating": 90}, 60)
+        assert journal.counts("saw") == ({"sawing": 12}, 5)
         assert journal.cursor("mqtt", lambda: None, lasting=True).place == 3
-    assert [one["event"] for one in told] == [
-        "start",
-        *["cycle"] * 7,
-        "stop",
-        "start",
-        *["cycle"] * 5,
-        "stop",
-    ]
-    assert (told[-1]["seq"], told[-1]["recovered"]) == (4, True)
-    plant.boot("2025-03-03 08:00")
+    kinds = ["stop", "start", *["cycle"] * 7, "stop", "start", *["cycle"] * 5, "stop"]
+    assert [one["event"] for one in told] == kinds
+    assert (told[-1]["seq"], told[-1]["bout"], told[-1]["recovered"]) == (5, 4, True)
+    plant.boot("2025-03-03 12:00", zones=[{"name": "ram", "right": 0.5}, {"name": "saw", "left": 0.5}])
+    assert plant.journal.made("ram", "today") == (90, 180)
     plant.work([5] * 3)
     plant.stop()
-    assert plant.lines()[0].cycles == 3
-    shutil.copy(Path(__file__).parents[2] / "journals/format-1.db", plant.folder / database.NAME)
-    with pytest.raises(InputError, match="has format 1"):
-        plant.lines()
+    ram, saw = plant.lines()
+    assert (ram.cycles, ram.parts, ram.running_s, saw.cycles) == (93, 183, 5415, 12)
+    assert stoppages(ram) == [("09:30:00", "09:50:00")]
 
 
 def test_a_reader_that_stalls_holds_up_no_commit(plant):

@@ -105,11 +105,10 @@ def read_snapshot(folder: Path, calendar: Calendar, since: int, until: int, now:
         with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as link:
             link.execute("BEGIN")
             (version,) = link.execute("PRAGMA user_version").fetchone()
-            if version < 1:
+            if version < database.FORMAT:
                 raise sqlite3.DatabaseError("it has been emptied")
-            if version != database.FORMAT:
-                cure = "upgrade repcam" if version > database.FORMAT else "restart repcam, and it keeps one"
-                raise InputError(f"{path}: has format {version}, with no history that can be read; {cure}")
+            if version > database.FORMAT:
+                raise InputError(f"{path}: has format {version}, from a later release; upgrade repcam")
             try:
                 check_structure(link)
                 return _take(link, calendar, since, until, now)
