@@ -14,8 +14,9 @@ from pathlib import Path
 from repcam.config.schema import Config, ZoneConfig
 from repcam.events import Cycle, Start, Stop
 from repcam.journal import database
+from repcam.journal.committer import SAVE_EVERY_S
 from repcam.journal.history import clock
-from repcam.journal.journal import SAVE_EVERY_S, Journal
+from repcam.journal.journal import Journal
 from repcam.journal.store import Store
 
 
@@ -39,10 +40,10 @@ def main(folder, zones="1", idle=""):
             if into in (0, 59):
                 stop = Stop("ended", "repeating", name, t, 60.0, 60, 1.0, t - 60.0, t)
                 journal.record([stop if into else Start("repeating", name, t, 0.9, 1.0, t)])
-                journal._commit()
+                journal._committer.commit()
                 sink.place, saved_at = journal.position, t
         if t - saved_at >= SAVE_EVERY_S:
-            journal._commit()
+            journal._committer.commit()
             saved_at = t
     journal.close()
     handed, stored = ((after - first) / 1e6 for first, after in zip(before, written(), strict=True))

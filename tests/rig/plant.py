@@ -57,13 +57,12 @@ class Plant:
     def set_clock(self, to, *, is_set=True):
         self.clock = self.clock._replace(offset=ms(to) - self.uptime, is_set=is_set)
 
-    def commit(self):
-        self.journal._commit()
+    def commit(self, *, is_last=False):
+        self.journal._committer.commit(is_last=is_last)
         self._committed = self.uptime
 
     def stop(self):
-        self.journal._closing = True
-        self.commit()
+        self.commit(is_last=True)
         self.kill()
 
     def kill(self):

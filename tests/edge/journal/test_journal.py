@@ -11,7 +11,7 @@ import pytest
 
 from repcam.config.schema import Config, ZoneConfig
 from repcam.events import Stop
-from repcam.journal import database
+from repcam.journal import committer, database
 from repcam.journal import journal as module
 from repcam.journal.entry import Numbers, fields_of
 from repcam.system import device
@@ -35,7 +35,7 @@ def disk(monkeypatch):
 
     works.set()
     monkeypatch.setattr(database.Database, "save", save_unless_full)
-    monkeypatch.setattr(module, "SAVE_EVERY_S", 0.01)
+    monkeypatch.setattr(committer, "SAVE_EVERY_S", 0.01)
     return works
 
 
