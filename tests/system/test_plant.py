@@ -16,7 +16,7 @@ import pytest
 import yaml
 
 from repcam.reports.formats import csv_lines
-from repcam.sinks.listener import MAX_CLIENTS
+from repcam.sinks.polled import MAX_CLIENTS
 from tests.rig import wait_for
 from tests.rig.chips import Chips
 from tests.rig.footage import CADENCE_HZ, FPS

@@ -19,7 +19,7 @@ from repcam.service.borrow import HeldByServiceError, borrow_frames
 from repcam.service.setup import Arguments, find_source, load_bundles
 from repcam.sinks.gpio import boot_levels, interfaces
 from repcam.sinks.gpio import lines as gpio_lines
-from repcam.sinks.listener import Address, Server, cannot_listen
+from repcam.sinks.polled import Address, Server, cannot_listen
 from repcam.sources.visibility import blindness
 from repcam.system.device import identify
 

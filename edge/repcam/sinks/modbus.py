@@ -6,7 +6,7 @@ import time
 from socketserver import StreamRequestHandler
 from typing import Any
 
-from repcam.sinks.listener import PACE_S, PolledSink, Server
+from repcam.sinks.polled import PACE_S, PolledSink, Server
 from repcam.sinks.registers import BLOCK, MOST_ACTIVITIES
 from repcam.sinks.state import CAMERA_STATES, State, ZoneState
 

@@ -11,7 +11,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from repcam.config.schema import Config, ZoneConfig
-from repcam.sinks.listener import PolledSink, Server
+from repcam.sinks.polled import PolledSink, Server
 from repcam.sinks.state import CAMERA_STATES, State, ZoneState
 
 Totals = Callable[[str], dict[str, int] | None]

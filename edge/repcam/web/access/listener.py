@@ -1,4 +1,4 @@
-"""The port. One that cannot be had is a fault that is tried again: it stops neither counting nor pins."""
+"""The page's server on its port, and the addresses at which a browser finds it."""
 
 import logging
 import socket
@@ -12,41 +12,31 @@ from cheroot import wsgi
 
 from repcam.config.schema import WebConfig
 from repcam.errors import RepcamError
+from repcam.system.port import Port
 from repcam.web.access.connection import Connection
 from repcam.web.access.tls import tls_adapter
 
 WORKERS, TIMEOUT_S = 16, 10
-_RETRY_S, _CLOSE_S = 5.0, 3.0
 
 log = logging.getLogger(__name__)
 
 
-class Listener:
+class Listener(Port):
     def __init__(
-        self, config: WebConfig, app: Callable[..., Any], folder: Path, replaces: "Listener | None"
+        self, config: WebConfig, app: Callable[..., Any], folder: Path, replaces: Port | None
     ) -> None:
-        self.config = config
-        self.fault: str | None = None
-        self._app, self._folder = app, folder
-        self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._run, args=(replaces,), name="page", daemon=True)
-        self._thread.start()
+        self.config, self._app, self._folder = config, app, folder
+        super().__init__("page", replaces)
 
-    def close(self) -> None:
-        self._closing.set()
-        self._thread.join(_CLOSE_S)
-
-    def _run(self, replaces: "Listener | None") -> None:
-        if replaces:
-            replaces.close()
-        while not (server := self._open()):
-            if self._closing.wait(_RETRY_S):
-                return
+    def _serve(self) -> None:
+        server = self._open()
+        self.fault = None
+        log.info("the page is at %s", " and ".join(addresses(self.config)))
         threading.Thread(target=server.serve, name="page accept", daemon=True).start()
         self._closing.wait()
         server.stop()
 
-    def _open(self) -> "_Server | None":
+    def _open(self) -> "_Server":
         config = self.config
         server = _Server(
             (config.host, config.port),
@@ -64,19 +54,12 @@ class Listener:
             server.ssl_adapter = tls_adapter(config, self._folder) if config.has_tls else None
             server.prepare()
         except RepcamError as error:
-            self._fail(f"the page is not served: {error}")
+            raise RepcamError(f"the page is not served: {error}") from None
         except OSError:
-            self._fail(f"the page cannot have port {config.port} of {config.host}; free it, or change `web`")
-        else:
-            self.fault = None
-            log.info("the page is at %s", " and ".join(addresses(config)))
-            return server
-        return None
-
-    def _fail(self, fault: str) -> None:
-        if fault != self.fault:
-            log.error("%s", fault)
-        self.fault = fault
+            raise RepcamError(
+                f"the page cannot have port {config.port} of {config.host}; free it, or change `web`"
+            ) from None
+        return server
 
 
 def addresses(config: WebConfig) -> list[str]:

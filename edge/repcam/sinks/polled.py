@@ -4,16 +4,16 @@ import errno
 import logging
 import socket
 import socketserver
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from repcam.config.schema import Activities, Config, ModbusConfig, PrometheusConfig, WebConfig
+from repcam.errors import RepcamError
 from repcam.sinks.sink import Sink, SinkStatus
 from repcam.sinks.state import State
-from repcam.system.backoff import Backoff
+from repcam.system.port import Port
 
 MAX_CLIENTS = 16
 STALE_S = 5.0
@@ -25,6 +25,7 @@ _ADVICE = {
 }
 
 Address = PrometheusConfig | ModbusConfig | WebConfig
+Handler = Callable[..., socketserver.BaseRequestHandler]
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ class Server(socketserver.ThreadingTCPServer):
     allow_reuse_address = daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, address: Address, handler: Callable[..., socketserver.BaseRequestHandler]) -> None:
+    def __init__(self, address: Address, handler: Handler) -> None:
         self.address_family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
         self._heard_at: dict[socket.socket, float] = {}
         super().__init__((address.host, address.port), handler)
@@ -68,19 +69,34 @@ def cannot_listen(key: str, address: Address, error: OSError) -> str:
     return f"{key}: cannot listen on {address.host}:{address.port} ({error.strerror}); {advice}"
 
 
+class _PolledPort(Port):
+    def __init__(self, key: str, address: Address, handler: Handler, replaces: Port | None) -> None:
+        self.address, self._handler = address, handler
+        super().__init__(key, replaces)
+
+    def _serve(self) -> None:
+        try:
+            with Server(self.address, self._handler) as server:
+                self.fault, server.timeout = None, 0.5
+                log.info("%s: listening on %s:%d", self._name, self.address.host, self.address.port)
+                while not self._closing.is_set():
+                    server.handle_request()
+                    time.sleep(PACE_S)
+                server.hang_up(keep=0)
+        except OSError as error:
+            raise RepcamError(cannot_listen(self._name, self.address, error)) from None
+
+
 class PolledSink(Sink):
     """A client's thread reads the state that was shown last, and takes no lock, so none can hold up the
-    daemon. A port that cannot be had is a fault of health and is tried again: counting goes on."""
+    daemon."""
 
     key: str
     """Its section of the config."""
 
     def __init__(self) -> None:
         self._shown: tuple[State, float] | None = None
-        self._address: Address | None = None
-        self._fault: str | None = None
-        self._backoff = Backoff()
-        self._thread = threading.Thread(target=self._listen, name=self.key, daemon=True)
+        self._port: _PolledPort | None = None
 
     def handler(self, request: socket.socket, client: Any, server: Server) -> socketserver.BaseRequestHandler:
         raise NotImplementedError
@@ -92,39 +108,18 @@ class PolledSink(Sink):
         return shown[0] if shown and time.monotonic() - shown[1] < STALE_S else None
 
     def configure(self, config: Config, activities: Activities) -> None:
-        self.config, self._address = config, getattr(config, self.key)
-        if self._thread.ident is None:
-            self._thread.start()
-        self._backoff.skip_wait()
+        self.config, address = config, getattr(config, self.key)
+        if self._port and self._port.address == address:
+            self._port.retry()
+        else:
+            self._port = _PolledPort(self.key, address, self.handler, self._port)
 
     def show(self, state: State) -> None:
         self._shown = state, time.monotonic()
 
     def status(self) -> SinkStatus:
-        return SinkStatus(fault=self._fault)
+        return SinkStatus(fault=self._port.fault if self._port else None)
 
     def close(self) -> None:
-        self._address = None
-        self._backoff.skip_wait()
-        self._thread.join(2)
-
-    def _listen(self) -> None:
-        for _ in self._backoff.attempts():
-            if (address := self._address) is None:
-                return
-            try:
-                self._serve(address)
-                self._backoff.skip_wait()
-            except OSError as error:
-                if (fault := cannot_listen(self.key, address, error)) != self._fault:
-                    log.error("%s", fault)
-                self._fault = fault
-
-    def _serve(self, address: Address) -> None:
-        with Server(address, self.handler) as server:
-            self._fault, server.timeout = None, 0.5
-            log.info("%s: listening on %s:%d", self.key, address.host, address.port)
-            while self._address == address:
-                server.handle_request()
-                time.sleep(PACE_S)
-            server.hang_up(keep=0)
+        if self._port:
+            self._port.close()
