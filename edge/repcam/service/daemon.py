@@ -17,6 +17,7 @@ from repcam.service.capture import STUCK_S, Capture, Feed
 from repcam.service.health import CameraHealth
 from repcam.service.host import ViewerLoader
 from repcam.service.outputs import Outputs
+from repcam.service.reload import ADOPT_S, READY_S, Reload
 from repcam.service.setup import Arguments, Setup, load_setup
 from repcam.service.template_store import TemplateStore
 from repcam.service.view_store import ViewStore, camera_of
@@ -27,12 +28,13 @@ from repcam.system.log import ASKED_FOR
 from repcam.system.notify import Notifier
 
 TURN_S = 0.25
+_FILE_STALL_S = 60.0  # longer than for a camera, since no later run ends a file's bouts
 _ALARMS = "alarms"  # the journal's note
 
 
 class Reloaded(NamedTuple):
     setup: Setup
-    adopted: Future[None]
+    adopted: Reload
 
 
 Request = Literal["stop", "reload", "source_ended"] | Reloaded | Exception
@@ -52,7 +54,7 @@ class Daemon:
     ) -> None:
         self.camera_released = True
         self.arguments, self._requests = arguments, requests
-        self._lock, self._reloads = threading.Lock(), queue.SimpleQueue[Future[None] | None]()
+        self._lock, self._reloads = threading.Lock(), queue.SimpleQueue[Reload | None]()
         self._notifier = Notifier()
         self.setup = load_setup(arguments)
         self._live = self.setup.source.kind != "file"
@@ -111,8 +113,8 @@ class Daemon:
         return self._health.detail
 
     def reload(self) -> None:
-        self._reloads.put(done := Future[None]())
-        done.result()
+        self._reloads.put(done := Reload())
+        done.wait(READY_S)
 
     def on_frame(self, feed: Feed, frame: Frame) -> None:
         while not self._live and self._outputs.journal.crowded and self._feed and self._outputs.check()[0]:
@@ -149,7 +151,7 @@ class Daemon:
             if isinstance(request, Reloaded):
                 self._adopt(request, capture)
             elif request == "reload":
-                self._reloads.put(done := Future[None]())
+                self._reloads.put(done := Reload())
                 done.add_done_callback(_log_refusal)
             elif request == "source_ended":
                 self._stop_watching()
@@ -190,8 +192,9 @@ class Daemon:
             self._tell(self._watch.finish("camera_lost"))
 
     def _stop_watching(self) -> None:
-        if not self._lock.acquire(timeout=STALL_S if self._live else -1):
-            return  # recognition hangs; closing the pins needs no lock
+        if not self._lock.acquire(timeout=(limit_s := STALL_S if self._live else _FILE_STALL_S)):
+            log.error("recognition has not answered for %g s; stopping without ending its bouts", limit_s)
+            return  # closing the pins needs no lock
         try:
             self._feed = None
             self._tell(self._watch.finish("shutdown"))
@@ -220,13 +223,15 @@ class Daemon:
                 setup.models.warm_up(setup.config)
                 self._outputs.import_sinks(setup.config)
                 self._requests.put(Reloaded(setup, done))
-                done.exception()  # waits until it is adopted or refused
+                done.wait(ADOPT_S)
             except Exception as error:
-                done.set_exception(error)
+                done.refuse(error)
 
     def _adopt(self, request: Reloaded, capture: Capture) -> None:
         setup, adopted = request
         with self._lock:
+            if not adopted.claim():
+                return
             try:
                 self._outputs.configure(setup)
             except (RepcamError, OSError) as error:

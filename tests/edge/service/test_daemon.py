@@ -15,6 +15,7 @@ import pytest
 from repcam.errors import RepcamError
 from repcam.pipeline import Pipeline
 from repcam.service import capture, daemon, health
+from repcam.service.bundles import Models
 from repcam.service.daemon import Daemon
 from repcam.service.setup import Arguments
 from repcam.sinks.gpio import pins as gpio
@@ -54,7 +55,7 @@ class Bench:
 
     def start(self, **config):
         self._config.write_text(json.dumps({"gpio": PINS} | config))
-        running = Daemon(Arguments(self._config, printed=self.printed), self.requests)
+        running = self.daemon = Daemon(Arguments(self._config, printed=self.printed), self.requests)
         running.prepare()
 
         def run():
@@ -197,6 +198,19 @@ def test_a_bad_reload_changes_nothing(bench, caplog, bad):
     bench.wait_for(lambda: "not reloaded" in caplog.text)
     bench.let_run(4)
     assert (bench.story(), bench.chips.levels(RELAY)) == ([("all", "start")], [1, 0])
+
+
+def test_a_reload_that_was_given_up_is_not_adopted_later(bench, monkeypatch, caplog):
+    bench.start()
+    compiled = threading.Event()
+    with monkeypatch.context() as patch:
+        patch.setattr(Models, "warm_up", lambda *_: compiled.wait(60))
+        patch.setattr(daemon, "READY_S", 0.05)
+        with pytest.raises(RepcamError, match=r"not in use after 0\.05 s"):
+            bench.daemon.reload()
+    compiled.set()
+    bench.daemon.reload()
+    assert caplog.text.count("reloaded: watching") == 1
 
 
 def test_a_reload_touches_only_what_changed(bench, tmp_path):

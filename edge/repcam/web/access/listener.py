@@ -17,6 +17,7 @@ from repcam.web.access.connection import Connection
 from repcam.web.access.tls import tls_adapter
 
 WORKERS, TIMEOUT_S = 16, 10
+_HOSTNAME_S = 5.0
 
 log = logging.getLogger(__name__)
 
@@ -73,10 +74,17 @@ def addresses(config: WebConfig) -> list[str]:
 def _own_addresses() -> list[str]:
     """Not every phone knows names in .local."""
     try:
-        words = subprocess.run(["hostname", "-I"], capture_output=True, text=True, check=False).stdout.split()
+        found = subprocess.run(
+            ["hostname", "-I"], capture_output=True, text=True, check=False, timeout=_HOSTNAME_S
+        )
+    except subprocess.TimeoutExpired:
+        log.warning(
+            "`hostname -I` did not answer within %g s, so only the device's name is given", _HOSTNAME_S
+        )
+        return []
     except OSError:
         return []
-    return [word for word in words if ":" not in word][:1]
+    return [word for word in found.stdout.split() if ":" not in word][:1]
 
 
 class _Server(wsgi.Server):

@@ -14,6 +14,7 @@ from repcam.errors import InputError, RepcamError
 from repcam.system.files import write_private
 
 _RENEWED_S = 30 * 86400  # before its end
+_OPENSSL_S = 60.0
 # Apple trusts no certificate that lasts over 825 days.
 _REQUEST = (
     "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -days 820 "
@@ -41,10 +42,15 @@ def own_certificate(folder: Path) -> Path:
     path = folder / "certificate.pem"
     names = f"subjectAltName=DNS:{socket.gethostname().partition('.')[0]}.local,DNS:localhost"
     check = ["openssl", "x509", "-checkend", str(_RENEWED_S), "-in", str(path)]
+    request = [*_REQUEST.split(), "-addext", names]
     try:
-        if not subprocess.run(check, capture_output=True, check=False).returncode:
+        if not subprocess.run(check, capture_output=True, check=False, timeout=_OPENSSL_S).returncode:
             return path
-        made = subprocess.run([*_REQUEST.split(), "-addext", names], capture_output=True, check=True)
+        made = subprocess.run(request, capture_output=True, check=True, timeout=_OPENSSL_S)
+    except subprocess.TimeoutExpired:
+        raise RepcamError(
+            f"there is no certificate, as openssl did not answer within {_OPENSSL_S:g} s"
+        ) from None
     except (OSError, subprocess.CalledProcessError):
         raise RepcamError("no certificate could be made; install openssl") from None
     write_private(path, made.stdout)
