@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from benchmarks.scenes.mechanisms import STROKE, Slider, sliding
 from repcam.commands.cli import repcam
+from repcam.commands.run import _load_page
 from repcam.service import capture, daemon, health
 from repcam.service.daemon import Daemon
 from repcam.service.setup import Arguments
@@ -40,7 +41,7 @@ class Shop:
     def running(self, **changes):
         self.configure(**changes)
         requests = queue.SimpleQueue()
-        with closing(Daemon(Arguments(self.config, printed=("cycle",)), requests)) as running:
+        with closing(Daemon(Arguments(self.config, printed=("cycle",)), requests, _load_page)) as running:
             running.prepare()
             outcome = ThreadPoolExecutor(1).submit(running.run)
             try:
