@@ -1,4 +1,4 @@
-"""The page in Chromium, against the real daemon and a rendered camera that runs in real time."""
+"""The page in a browser, against the real daemon and a rendered camera that runs in real time."""
 
 import itertools
 import re
@@ -11,43 +11,12 @@ from playwright.sync_api import expect
 from repcam.config.load import load_config
 from repcam_tools.demo.camera import RenderedCamera
 from repcam_tools.scenes.camera import warp
+from tests.rig.browsing import answering, drag, go, press, save, swipe
 from tests.rig.footage import CADENCE_HZ, FPS, machine_cycle
 from tests.rig.page import Bench, Device
 
 MARKUP = "<img src=x onerror=alert(1)>"
 SCREENS = "Live", "Zones", "Teach", "Review", "Reports", "Outputs"
-
-
-def go(page, screen):
-    page.get_by_role("navigation").get_by_role("link", name=screen).click()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def save(page):
-    press(page, "Save")
-    expect(page.get_by_text("Not saved yet")).to_be_hidden()
-
-
-def on_picture(page, x, y):
-    page.locator(".stage:not(.blank)").scroll_into_view_if_needed()
-    box = page.locator(".stage").bounding_box()
-    return {"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]}
-
-
-def swipe(page, start, end):
-    touch, points = page.context.new_cdp_session(page), [on_picture(page, *point) for point in (start, end)]
-    for kind, touched in (("touchStart", points[:1]), ("touchMove", points[1:]), ("touchEnd", [])):
-        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touched})
-
-
-def drag(page, start, end):
-    page.mouse.move(**on_picture(page, *start))
-    page.mouse.down()
-    page.mouse.move(**on_picture(page, *end), steps=3)
-    page.mouse.up()
 
 
 def test_from_a_mounted_camera_to_a_relay_that_follows_the_saw_with_only_a_phone(visit, tmp_path):
@@ -76,7 +45,7 @@ def test_from_a_mounted_camera_to_a_relay_that_follows_the_saw_with_only_a_phone
         page.get_by_label("sawing").check()
         page.get_by_label("Run on for").fill("soon")
         press(page, "Save")
-        expect(page.get_by_role("alert")).to_contain_text("“Run on for” is 'soon'")
+        expect(page.get_by_role("alert")).to_contain_text("“Run on for”: This must be seconds from 0")
         page.get_by_label("Run on for").fill("0,5")
         save(page)
 
@@ -92,59 +61,6 @@ def test_from_a_mounted_camera_to_a_relay_that_follows_the_saw_with_only_a_phone
         assert device.config.read_text().startswith("# The shed's camera.") and device.process.poll() is None
 
 
-def test_naming_what_was_seen_correcting_it_and_undoing_that(visit, tmp_path):
-    with Bench() as bench, Device(tmp_path, bench.url) as device:
-        page = visit(device, "desktop", "dark")
-        go(page, "Review")
-        expect(page.get_by_text("Nothing to review yet")).to_be_visible()
-        for activity in ("sawing", "hammering", "sawing"):
-            before = len(device.events)
-            bench.work(activity, 10)
-            device.wait_for_event("stop", before)
-        expect(page.locator(".episode .pill", has_text="Started")).to_have_count(3)
-
-        go(page, "Teach")
-        press(page, "Find groups")
-        expect(page.get_by_label("Group 2: 1 bout")).to_be_visible()
-        page.get_by_label("Group 1: 2 bouts").fill("sawing")
-        press(page, "Teach the named groups")
-        expect(page.get_by_text("2 takes")).to_be_visible()
-
-        go(page, "Review")
-        bench.work("paint_roller", 7)
-        page.get_by_role("button", name="Near miss").click()
-        expect(page.get_by_role("dialog")).to_contain_text("unlike all that was taught")
-        replay, drawn = page.get_by_role("img", name="A replay"), set()
-        device.wait_for(lambda: drawn.add(replay.evaluate("canvas => canvas.toDataURL()")) or len(drawn) > 5)
-        press(page, "That was sawing")
-        expect(page.get_by_text("Taught as sawing")).to_have_count(3)
-
-        go(page, "Teach")
-        expect(page.get_by_text("3 takes")).to_be_visible()
-        press(page, "Undo")
-        expect(page.get_by_text("2 takes")).to_be_visible()
-
-        go(page, "Review")
-        before = len(device.events)
-        bench.work("sawing", 8)
-        device.wait_for_event("stop", before)
-        page.get_by_role("button", name=re.compile("^sawing Started")).click()
-        press(page, "That was not sawing")
-        expect(page.get_by_text("Now turned away")).to_be_visible()
-
-        go(page, "Zones")
-        press(page, "Propose zones")
-        page.get_by_label("Name").first.wait_for()
-        save(page)
-        assert all(zone.right - zone.left < 0.7 for zone in load_config(device.config).zones)
-
-        go(page, "Reports")
-        expect(page.frame_locator("iframe:not(.loading)").get_by_role("heading").first).to_be_visible()
-        with page.expect_download() as download:
-            page.get_by_role("link", name="CSV").click()
-        assert "cycles" in download.value.path().read_text().partition("\n")[0]
-
-
 def test_a_zone_forgets_its_learnt_cycles(visit, tmp_path):
     with Bench() as bench, Device(tmp_path, bench.url, "zones: [{name: bench}]") as device:
         page = visit(device, "desktop")
@@ -153,7 +69,7 @@ def test_a_zone_forgets_its_learnt_cycles(visit, tmp_path):
         device.wait_for(lambda: list(tmp_path.rglob("templates/*.npz")))
         go(page, "Zones")
         page.get_by_text("How it counts").click()
-        page.once("dialog", lambda question: question.accept())
+        answering(page, True)
         press(page, "Forget learnt cycles")
         expect(page.get_by_text("has forgotten its cycles")).to_be_visible()
         device.wait_for(lambda: not list(tmp_path.rglob("templates/*.npz")))
@@ -184,6 +100,7 @@ def test_shapes_by_mouse_and_keyboard_and_an_edit_by_hand(visit, tmp_path):
         drag(page, (0.2, 0.1), (0.3, 0.3))
         press(page, "Counting lines")
         page.get_by_role("button", name="Add").press("Enter")
+        press(page, "Give the line a zone of its own")
         drag(page, (0.5, 0.7), (0.5, 0.9))
         page.keyboard.press("ArrowRight")
         save(page)

@@ -127,7 +127,7 @@ class Client:
         was = self.get("settings").json["settings"]
         return self.post("settings", {"was": {section: was.get(section) for section in now}, "now": now})
 
-    def taught(self):
+    def taught(self, *phases):
         """The outcome, once there is one."""
         teaching = self.get("state").json["teaching"]
-        return teaching if teaching["phase"] in ("done", "failed") else None
+        return teaching if teaching["phase"] in (phases or ("done", "failed")) else None

@@ -48,13 +48,25 @@ def test_a_session_outlasts_a_restart_but_not_idleness_a_logout_or_a_new_passwor
     first.end(ended)
     assert used not in (tmp_path / "sessions.json").read_text()
     sessions = Sessions(tmp_path, password, lambda: now[0])
-    assert [sessions.is_open(token) for token in (used, idle, ended, "")] == [True, True, False, False]
+    assert [sessions.role(token) for token in (used, idle, ended, "")] == ["owner", "owner", None, None]
     for _ in range(2):
         now[0] += (IDLE_DAYS - 1) * DAY_S
-        assert sessions.is_open(used)
-    assert not sessions.is_open(idle)
+        assert sessions.role(used)
+    assert not sessions.role(idle)
     password.renew()
-    assert not sessions.is_open(used)
+    assert not sessions.role(used)
+
+
+def test_the_walls_password_gives_a_session_of_its_own_which_either_new_password_ends(tmp_path):
+    password, sessions = Password(tmp_path), Sessions(tmp_path, Password(tmp_path))
+    own = password.renew()
+    assert status(password.check, "", "a") == 401
+    assert [password.check(word, "a") for word in (own, password.renew("wall"))] == ["owner", "wall"]
+    for role, left in ("wall", "owner"), ("owner", None):
+        owner, wall = sessions.begin("owner"), sessions.begin("wall")
+        assert (sessions.role(owner), sessions.role(wall)) == ("owner", "wall")
+        password.renew(role)
+        assert (sessions.role(owner), sessions.role(wall)) == (left, None)
 
 
 @pytest.mark.parametrize(

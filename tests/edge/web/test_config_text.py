@@ -81,7 +81,7 @@ def test_a_new_section_is_written_as_the_manual_writes_it():
 
 
 def test_a_wrong_value_is_refused_by_its_field():
-    with pytest.raises(RefusalError, match=r"^gpio\[0\].pin is 99; allowed: a BCM number") as refusal:
+    with pytest.raises(RefusalError, match=r"^This must be a BCM number from 0 to 27\.$") as refusal:
         edited(BY_HAND, gpio=[{"pin": 99}])
     assert refusal.value.field == "gpio[0].pin"
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from repcam.config.load import load_config
@@ -85,8 +87,98 @@ def test_undoing_a_new_zone_gives_its_totals_to_no_other(tmp_path):
     now = {"zones": [{"name": "press", "was": "press"}, {"name": "zone 1"}]}
     file.change("Zones", lambda settings: submitted(settings, shown(settings), now))
     assert file.read()["zones"] == [{"name": "press"}, {"name": "zone 1"}]
-    file.undo()
+    file.undo(file.last_change().id)
     assert file.read()["zones"] == [{"name": "press"}]
+
+
+LINE = {"name": "a", "line": [0.5, 0.1, 0.5, 0.9]}
+SHIFT = {"name": "day", "from": "06:00", "to": "14:00"}
+
+
+@pytest.fixture
+def change(tmp_path, monkeypatch):
+    monkeypatch.setattr("repcam.web.settings.config_file.check_changes", lambda *_: None)
+    (path := tmp_path / "config.yaml").write_text("web: {}\n")
+    file = ConfigFile(Arguments(path), tmp_path / "state", lambda: None)
+
+    def change(**now):
+        file.change("Change", lambda settings: submitted(settings, shown(settings), now))
+        return file
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("now", "field"),
+    [
+        ({"zones": [{"left": 0.2}]}, "zones[0].name"),
+        ({"zones": [{"name": "a"}, {"name": "a"}]}, "zones[1].name"),
+        ({"zones": [{"name": "a", "cycle_s": "slow"}]}, "zones[0].cycle_s"),
+        ({"zones": [{"name": "a", "min_cycles": 1.5}]}, "zones[0].min_cycles"),
+        ({"zones": [{"name": "a", "slow_percent": 0.15}]}, "zones[0].slow_percent"),
+        ({"zones": [{"name": "a", "right": 0.01}]}, "zones[0].name"),
+        ({"zones": [{"name": "http://a/b"}]}, "zones[0].name"),
+        ({"zones": [LINE | {"cycle_s": 3}]}, "zones[0].name"),
+        ({"zones": [LINE | {"line": [0.5, 0.5, 0.5, 0.51]}]}, "zones[0].name"),
+        ({"zones": [{"name": str(n)} for n in range(17)]}, "zones"),
+        ({"ignore": [{}]}, None),
+        ({"gpio": [{"mode": "pulse"}]}, "gpio[0].pin"),
+        ({"gpio": [{"pin": 17}, {"pin": "GPIO17"}]}, "gpio[1].pin"),
+        ({"gpio": [{"pin": 17, "zones": ["gone"]}]}, "gpio[0].zones"),
+        ({"gpio": [{"pin": 17, "activities": ["gone"]}]}, "gpio[0].activities"),
+        ({"gpio": [{"pin": 17, "mode": "alarm"}]}, "gpio[0].alarms"),
+        ({"gpio": [{"pin": 17, "mode": "alarm", "alarms": ["stopped"]}]}, "gpio[0].alarms"),
+        ({"mqtt": {}}, "mqtt.host"),
+        ({"mqtt": {"host": "mqtt://broker"}}, "mqtt.host"),
+        ({"mqtt": {"host": "broker", "port": 8883}}, "mqtt.tls"),
+        ({"mqtt": {"host": "broker", "password": "x"}}, "mqtt.username"),
+        ({"mqtt": {"host": "broker", "topic": "a/#"}}, "mqtt.topic"),
+        ({"shifts": [{"name": "day", "from": "06:00"}]}, "shifts[0].to"),
+        ({"shifts": [SHIFT, SHIFT | {"name": "late", "from": "13:00"}]}, "shifts[1].from"),
+        ({"shifts": [SHIFT | {"breaks": [{"from": "09:00"}]}]}, "shifts[0].breaks[0].to"),
+        ({"shifts": [SHIFT | {"breaks": [{"from": "15:00", "to": "15:10"}]}]}, "shifts[0].breaks[0].from"),
+    ],
+)
+def test_a_refusal_names_its_field_and_says_nothing_of_the_file(change, now, field):
+    with pytest.raises(RefusalError) as refusal:
+        change(**now)
+    assert refusal.value.field == field
+    assert not re.search(r"\[\d|\bkey\b|config|allowed:|gpio|source", str(refusal.value))
+
+
+def test_an_alarm_pin_needs_a_zone_that_can_stop_unless_it_is_for_slowness_alone(change):
+    pin, zone = {"pin": 17, "mode": "alarm"}, {"name": "a"}
+    change(gpio=[pin | {"alarms": ["slow"]}])
+    change(gpio=[pin], zones=[zone | {"down_after_s": 60}])
+    with pytest.raises(RefusalError, match="would stay off when a machine stops"):
+        change(zones=[zone | {"was": "a"}])
+
+
+def test_shapes_and_ways_turn_with_the_picture(change):
+    belt = {
+        "name": "a",
+        "right": 0.5,
+        "bottom": 0.4,
+        "line": [0.2, 0.1, 0.2, 0.3],
+        "activities": ["rightward"],
+    }
+    before = change(
+        zones=[belt], ignore=[{"left": 0.9}], gpio=[{"pin": 17, "activities": ["rightward"]}]
+    ).read()
+    after = change(camera={"rotate": 90}).read()
+    line, ways = [0.9, 0.2, 0.7, 0.2], ["downward"]
+    assert after["zones"] == [{"name": "a", "left": 0.6, "bottom": 0.5, "line": line, "activities": ways}]
+    assert (after["ignore"], after["gpio"][0]["activities"]) == ([{"top": 0.9}], ways)
+    change(camera={"rotate": 270})
+    assert change(camera={}).read() == before
+
+
+def test_undo_takes_back_only_the_change_that_it_names(change):
+    first = change(gpio=[{"pin": 17}]).last_change()
+    file = change(gpio=[{"pin": 17}, {"pin": 27}])
+    with pytest.raises(RefusalError, match="no longer the last change"):
+        file.undo(first.id)
+    assert len(file.read()["gpio"]) == 2
 
 
 def test_two_zones_cannot_have_had_one_name(tmp_path):

@@ -65,7 +65,7 @@ def test_a_change_that_the_daemon_refuses_is_taken_back(folder):
     def refuse():
         raise RepcamError("pin 17 is held")
 
-    with pytest.raises(RefusalError, match="pin 17 is held"):
+    with pytest.raises(RefusalError, match="Pin 17 is held"):
         shelve(folder, refuse)
     assert (folder / "config.yaml").read_text() == CONFIG and not list((folder / "taught").iterdir())
 

@@ -17,6 +17,7 @@ def adopt(tmp_path, monkeypatch):
         (new := tmp_path / "new").write_text(names)
         file = ConfigFile(Arguments(path), tmp_path / "state", lambda: None)
         shelf.Shelf(file).adopt("Teach", "all", old, new, **change)
+        adopt.pins = [pin.get("activities") for pin in file.read().get("gpio", ())]
         return [zone.get("activities") for zone in file.read().get("zones", ())]
 
     return adopt
@@ -26,3 +27,12 @@ def adopt(tmp_path, monkeypatch):
 def test_a_forgotten_activity_leaves_the_lists(adopt, listed, left):
     zones = f"zones: [{{name: all, activities: [{listed}]}}, {{name: b, activities: [saw, file]}}]"
     assert adopt(zones, "file", forgotten="saw") == [left, ["file"]]
+
+
+def test_lists_and_pins_follow_a_renamed_activity_and_keep_it_where_another_bundle_has_it(adopt):
+    config = "zones: [{name: all, activities: [saw]}, {name: b, bundle: other, activities: [saw]}]\ngpio:\n"
+    for pin, zones in enumerate(["all", "b", "all, b"]):
+        config += f"- {{pin: {pin}, activities: [saw], zones: [{zones}]}}\n"
+    reports = {"all": ["saw"], "b": ["saw"]}
+    assert adopt(config, "cut", renamed=("saw", "cut"), reports=reports) == [["cut"], ["saw"]]
+    assert adopt.pins == [["cut"], ["saw"], ["saw", "cut"]]

@@ -1,8 +1,10 @@
+import threading
 from itertools import chain
 
 import numpy as np
 import pytest
 
+from benchmarks.scenes.mechanisms import STROKE, Slider, sliding
 from repcam.bundle.clips import Clip
 from repcam.config.schema import Config, ZoneConfig
 from repcam.motion.tracer import trace_frames
@@ -12,27 +14,29 @@ from repcam.service.setup import Setup
 from repcam.service.zones import Zones
 from repcam.sources.frame import Frame
 from repcam.training.teach import teach
+from repcam.web.refusal import RefusalError
+from repcam.web.teaching import take
 from repcam.web.traces import episodes as store
-from repcam.web.traces.proposals import propose_zones
 from repcam.web.traces.replay import replay
-from repcam.web.traces.tape import join, pack, unpack
+from repcam.web.traces.tape import Tape, join, pack, unpack
 from repcam.web.traces.taper import Taper
 from repcam_tools import scenes
 from tests.rig import made_up
 from tests.rig.page import CAMERA, SEED, bench_scene
 
 
-def recorded(frames, zone, model=None):
+def recorded(frames, zone, model=None, late_s=1):
     """The episodes, oldest first."""
     setup = Setup(Config(zones=(zone,)), None, Models({zone.name: model} if model else {}))
-    zones, recorder = Zones(), Taper(lambda: setup)
+    zones, recorder = Zones(), Taper(lambda: setup, store.Episodes())
     zones.configure(setup.config, setup.models)
     for number, frame in enumerate(frames):
         for event in zones.feed(Frame(number / CAMERA.fps, frame.luma)):
             recorder.send(event)
         recorder.see(zones)
-        if number % CAMERA.fps == 0:
+        if number % (late_s * CAMERA.fps) == 0:
             recorder.catch_up()
+    recorder.catch_up()
     return sorted(recorder.episodes.newest(), key=lambda episode: episode.began_t)
 
 
@@ -52,12 +56,23 @@ def test_a_bout_a_near_miss_and_a_passer_by_are_each_one_episode_with_its_reason
         assert times[0] <= truth.start_s + 0.5 and times[-1] >= truth.end_s - 1
 
 
-def test_a_zone_is_proposed_for_each_of_two_machines():
-    camera = scenes.Camera(width=200, height=150, fps=15)
-    left, right = scenes.machine(0.7, 14, 1, camera), scenes.machine(1.3, 26, 2, camera, direction_deg=90)
-    frames = (Frame(a.t, np.hstack([a.luma, b.luma])) for a, b in zip(left, right, strict=False))
-    first, second = propose_zones(recorded(frames, ZoneConfig(name="all")))
-    assert 0.05 < first.left < 0.25 < first.right < 0.5 < second.left < 0.75 < second.right < 0.95
+def test_a_recorder_that_is_late_keeps_the_same_episodes():
+    starts_s = [2 + 21 * bout + 1.5 * n for bout in range(4) for n in range(6)]
+    frames = list(sliding([Slider(STROKE, starts_s)], CAMERA.fps, after_s=8))
+    for late_s in 1, 37, 200:
+        episodes = recorded(frames, ZoneConfig(name="press"), late_s=late_s)
+        assert [(one.kind, one.cycles, bool(one.trace)) for one in episodes] == [("bout", 6, True)] * 4
+
+
+def test_a_cut_of_no_time_is_nothing():
+    (tape := Tape()).add(made_up.trace(np.random.default_rng(0)))
+    assert tape.cut(0.8, 0.2) is tape.cut(0.5, 0.5) is None
+
+
+def test_a_take_ends_when_the_camera_is_lost(monkeypatch):
+    monkeypatch.setattr(take, "SILENT_S", 0.1)
+    with pytest.raises(RefusalError, match="broke off"):
+        take.record_take(Tape, threading.Event(), lambda cycles: None)
 
 
 def test_a_trace_survives_cutting_packing_and_replay():

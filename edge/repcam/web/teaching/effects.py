@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from repcam.bundle.clips import Clip
 from repcam.clip.bouts import named_bouts
 from repcam.recognition.model import IGNORE, Model
+from repcam.training.verdict.advice import WEAK
+from repcam.training.verdict.findings import Findings
 
 _MOST_TRIED = 12  # of an activity
 _COPIES = (0, 0.7, 0.87), (0.3, 1, 1.15), (0.15, 0.85, 1)  # the part of a take, and its times stretched
@@ -46,6 +48,16 @@ class Effects:
                 yield True, f"{it} would not start “{clip.activity}”, even so."
             elif len(clips) == 1:
                 yield False, f"{it} would start “{clip.activity}”."
+
+
+def narrowed(findings: Findings) -> Iterator[str]:
+    """The activities that know little beyond their own takes."""
+    for score in findings.classes:
+        if score.name != IGNORE and score.started < WEAK * score.tested:
+            yield (
+                f"Real “{score.name}” would be missed: with each of its takes left out in turn, only "
+                f"{score.started} of {score.tested} started."
+            )
 
 
 def _like(clip: Clip) -> Iterator[Clip]:

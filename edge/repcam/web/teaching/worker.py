@@ -10,7 +10,7 @@ from repcam.recognition.model import IGNORE, Model
 from repcam.recognition.recipe import DEFAULT
 from repcam.training.teach import teach
 from repcam.training.verdict.scores import ENOUGH_CLIPS
-from repcam.web.teaching.effects import Effects
+from repcam.web.teaching.effects import Effects, narrowed
 from repcam.web.teaching.jobs import Bout, Job, Load, Outcome, Train
 from repcam.web.teaching.takes import take_name
 from repcam.web.traces.tape import unpack
@@ -52,6 +52,7 @@ def _train(job: Train) -> Outcome:
     own = dict.fromkeys(effects.of_new(new, job.is_correction))
     harms = [text for is_harm, text in own if is_harm]
     harms += effects.losses([*old, *_renamed([*map(_clip, job.recent)], renamed)], job.is_correction)
+    harms += narrowed(findings) if job.is_correction and new[0].activity == IGNORE else ()
     unheeded = [one.name for one in (*old, *new) if one.activity == IGNORE and effects.after(one)]
     return Outcome(*verdict, [text for is_harm, text in own if not is_harm], harms, _takes(model), unheeded)
 
