@@ -11,10 +11,15 @@ PATIENCE_MS = 60_000
 @pytest.fixture(scope="session")
 def browser():
     if not os.environ.get("REPCAM_SYSTEM_TESTS"):
-        pytest.skip("needs Chromium, which `sudo .ci/browser PYTHON` installs")
+        pytest.skip("needs a browser, which `sudo .ci/browser PYTHON` installs")
     expect.set_options(PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium")
+        name = os.environ.get("REPCAM_BROWSER", "chromium")
+        path = shutil.which(name) or name
+        if name == "chromium":
+            yield playwright.chromium.launch(executable_path=path)
+        else:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
 
 
 @pytest.fixture
@@ -23,7 +28,7 @@ def visit(browser):
     contexts, faults = [], []
 
     def visit(device, size, scheme="light"):
-        is_phone = size == "phone"
+        is_phone = size == "phone" and browser.browser_type.name == "chromium"  # Firefox cannot play one
         context = browser.new_context(
             viewport=SIZES[size],
             color_scheme=scheme,

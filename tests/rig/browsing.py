@@ -23,6 +23,9 @@ def on_picture(page, x, y):
 
 
 def swipe(page, start, end):
+    if page.context.browser.browser_type.name != "chromium":  # only that takes a finger's path
+        drag(page, start, end)
+        return
     touch, points = page.context.new_cdp_session(page), [on_picture(page, *point) for point in (start, end)]
     for kind, touched in (("touchStart", points[:1]), ("touchMove", points[1:]), ("touchEnd", [])):
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touched})

@@ -1,14 +1,16 @@
 """Proposes a zone for each place where a kept template has counted.
 
 Once a template has lasted, its next cycle is cut from the tape. That gives the box and a replay, which then
-stay as they are. A rhythm within that cycle is offered too, since only the user knows whether she means the
-box or the arm that fills it.
+stay as they are. A rhythm within that cycle is offered too, and so is the rhythm of its runs, since only the
+user knows whether she means the box or the arm that fills it.
 """
 
 import secrets
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from repcam.config.schema import MIN_SIDE, Config
@@ -20,7 +22,7 @@ from repcam.rect import WHOLE_FRAME, Rect
 from repcam.training.rhythms import longest_rhythm
 from repcam.web.traces.replay import heat
 from repcam.web.traces.scout import Scout
-from repcam.web.traces.tape import Tape, only, pack
+from repcam.web.traces.tape import LONGEST_S, Tape, only, pack
 from repcam.web.traces.zone_recorder import ZoneRecorder
 
 _LASTED_S = 30.0  # a step of a longer cycle has mostly given way to that by then
@@ -28,6 +30,7 @@ _SHORTEST_REPLAY_S, _TRIED_CYCLES = 3.0, 4
 _ROOM = 0.04  # of the picture, on each side
 _STRAY = 0.01  # of a mover's motion, left out on each side
 _SAME_PLACE = 0.5  # of the smaller box
+_EVEN_RUNS = 0.15
 
 
 class Choice(NamedTuple):
@@ -44,12 +47,38 @@ class Proposal(NamedTuple):
     """The longest first."""
 
 
+@dataclass
+class _Counted:
+    """When a template has counted, as seen at the turns."""
+
+    first_s: float
+    last_s: float
+    cycles: int
+    runs_s: tuple[float, ...] = ()
+    """When the last three runs began, each after a pause."""
+
+    def goes_on(self, kept: Kept, now_s: float) -> bool:
+        self.first_s = min(self.first_s, now_s)
+        if kept.cycles == self.cycles:
+            return False
+        if now_s - self.last_s > 2 * kept.template.period_s + 1:
+            self.runs_s = *self.runs_s[-2:], now_s
+        self.last_s, self.cycles = now_s, kept.cycles
+        return True
+
+    def run_s(self) -> float | None:
+        """From one run to the next, if they come evenly."""
+        gaps = np.diff(self.runs_s)
+        is_even = len(gaps) == 2 and np.ptp(gaps) < _EVEN_RUNS * gaps.mean() and gaps.max() < LONGEST_S
+        return float(gaps.mean()) if is_even else None
+
+
 class Proposals:
     """One thread takes the turns, and any may read."""
 
     def __init__(self) -> None:
         self.scout = Scout()
-        self._seen: dict[Kept, tuple[float, int]] = {}  # when first, and its cycles at the last turn
+        self._seen: dict[Kept, _Counted] = {}
         self._found: dict[Kept, Proposal] = {}
 
     def turn(self, config: Config, zones: Iterable[ZoneRecorder]) -> None:
@@ -59,11 +88,11 @@ class Proposals:
         sources: list[tuple[Memory, Tape]] = [*whole, (self.scout.memory, self.scout.tape)]
         seen, found = {}, {}
         for kept, tape in [(kept, tape) for memory, tape in sources for kept in memory.kept]:
-            first_s, cycles = self._seen.get(kept, (tape.end_s, kept.cycles))
-            seen[kept] = min(first_s, tape.end_s), kept.cycles
-            is_due = seen[kept][1] > cycles and (kept.is_whole or tape.end_s - first_s > _LASTED_S)
+            counted = seen[kept] = self._seen.get(kept) or _Counted(tape.end_s, tape.end_s, kept.cycles)
+            has_lasted = kept.is_whole or tape.end_s - counted.first_s > _LASTED_S
+            is_due = counted.goes_on(kept, tape.end_s) and has_lasted
             if proposal := self._found.get(kept) or (is_due and _proposal(kept.template, tape)):
-                found[kept] = proposal
+                found[kept] = _with_runs(proposal, counted.run_s(), tape)
         self._seen, self._found = seen, {one: found[one] for one in (*self._found, *found) if one in found}
 
     def zones(self, config: Config) -> list[Proposal]:
@@ -94,8 +123,7 @@ def _proposal(template: Template, tape: Tape) -> Proposal | None:
     area = template.lattice.at(
         template.area, *((np.indices(trace.grid).reshape(2, -1).T + 0.5) / trace.grid).T
     )
-    is_own = (area > FAINT * area.max()).reshape(trace.grid)
-    trace = only(trace, is_own[trace.cells[:, ROW], trace.cells[:, COLUMN]])
+    trace = _within(trace, (area > FAINT * area.max()).reshape(trace.grid))
     if not len((shown := trace.between(now_s - shown_s, now_s)).cells):
         return None
     choices = [_choice(shown, period_s)]
@@ -104,9 +132,30 @@ def _proposal(template: Template, tape: Tape) -> Proposal | None:
         if step and step.cycle_s * MEANT_WITHIN < period_s:
             choices.append(_choice(part.between(step.start_s, step.end_s), step.cycle_s))
             break
-    motion = heat(shown)
+    return Proposal(_box(shown), choices)
+
+
+def _with_runs(proposal: Proposal, run_s: float | None, tape: Tape) -> Proposal:
+    """The box grows to all the motion that joins it, since what happens between runs marks the long cycle."""
+    if not run_s or run_s < MEANT_WITHIN * proposal.choices[0].cycle_s:
+        return proposal
+    if not (trace := tape.cut(tape.end_s - run_s)):
+        return proposal
+    _, patches = cv2.connectedComponents((heat(trace) > 0).astype(np.uint8))
+    is_own = (patches > 0) & np.isin(patches, patches[proposal.rect.slices(*trace.grid)])
+    if not len((trace := _within(trace, is_own)).cells):
+        return proposal
+    return Proposal(_box(trace), [_choice(trace, run_s), *proposal.choices])
+
+
+def _within(trace: Trace, is_own: np.ndarray) -> Trace:
+    return only(trace, is_own[trace.cells[:, ROW], trace.cells[:, COLUMN]])
+
+
+def _box(trace: Trace) -> Rect:
+    motion = heat(trace)
     (left, right), (top, bottom) = _span(motion.sum(axis=0)), _span(motion.sum(axis=1))
-    return Proposal(Rect(left, top, right, bottom), choices)
+    return Rect(left, top, right, bottom)
 
 
 def _choice(trace: Trace, cycle_s: float) -> Choice:

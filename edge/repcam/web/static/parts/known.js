@@ -39,8 +39,8 @@ async function edit(zone, activity, lastQuestion) {
   ];
   const items = takes.map(({ name, label }) => {
     const remove = acting(async () => confirm(takes.length > 1 ? `Remove the take ${label}?` : lastQuestion) && change("teach/remove", { take: name }));
-    const replay = h("button.quiet", { onclick: () => replay.replaceWith(player({ zone, take: name })) }, "Replay");
-    return h("li", {}, h("div.row", {}, h("span.grow", {}, label), iconButton("remove", `Remove the take ${label}`, remove)), replay);
+    const replay = h("button.quiet", { onclick: () => (replay.closest("li").append(player({ zone, take: name })), replay.remove()) }, "Replay");
+    return h("li", {}, h("div.row", {}, h("span.grow", {}, label), replay, iconButton("remove", `Remove the take ${label}`, remove)));
   });
   const node = dialog(activityName(activity), activity !== IGNORE && renaming, h("ul.items.choices", {}, items));
 }
