@@ -21,7 +21,6 @@ def test_undo_takes_back_only_what_it_names_and_nothing_unsaved_is_dropped_unask
         second.get_by_label("It is").select_option(label="On during an alarm")
         press(second, "Save")
         expect(second.locator(".problem")).to_contain_text("none of its zones has a “Stopped after”")
-        second.screenshot(path=tmp_path / "refusal.png")
         second.get_by_label("Stopped after").fill("60")
         save(second)
 
@@ -86,7 +85,6 @@ def test_reports_keep_her_choice_and_the_wall_can_only_read(visit, tmp_path):
         page.get_by_label("Password").fill(password)
         page.keyboard.press("Enter")
         expect(page.locator(".wall .tile")).to_have_count(3)
-        page.screenshot(path=tmp_path / "wall.png")
         for pill in page.locator(".wall .pill").all():
             assert pill.evaluate("one => one.scrollHeight <= one.clientHeight && one.clientHeight > 15")
         page.get_by_role("link", name="Leave the wall screen").click()

@@ -45,7 +45,8 @@ def test_from_a_mounted_camera_to_a_relay_that_follows_the_saw_with_only_a_phone
         page.get_by_label("sawing").check()
         page.get_by_label("Run on for").fill("soon")
         press(page, "Save")
-        expect(page.get_by_role("alert")).to_contain_text("“Run on for”: This must be seconds from 0")
+        expect(page.get_by_role("alert")).to_contain_text("This must be seconds from 0")
+        expect(page.get_by_label("Run on for")).to_have_attribute("aria-invalid", "true")
         page.get_by_label("Run on for").fill("0,5")
         save(page)
 
@@ -132,7 +133,7 @@ def test_every_screen_fits_and_a_restart_needs_no_new_login(visit, tmp_path):
                     go(page, screen)
                     expect(page.locator(f".screen.{screen.lower()} :is(.card, .empty)").first).to_be_visible()
                     assert (
-                        page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+                        page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
                     ), screen
             device.stop()
         expect(page.get_by_text("No connection")).to_be_visible()
@@ -163,13 +164,11 @@ def test_she_taps_along_and_sees_each_miss_and_then_accepts_a_moved_camera(visit
         words = "repcam counted 12 where you saw 11: 0 missed, 1 extra."
         expect(page.get_by_role("dialog").get_by_role("status")).to_have_text(words)
         expect(page.locator(".ticks .extra")).to_have_count(1)
-        page.screenshot(path=tmp_path / "check.png")
         press(page, "Done")
         expect(page.get_by_text(words)).to_be_visible()
         assert "12 counted for 11 seen" in device.repcam("report").stdout
 
         knock[0] = 110
         expect(page.get_by_text("Not counting")).to_be_visible()
-        page.screenshot(path=tmp_path / "moved.png", full_page=True)
         press(page, "Accept this view")
         expect(page.get_by_text("Running", exact=True)).to_be_visible()

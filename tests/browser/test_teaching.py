@@ -36,7 +36,6 @@ def test_naming_what_was_seen_before_a_restart_correcting_it_and_undoing_that(vi
             press(page, "Split it in two")
             for number in 1, 2:
                 page.get_by_label(f"Group {number}: 1 bout").fill("sawing")
-            page.screenshot(path=tmp_path / "groups.png", full_page=True)
             press(page, "Teach the named groups")
             expect(page.get_by_text("2 takes")).to_be_visible()
 
@@ -77,7 +76,6 @@ def test_a_change_that_does_harm_is_shown_first_and_takes_can_be_removed_and_ren
         taught = device.config.read_text()
         record("filing")
         expect(page.get_by_text("repcam takes it for “sawing”")).to_be_visible()
-        page.screenshot(path=tmp_path / "harm.png")
         press(page, "Cancel")
         expect(page.locator(".progress")).to_be_hidden()
         assert device.config.read_text() == taught
@@ -106,7 +104,6 @@ def test_a_change_that_does_harm_is_shown_first_and_takes_can_be_removed_and_ren
         with page.expect_download() as download:
             page.get_by_role("link", name="Download").click()
         press(page, "Edit sawing")
-        page.screenshot(path=tmp_path / "edit.png")
         page.get_by_role("dialog").get_by_label("Name").fill("cutting")
         press(page, "Rename")
         expect(page.get_by_text("Rename sawing to cutting: done")).to_be_visible()

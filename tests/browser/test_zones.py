@@ -26,7 +26,6 @@ def test_each_machine_is_proposed_and_she_chooses_the_box_or_the_arm(visit, tmp_
         press(page, "Propose zones")
         expect(page.get_by_text("Which is one cycle?")).to_be_visible(timeout=180_000)
         expect(page.get_by_role("img", name="A replay")).to_have_count(2)
-        page.screenshot(path=tmp_path / "proposals.png")
         press(page, "Count this: 15 s")
         press(page, "Close")
         save(page)

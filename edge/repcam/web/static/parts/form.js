@@ -63,8 +63,9 @@ export async function settingsForm(screen, draw) {
       toast("Saved, and in use.");
     } catch (error) {
       content.inert = false;
-      fill(problem, failure({ message: pointAt(content, error, form.reveal) }));
-      if (error.status === 409) problem.firstChild.append(h("button", { onclick: load }, "Load the settings again"));
+      const message = pointAt(content, error, form.reveal);
+      fill(problem, message && failure({ message }));
+      if (error.status === 409) problem.firstChild?.append(h("button", { onclick: load }, "Load the settings again"));
     }
     content.inert = false;
   }
@@ -77,7 +78,7 @@ const labelOf = (control) => {
   return `“${(holder.querySelector("legend, span") ?? holder).textContent}”`;
 };
 
-// Puts the refusal beside the control at fault, with the form's own words for any keys, and returns it.
+// Puts the refusal beside the control at fault, with the form's own words for any keys. With no such control, returns it.
 function pointAt(content, { field, message }, reveal) {
   if (field) reveal?.(field);
   const named = (selector) => content.querySelector(`[name${selector}]`);
@@ -89,10 +90,10 @@ function pointAt(content, { field, message }, reveal) {
   if (!control) return text;
   control.closest("details")?.setAttribute("open", "");
   control.ariaInvalid = true;
-  control.closest(".row, .fields, fieldset, .toggle").after(h("p.problem", {}, text));
+  control.closest(".row, .fields, fieldset, .toggle").after(h("p.problem", { role: "alert" }, text));
   control.focus();
   control.scrollIntoView({ block: "center" });
-  return `${labelOf(control)}: ${text}`;
+  return null;
 }
 
 // It names one change, and takes back only that one.

@@ -20,9 +20,13 @@ export function knownCard({ name: zone, takes }, record) {
       "li.row",
       {},
       h("div.grow", {}, h("b", {}, activityName(activity)), h("p.hint", {}, plural(count, "take") + advice)),
-      isWork && h("button", { onclick: acting(() => record(activity)), "aria-label": `Add a take of ${activity}` }, "Add a take"),
-      iconButton("edit", `Edit ${activityName(activity)}`, acting(() => edit(zone, activity, question))),
-      iconButton("remove", `Forget ${activityName(activity)}`, forget),
+      h(
+        "div.row",
+        {},
+        isWork && h("button", { onclick: acting(() => record(activity)), "aria-label": `Add a take of ${activity}` }, "Add a take"),
+        iconButton("edit", `Edit ${activityName(activity)}`, acting(() => edit(zone, activity, question))),
+        iconButton("remove", `Forget ${activityName(activity)}`, forget),
+      ),
     );
   });
   return card("It knows", null, h("ul.items", {}, rows));

@@ -28,6 +28,8 @@ export function reports({ root, signal }) {
   // The new report loads unseen and then takes the old one's place, so nothing flickers or scrolls.
   async function load() {
     const wanted = path("html");
+    // Firefox does not tell when a frame fails to load, so an outage must show before that.
+    if (!(await request("session").catch((error) => void fill(sheet, failure(error, load))))) return;
     const frame = h("iframe.loading", { title: "The report", sandbox: "allow-same-origin", src: `api/${wanted}` });
     await new Promise((onload) => (frame.addEventListener("load", onload), sheet.append(frame)));
     if (wanted !== path("html")) return;
@@ -45,7 +47,7 @@ export function reports({ root, signal }) {
   fill(controls, fields.choice("since", "Period", offered(PERIODS)), fields.choice("by", "By", offered(UNITS)), csv, h("a.button", { href: "#wall" }, icon("wall"), "Wall screen"), isOwner && h("button", { onclick: wallLogin }, "Wall password"));
   fill(sheet, busy("Making the report…"));
   fill(root, h("div.stack", {}, tiles(signal), controls, sheet));
-  repeat(signal, EVERY_MS, load);
+  repeat(signal, EVERY_MS, async () => void load()); // not awaited: a frame that is removed early never ends
 }
 
 function wallLogin() {
