@@ -54,6 +54,7 @@ def test_naming_what_was_seen_before_a_restart_correcting_it_and_undoing_that(vi
             expect(page.get_by_text("3 takes")).to_be_visible()
             press(page, "Undo")
             expect(page.get_by_text("2 takes")).to_be_visible()
+            expect(page.locator(".progress")).to_be_hidden()
             press(page, "Find groups")
             expect(page.get_by_label(re.compile("Group .: 1 bout"))).to_have_count(2)
             go(page, "Review")
@@ -81,6 +82,7 @@ def test_a_change_that_does_harm_is_shown_first_and_takes_can_be_removed_and_ren
         assert device.config.read_text() == taught
 
         go(page, "Review")
+        expect(page.get_by_text("Taught as sawing")).to_have_count(1)
         page.get_by_role("button", name=re.compile("^sawing Started")).first.click()
         press(page, "That was not sawing")
         expect(page.get_by_text("Real “sawing” would be missed")).to_be_visible()
@@ -103,11 +105,23 @@ def test_a_change_that_does_harm_is_shown_first_and_takes_can_be_removed_and_ren
         go(page, "Teach")
         with page.expect_download() as download:
             page.get_by_role("link", name="Download").click()
+        press(page, "Find groups")
+        page.get_by_label("Group 1").fill("filing")
         press(page, "Edit sawing")
         page.get_by_role("dialog").get_by_label("Name").fill("cutting")
         press(page, "Rename")
         expect(page.get_by_text("Rename sawing to cutting: done")).to_be_visible()
         assert "activities: [cutting]" in device.config.read_text()
+        expect(page.get_by_label("Group 1")).to_have_value("filing")
+        page.get_by_label("Group 1").fill("")
+
+        go(page, "Zones")
+        page.get_by_label("Picture", exact=False).last.select_option(label="Upside down")
+        asked = answering(page, False)
+        press(page, "Save")
+        press(page, "Discard")
+        assert "will not be counted" in asked[0] and "rotate" not in device.config.read_text()
+        go(page, "Teach")
 
         page.locator("[type=file]").set_input_files(download.value.path())
         expect(page.get_by_text("It replaces all that this zone knows: cutting (1 take).")).to_be_visible()

@@ -17,8 +17,8 @@ from repcam.errors import InputError
 def password(config: Path | None, if_none: bool, wall: bool) -> None:
     """Make a new password for the page, and print it with the address.
 
-    It works at once, and logs out every browser, or with --wall every wall screen. Only its hash is kept,
-    so it cannot be shown again.
+    It works at once, logs out every browser and ends the wall's password. With --wall it logs out only
+    the wall screens. Only its hash is kept, so it cannot be shown again.
     """
     from repcam.config.load import load_config
     from repcam.service import folders
@@ -34,6 +34,8 @@ def password(config: Path | None, if_none: bool, wall: bool) -> None:
     if if_none and Password(folder).hash(role):
         click.echo(f"Password:    as before; `sudo repcam password{' --wall' * wall}` makes a new one")
     else:
+        if not wall and Password(folder).hash("wall"):
+            click.echo("Wall:        its password ends; `sudo repcam password --wall` makes a new one")
         click.echo(f"Password:    {Password(folder).renew(role)}")
     if web.has_tls and not web.certificate_file:
         click.echo(f"Certificate: SHA-256 {fingerprint(own_certificate(folder))}")

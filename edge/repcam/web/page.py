@@ -47,7 +47,7 @@ class Page(Viewer):
         self._teacher = Teacher(host, self._taper, examples, Shelf(config))
         self._parts: list[Part] = [
             Watching(host, self._live, self._picture, self._teacher.turns),
-            Settings(host, config, self._proposals),
+            Settings(host, config, self._proposals, self._teacher.turns),
             Teaching(host, self._teacher, examples),
             Review(host, self._taper, self._teacher, examples, self._proposals),
             Reports(host, config.path),

@@ -67,6 +67,15 @@ def test_the_walls_password_gives_a_session_of_its_own_which_either_new_password
         assert (sessions.role(owner), sessions.role(wall)) == ("owner", "wall")
         password.renew(role)
         assert (sessions.role(owner), sessions.role(wall)) == (left, None)
+    wall_word = password.renew("wall")
+    password.renew()
+    assert status(password.check, wall_word, "a") == 401
+
+
+def test_wall_screens_do_not_push_the_owner_out(tmp_path):
+    sessions = Sessions(tmp_path, Password(tmp_path))
+    owner, first, *_, last = [sessions.begin(role) for role in ("owner", *["wall"] * 40)]
+    assert [sessions.role(one) for one in (owner, first, last)] == ["owner", None, "wall"]
 
 
 @pytest.mark.parametrize(

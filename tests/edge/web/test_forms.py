@@ -173,6 +173,13 @@ def test_shapes_and_ways_turn_with_the_picture(change):
     assert change(camera={}).read() == before
 
 
+def test_shapes_drawn_before_another_phone_turned_the_picture_are_refused():
+    was, now = {"ignore": [], "camera": None}, {"ignore": [{"right": 0.2}]}
+    assert submitted({}, was, now) == now
+    with pytest.raises(RefusalError, match="was turned"):
+        submitted({"camera": {"rotate": 90}}, was, now)
+
+
 def test_undo_takes_back_only_the_change_that_it_names(change):
     first = change(gpio=[{"pin": 17}]).last_change()
     file = change(gpio=[{"pin": 17}, {"pin": 27}])

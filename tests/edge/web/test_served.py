@@ -132,3 +132,15 @@ def test_a_bundle_goes_up_and_comes_down_and_a_bad_one_leaves_nothing(device, cl
     client.post("teach/agree", asked)
     assert device.wait_for(client.taught)["phase"] == "done"
     assert client.get("bundle?zone=bench").body == large.getvalue()
+
+
+def test_nothing_is_taken_from_a_shared_bundle_unasked(tmp_path):
+    (tmp_path / "shared.bundle").write_bytes(BUNDLE)
+    more = "bundle: shared.bundle\nzones: [{name: a, right: 0.5}, {name: b, left: 0.5}]"
+    with Bench() as bench, Device(tmp_path, bench.url, more) as device:
+        client, before = device.logged_in(), device.config.read_text()
+        device.wait_for(
+            lambda: client.post("teach/forget", {"zone": "a", "activity": "sawing"}).status == 200
+        )
+        assert "changes “b” too" in device.wait_for(lambda: client.taught("asking"))["outcome"]["harms"][-1]
+        assert device.config.read_text() == before

@@ -13,7 +13,7 @@ from repcam.training.grouping import halves
 from repcam.web.teaching import examples as store
 from repcam.web.teaching.jobs import Bout, Train
 from repcam.web.teaching.worker import work
-from repcam.web.traces.episodes import Episode
+from repcam.web.traces.episodes import Episode, View
 from repcam.web.traces.tape import pack
 from tests.rig.page import bench_scene
 
@@ -25,12 +25,12 @@ def trace(activity, cycles):
 
 def seen(examples, activity, skipped_s=0.0):
     packed = pack(trace(activity, 12).between(skipped_s, 99))
-    examples.add(episode := Episode("bout", "a", WHOLE_FRAME, 0, 1, "", trace=packed))
+    examples.add(episode := Episode("bout", "a", View(WHOLE_FRAME), 0, 1, "", trace=packed))
     return episode.id
 
 
 def grouped(examples, taught=()):
-    return [[one.id for one in group] for group in examples.groups(WHOLE_FRAME, taught)]
+    return [[one.id for one in group] for group in examples.groups(View(WHOLE_FRAME), taught)]
 
 
 def test_the_first_job_outlasts_a_busy_one_and_a_restart_but_not_a_day(tmp_path, monkeypatch):
@@ -42,6 +42,7 @@ def test_the_first_job_outlasts_a_busy_one_and_a_restart_but_not_a_day(tmp_path,
     sawing, hammering = grouped(store.Examples(tmp_path))
     assert (len(sawing), hammering, len(list(tmp_path.iterdir()))) == (store.OF_A_KIND, [first], 13)
     assert grouped(store.Examples(tmp_path), [first]) == [sawing]
+    assert not examples.groups(View(WHOLE_FRAME, 180), ())
     tomorrow = time.time() + store.KEPT_S + 1
     monkeypatch.setattr(time, "time", lambda: tomorrow)
     examples.expire()
@@ -92,6 +93,14 @@ def test_turning_true_work_away_is_told_as_a_harm_and_other_work_is_not(change):
 def test_a_take_of_another_activity_is_a_harm_and_a_true_one_is_not(change):
     assert "takes it for “sawing”" in change(add=[bout("sawing", 9, "hammering")])[0].harms[0]
     assert not change(add=[bout("sawing", 9)])[0].harms
+
+
+def test_a_take_of_untaught_work_under_a_known_name_is_a_harm(change):
+    assert "unlike the others" in change(add=[bout("sanding", 9, "sawing")])[0].harms[0]
+
+
+def test_making_two_activities_one_is_a_harm(change):
+    assert "would become one" in change(rename=("sawing", "hammering"))[0].harms[0]
 
 
 def test_a_take_is_removed_and_an_activity_renamed(change):

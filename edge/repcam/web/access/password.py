@@ -37,6 +37,8 @@ class Password:
             return ""
 
     def renew(self, role: Role = "owner") -> str:
+        """A new one for the owner ends the wall's too, which whoever had the old one could have made."""
+        (self._folder / _FILES["wall"]).unlink(missing_ok=True)
         password = "-".join(
             "".join(secrets.choice(_LETTERS) for _ in range(_GROUP_LENGTH)) for _ in range(_GROUPS)
         )

@@ -16,6 +16,7 @@ from repcam.web.access.password import Password, Role
 
 IDLE_DAYS, MOST = 30, 32
 _DAY_S = 86400
+_WALL = "wall:"  # marks their digests, so that wall screens push out no owner
 
 log = logging.getLogger(__name__)
 
@@ -57,11 +58,14 @@ class Sessions:
     def _digests(self, token: str) -> dict[Role, str]:
         owner = self._password.hash()
         keys: dict[Role, str] = {"owner": f"{owner} ", "wall": f"wall {self._password.hash('wall')} {owner} "}
-        return {role: hashlib.sha256((key + token).encode()).hexdigest() for role, key in keys.items()}
+        found = {role: hashlib.sha256((key + token).encode()).hexdigest() for role, key in keys.items()}
+        return found | {"wall": _WALL + found["wall"]}
 
     def _touch(self, digest: str) -> None:
-        others = [item for item in self._used_at.items() if item[0] != digest]
-        self._used_at = dict([*others, (digest, self._clock())][-MOST:])
+        self._used_at.pop(digest, None)
+        self._used_at[digest] = self._clock()
+        for old in [one for one in self._used_at if (_WALL in one) == (_WALL in digest)][:-MOST]:
+            del self._used_at[old]
         self._save()
 
     def _save(self) -> None:

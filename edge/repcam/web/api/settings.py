@@ -13,6 +13,7 @@ from repcam.web.bodies import read_json
 from repcam.web.settings import forms
 from repcam.web.settings.config_file import ConfigFile
 from repcam.web.settings.described import described
+from repcam.web.teaching.turns import Turns
 from repcam.web.traces.proposals import Proposals
 
 _SECTIONS = {"ignore": "ignored areas", "gpio": "pins", "mqtt": "MQTT"}
@@ -32,14 +33,14 @@ class _Zone(Struct):
 
 
 class Settings:
-    def __init__(self, host: Host, config: ConfigFile, proposals: Proposals) -> None:
-        self._host, self._config, self._proposals = host, config, proposals
+    def __init__(self, host: Host, config: ConfigFile, proposals: Proposals, turns: Turns) -> None:
+        self._host, self._config, self._proposals, self._turns = host, config, proposals, turns
 
     def route(self, app: Bottle) -> None:
         app.get("/api/schema", callback=self._schema)
         app.get("/api/settings", callback=self._settings)
         app.post("/api/settings", callback=self._save)
-        app.post("/api/undo", callback=lambda: self._config.undo(read_json(_Undo).id))
+        app.post("/api/undo", callback=self._undo)
         app.get("/api/proposals", callback=self._proposed)
         app.post("/api/templates/forget", callback=self._forget_templates)
 
@@ -63,6 +64,10 @@ class Settings:
         label = "Change " + " and ".join(_SECTIONS.get(section, section) for section in form.now)
         self._config.change(label, lambda settings: forms.submitted(settings, form.was, form.now))
         return self._settings()
+
+    def _undo(self) -> None:
+        self._config.undo(read_json(_Undo).id)
+        self._turns.withdraw()
 
     def _proposed(self) -> Json:
         self._proposals.scout.wake()

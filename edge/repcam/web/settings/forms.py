@@ -38,6 +38,8 @@ def shown(settings: Settings) -> Settings:
 def submitted(settings: Settings, was: Settings, now: Settings) -> Settings:
     """`was` has the sections as the form was filled from them, so that an edit made since is not lost."""
     current, changed = shown(settings), dict(settings)
+    if {"zones", "ignore"} & now.keys() and "camera" in was and _rotate(was) != _rotate(current):
+        raise RefusalError("The picture was turned after the form was opened, so nothing was saved.", 409)
     for section, form in now.items():
         if section not in KEYS:
             raise RefusalError(f"The page cannot change `{section}`.")
@@ -68,8 +70,12 @@ def submitted(settings: Settings, was: Settings, now: Settings) -> Settings:
     )
     _refuse_dead_lamps(settings, changed)
     # The shapes were drawn on the picture as it was.
-    before, after = (one.get("camera", {}).get("rotate", 0) for one in (settings, changed))
-    return turned(changed, after - before)
+    return turned(changed, _rotate(changed) - _rotate(settings))
+
+
+def _rotate(settings: Settings) -> int:
+    camera = settings.get("camera")
+    return camera.get("rotate", 0) if isinstance(camera, dict) else 0
 
 
 def _refuse_dead_lamps(before: Settings, after: Settings) -> None:

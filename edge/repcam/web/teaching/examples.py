@@ -15,12 +15,11 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from repcam.rect import Rect
 from repcam.system.files import write_private
 from repcam.training.grouping import SAME_WORK, bout_vector, group_bouts, halves, vector_size
 from repcam.training.rhythms import longest_rhythm
 from repcam.web.refusal import RefusalError
-from repcam.web.traces.episodes import Episode
+from repcam.web.traces.episodes import Episode, View
 from repcam.web.traces.tape import unpack
 
 KEPT_S, OF_A_KIND = 24 * 3600, 12
@@ -32,7 +31,7 @@ log = logging.getLogger(__name__)
 
 class Example(msgspec.Struct, frozen=True):
     id: str
-    view: Rect
+    view: View
     at: float
     """By the wall clock."""
     cycles: int
@@ -75,7 +74,7 @@ class Examples:
                 if time.time() - one.at > KEPT_S and not self._is_shown(one):
                     self._drop(one)
 
-    def groups(self, view: Rect, taught: Collection[str]) -> list[list[Example]]:
+    def groups(self, view: View, taught: Collection[str]) -> list[list[Example]]:
         """The largest first, and in each the most typical bout first."""
         with self._lock:
             own = [one for one in self._kept().values() if one.view == view and one.id not in taught]

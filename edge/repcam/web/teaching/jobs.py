@@ -1,6 +1,8 @@
 """What the daemon asks of its child, and what comes back."""
 
-from msgspec import Struct
+import time
+
+from msgspec import Struct, field
 
 
 class Bout(Struct, frozen=True):
@@ -8,6 +10,8 @@ class Bout(Struct, frozen=True):
     trace: bytes
     id: str = ""
     """It ends the name of the take that is made of it."""
+    at: float = field(default_factory=time.time)
+    """When it was seen, by the wall clock."""
 
 
 class Train(Struct, frozen=True, tag=True):

@@ -27,6 +27,11 @@ class Shelf:
         name = _holder(self._config.read(), zone).get("bundle")
         return self._config.path.parent / name if name else None
 
+    def sharers(self, zone: str) -> list[str]:
+        """The other zones that a change to this one's bundle reaches."""
+        settings = self._config.read()
+        return [one["name"] for one in _users(settings, _holder(settings, zone)) if one["name"] != zone]
+
     def check_writable(self, size: int = 0) -> None:
         """A bundle of this size must leave room for the journal."""
         self._config.check_writable()

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from repcam.bundle.clips import Entry, read_takes
 from repcam.service.setup import Setup
+from repcam.web.teaching.jobs import Bout
 
 _ID = re.compile(r" #([0-9a-f]{12})\Z")
 
 
-def take_name(activity: str, bout: str) -> str:
-    return f"{activity}/{datetime.now():%Y-%m-%d %H:%M} #{bout}"
+def take_name(bout: Bout) -> str:
+    return f"{bout.activity}/{datetime.fromtimestamp(bout.at):%Y-%m-%d %H:%M:%S} #{bout.id}"
 
 
 def label_of(take: Entry) -> str:

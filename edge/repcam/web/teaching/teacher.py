@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from repcam.errors import InputError
+from repcam.motion.trace import Trace
 from repcam.recognition.model import IGNORE, Model, activity_name
 from repcam.service.host import Host
 from repcam.system.files import replacing
@@ -43,7 +45,7 @@ class Teacher:
             trace, cycles = record_take(
                 lambda: self.recorder(zone).tape, turns.enough, lambda cycles: turns.tell(cycles=cycles)
             )
-            outcome = self._train(zone, add=[Bout(activity, pack(trace), secrets.token_hex(6))])
+            outcome = self._train(zone, add=[Bout(activity, pack(trace), self._id_of(zone, trace))])
             take = "Take used" if outcome.harms else "Good take"
             turns.progress = replace(turns.progress, text=f"{take}: {cycles} cycles of {activity}.")
 
@@ -56,7 +58,7 @@ class Teacher:
             name = self._name(zone, activity, [one.activity for one in bouts])
             examples = [self._examples.read(ids[at]) for at in spread(range(len(ids)), TAKES_OF_A_GROUP)]
             _check_seen(all(one.view == view for one in examples))
-            bouts += [Bout(name, one.trace, one.id) for one in examples]
+            bouts += [Bout(name, one.trace, one.id, one.at) for one in examples]
         names = ", ".join(dict.fromkeys(one.activity for one in bouts))
         self._begin(lambda: self._train(zone, add=bouts), zone, f"Teach {names}")
 
@@ -67,7 +69,8 @@ class Teacher:
         _check_seen(episode.view == self.recorder(zone := episode.zone).view and episode.kind != "stir")
         if activity is None and not self._model(zone):
             raise RefusalError("Teach an activity first. Until then every rhythm in this zone counts.")
-        bout = Bout(IGNORE if activity is None else self._name(zone, activity), episode.trace, episode.id)
+        name = IGNORE if activity is None else self._name(zone, activity)
+        bout = Bout(name, episode.trace, episode.id, time.time() - (time.monotonic() - episode.began_at))
         label = "Turn motion away" if activity is None else f"Teach {bout.activity}"
         self._begin(lambda: self._train(zone, add=[bout], is_correction=True), zone, label)
 
@@ -77,6 +80,8 @@ class Teacher:
 
         def work() -> None:
             if model.classes == (activity,):
+                if sharing := self._sharing(zone):
+                    self.turns.ask(Outcome(harms=sharing))
                 self._adopt(zone, self._shelf.bundle_of(zone), None, forgotten=activity)
             else:
                 self._train(zone, forget=activity)
@@ -114,7 +119,12 @@ class Teacher:
                     if model:
                         now = _listed({one.name: one.clips for one in model.activities})
                         harm = f"It replaces all that this zone knows: {now}."
-                        self.turns.ask(Outcome(effects=[f"It has {_listed(outcome.takes)}."], harms=[harm]))
+                        self.turns.ask(
+                            Outcome(
+                                effects=[f"It has {_listed(outcome.takes)}."],
+                                harms=[harm, *self._sharing(zone)],
+                            )
+                        )
                     self._adopt(zone, old, new)
                     self.turns.progress = replace(self.turns.progress, outcome=None)
             finally:
@@ -139,13 +149,25 @@ class Teacher:
         with self._shelf.new_bundle() as new:
             job = Train(str(old) if old else None, str(new), **change)
             outcome = self.turns.child.run(replace(job, recent=self._recent(zone, job.add)), Outcome)
-            if outcome.harms or job.is_correction:
-                self.turns.ask(outcome)
+            sharing = [] if job.add else self._sharing(zone)
+            if outcome.harms or sharing or job.is_correction:
+                self.turns.ask(replace(outcome, harms=outcome.harms + sharing))
             self.unheeded[new.name] = outcome.unheeded
             added = [one.activity for one in job.add if one.activity != IGNORE]
             self._adopt(zone, old, new, added, job.forget, job.rename)
         self.turns.progress = replace(self.turns.progress, outcome=outcome)
         return outcome
+
+    def _id_of(self, zone: str, take: Trace) -> str:
+        """That of the bout in which it was recorded, which then shows as taught."""
+        middle_s, view = take.times.mean(), self.recorder(zone).view
+        own = (one for one in self._taper.episodes.newest() if (one.zone, one.view) == (zone, view))
+        ids = (one.id for one in own if one.kind != "stir" and one.began_t <= middle_s <= one.ended_t)
+        return next(ids, secrets.token_hex(6))
+
+    def _sharing(self, zone: str) -> list[str]:
+        others = ", ".join(f"“{name}”" for name in self._shelf.sharers(zone))
+        return [f"It changes {others} too, since they share one bundle."] if others else []
 
     def _recent(self, zone: str, added: Sequence[Bout]) -> list[Bout]:
         view, model = self.recorder(zone).view, self._model(zone)

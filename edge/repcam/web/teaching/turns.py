@@ -71,6 +71,11 @@ class Turns:
             raise RefusalError("That change no longer waits for an answer.", 409)
         self._agreed.set()
 
+    def withdraw(self) -> None:
+        """After an undo, the last outcome no longer holds."""
+        if self.progress.phase == "done":
+            self.progress = replace(self.progress, phase="none")
+
     def _run(self, work: Callable[[], None]) -> None:
         try:
             work()

@@ -35,6 +35,9 @@ def _train(job: Train) -> Outcome:
     new, renamed = [*map(_clip, job.add)], dict([job.rename] if job.rename else [])
     again = {footage_digest(clip.trace) for clip in new}  # a second correction replaces the first
     old = [clip for clip in old if clip.activity != job.forget and clip.name != job.remove]
+    merged = [
+        f"“{a}” and “{b}” would become one." for a, b in renamed.items() if b in {c.activity for c in old}
+    ]
     old = _renamed([clip for clip in old if footage_digest(clip.trace) not in again], renamed)
     if len(old) + len(new) > MOST_TAKES:
         raise InputError(f"The device trains on at most {MOST_TAKES} takes; build larger bundles on a PC.")
@@ -42,15 +45,20 @@ def _train(job: Train) -> Outcome:
     taught.write(Path(job.new))
     warm_up(model := taught.model)
     findings = taught.findings
-    tested = (take for take in findings.takes if take.grade != "unproven")
-    notes = [f"This take: {take.text}" for take in tested if [take.name] == [one.name for one in new]]
+    graded = [take for take in findings.takes if [take.name] == [one.name for one in new]]
+    notes = [f"This take: {take.text}" for take in graded if take.grade != "unproven"]
+    # A correction is unlike the other takes by its nature.
+    doubts = (
+        notes[:1] if not job.is_correction and any(one.grade in ("fair", "poor") for one in graded) else []
+    )
+    notes = notes[len(doubts) :]
     notes += [advice.text for advice in findings.advice if not advice.clips and advice.kind != "few_clips"]
     verdict = findings.grade, _HEADLINES[findings.grade], notes
     if recipe.reads_moments:  # its takes hold more masks than a live trace has
-        return Outcome(*verdict, takes=_takes(model))
+        return Outcome(*verdict, harms=merged, takes=_takes(model))
     effects = Effects(load_model(Path(job.old)) if job.old else None, model, renamed)
     own = dict.fromkeys(effects.of_new(new, job.is_correction))
-    harms = [text for is_harm, text in own if is_harm]
+    harms = merged + ([text for is_harm, text in own if is_harm] or doubts)
     harms += effects.losses([*old, *_renamed([*map(_clip, job.recent)], renamed)], job.is_correction)
     harms += narrowed(findings) if job.is_correction and new[0].activity == IGNORE else ()
     unheeded = [one.name for one in (*old, *new) if one.activity == IGNORE and effects.after(one)]
@@ -58,7 +66,7 @@ def _train(job: Train) -> Outcome:
 
 
 def _clip(bout: Bout) -> Clip:
-    return Clip(take_name(bout.activity, bout.id), bout.activity, unpack(bout.trace))
+    return Clip(take_name(bout), bout.activity, unpack(bout.trace))
 
 
 def _renamed(clips: list[Clip], renamed: dict[str, str]) -> list[Clip]:

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from repcam.motion.trace import Trace
 from repcam.rect import Rect
@@ -20,12 +20,18 @@ Kind = Literal["bout", "miss", "stir"]
 """It started; it had a rhythm and did not start; it had no rhythm."""
 
 
+class View(NamedTuple):
+    """What a trace covers. Motion can be taught only while its zone has the same."""
+
+    rect: Rect
+    rotate: int = 0
+
+
 @dataclass(eq=False)
 class Episode:
     kind: Kind
     zone: str
-    view: Rect
-    """The part of the picture that its trace covers."""
+    view: View
     began_t: float
     ended_t: float
     why: str

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from repcam.events import Cycle, Event
 from repcam.service.setup import Setup
 from repcam.service.zones import Zone
-from repcam.web.traces.episodes import Episodes
+from repcam.web.traces.episodes import Episodes, View
 from repcam.web.traces.tape import Copy, pieces_of
 from repcam.web.traces.zone_recorder import ZoneRecorder
 
@@ -55,7 +55,8 @@ class Taper:
             return self._zones
 
     def _turn(self) -> None:
-        configs, zones = {zone.name: zone for zone in self._setup().config.zones}, dict(self._zones)
+        whole = self._setup().config
+        configs, zones = {zone.name: zone for zone in whole.zones}, dict(self._zones)
         copies = defaultdict[str, list[Copy]](list)
 
         def record(name: str) -> None:
@@ -69,9 +70,10 @@ class Taper:
                     zones[item.zone].tell(item)
             elif config := configs.get(item[0].name):
                 (name, _, pipeline), copy, at = item
-                if name not in zones or zones[name].view != pipeline.view:
+                view = View(pipeline.view, whole.camera.rotate)
+                if name not in zones or zones[name].view != view:
                     record(name)
-                    zones[name] = ZoneRecorder(config, pipeline, self.episodes)
+                    zones[name] = ZoneRecorder(config, pipeline, view, self.episodes)
                 zones[name].zone, zones[name].pipeline, zones[name].offset = config, pipeline, at - copy.t
                 copies[name].append(copy)
         for name in list(copies):

@@ -10,7 +10,7 @@ from repcam.motion.trace import Trace
 from repcam.pipeline import Pipeline
 from repcam.training.rhythms import MARGIN_S, find_rhythms
 from repcam.web.traces import reasons
-from repcam.web.traces.episodes import Episode, Episodes, Kind
+from repcam.web.traces.episodes import Episode, Episodes, Kind, View
 from repcam.web.traces.tape import Tape
 
 _KEPT_CYCLES, _KEPT_S = 12, (8.0, 120.0)
@@ -19,8 +19,8 @@ _MOVING_CELLS = 2  # in the mean sample
 
 
 class ZoneRecorder:
-    def __init__(self, zone: ZoneConfig, pipeline: Pipeline, episodes: Episodes) -> None:
-        self.zone, self.pipeline, self.view = zone, pipeline, pipeline.view
+    def __init__(self, zone: ZoneConfig, pipeline: Pipeline, view: View, episodes: Episodes) -> None:
+        self.zone, self.pipeline, self.view = zone, pipeline, view
         self.tape, self.offset = Tape(), 0.0
         """From a frame's time to `time.monotonic`."""
         self._episodes = episodes

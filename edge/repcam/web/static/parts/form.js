@@ -52,12 +52,13 @@ export async function settingsForm(screen, draw) {
 
   async function save() {
     const pick = (settings) => Object.fromEntries(differing().map((section) => [section, settings[section]]));
+    if (form.maySave?.() === false) return;
     for (const control of content.querySelectorAll("[aria-invalid]")) control.ariaInvalid = null;
     for (const note of content.querySelectorAll(".problem")) note.remove();
     fill(problem);
     content.inert = true;
     try {
-      const answer = await post("settings", { was: pick(was), now: pick(form.draft) });
+      const answer = await post("settings", { was: { ...pick(was), camera: was.camera }, now: pick(form.draft) });
       await refreshState().catch(() => {});
       begin(answer);
       toast("Saved, and in use.");

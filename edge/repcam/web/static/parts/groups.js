@@ -1,6 +1,6 @@
 // The bouts that a zone has seen, in groups for the user to look through, split and name.
 
-import { get, post, query } from "../device.js";
+import { get, post, query, state } from "../device.js";
 import { acting, card, dialog, fill, h, toast } from "../dom.js";
 import { clock, cycleTime, plural } from "../words.js";
 import { mayDrop } from "./form.js";
@@ -9,10 +9,10 @@ import { ask } from "./progress.js";
 
 const AT_ONCE = 8;
 
-// Returns its node, and `reset(zone)`, which empties it.
+// Returns its node, and `follow(zone)`, for when the zone or its takes have changed.
 export function groupsCard(screen) {
   const list = h("div");
-  let [zone, groups, shown] = [null, null, AT_ONCE];
+  let [zone, view, groups, shown, sent] = [null, null, null, AT_ONCE, null];
 
   async function find() {
     if (!mayDrop(screen)) return;
@@ -21,10 +21,19 @@ export function groupsCard(screen) {
   }
 
   const teach = acting(async () => {
-    const named = groups.filter(({ name }) => name.trim()).map(({ bouts, name }) => ({ activity: name, bouts: bouts.map(({ id }) => id) }));
-    if (named.length) await ask("teach/label", { zone, groups: named });
-    else toast("Name at least one group.", "warn");
+    const named = groups.filter(({ name }) => name.trim());
+    if (!named.length) return toast("Name at least one group.", "warn");
+    sent = { named, number: state.teaching.number + 1 };
+    await ask("teach/label", { zone, groups: named.map(({ bouts, name }) => ({ activity: name, bouts: bouts.map(({ id }) => id) })) });
   });
+
+  // Her names and splits outlast any other teaching.
+  function follow({ takes, ...now }) {
+    if (view !== JSON.stringify(now)) [zone, view, groups] = [now.name, JSON.stringify(now), null];
+    const left = groups?.filter((group) => !(sent?.number === state.teaching.number && sent.named.includes(group)));
+    groups = left?.length ? left : null;
+    draw();
+  }
 
   function part(group, ids) {
     const leaving = group.bouts.filter(({ id }) => ids.includes(id));
@@ -67,6 +76,6 @@ export function groupsCard(screen) {
   const hint = "Work as usual. repcam keeps some bouts of each kind for a day and sorts them into groups, and you name those.";
   return {
     node: card("From what it has seen", hint, list, h("div.row", {}, h("button", { onclick: acting(find) }, "Find groups"))),
-    reset: (name) => (([zone, groups] = [name, null]), draw()),
+    follow,
   };
 }

@@ -71,14 +71,14 @@ function open(episode) {
   const node = dialog(title(episode), h("p.hint", {}, `${clock(episode.ago_s)} · ${facts(episode)}`), replay, h("p", {}, episode.why), episode.teachable && corrections(episode, correct));
 }
 
-function corrections({ zone, activity }, correct) {
+function corrections({ zone, activity, kind }, correct) {
   const known = state.zones.find(({ name }) => name === zone).takes.map(([name]) => name).filter((name) => name !== "_ignore");
   const button = (text, name) => h("button", { onclick: acting(() => correct(name)) }, text);
   const input = h("input", { required: true, maxlength: 64, autocapitalize: "none" });
   return h(
     "div.stack.corrections",
     {},
-    known.length > 0 && h("div.row", {}, known.includes(activity) && button(`That was not ${activity}`, null), known.filter((name) => name !== activity).map((name) => button(`That was ${name}`, name))),
+    known.length > 0 && h("div.row", {}, (kind === "bout" || known.includes(activity)) && button(known.includes(activity) ? `That was not ${activity}` : "That was none of these", null), known.filter((name) => name !== activity).map((name) => button(`That was ${name}`, name))),
     h("form.row", { onsubmit: acting(() => correct(input.value)) }, h("label.field", {}, h("span", {}, known.length ? "Or teach it as a new activity" : "Teach it as an activity"), input), h("button", { type: "submit" }, "Teach")),
   );
 }

@@ -41,7 +41,7 @@ export function teach(screen) {
     layer.firstChild.classList.add("spotlit");
     fill(known, knownCard(zone, record));
     fill(files, bundleButtons(zone));
-    groups.reset(zone.name);
+    groups.follow(zone);
   });
   const showUndo = () => get("settings").then(({ last_change }) => fill(undo, undoLine(screen, last_change, showUndo)), (error) => fill(undo, failure(error, showUndo)));
   const drawUndo = onChange(showUndo);

@@ -1,4 +1,4 @@
-import { post } from "../device.js";
+import { post, state } from "../device.js";
 import { acting, card, choose, fill, h, icon, iconButton, segments, toast } from "../dom.js";
 import { fieldsOf } from "../parts/fields.js";
 import { settingsForm } from "../parts/form.js";
@@ -139,8 +139,14 @@ export function zones(screen) {
     form.changed();
   }
 
+  function maySave() {
+    const isTurned = (form.draft.camera.rotate ?? 0) !== (form.saved.camera?.rotate ?? 0);
+    const isTaught = state.zones.some(({ takes }) => takes.length);
+    return !(isTurned && isTaught) || confirm("What was taught does not turn with the picture. Taught work will not be counted until you forget it and teach it again. Turn the picture all the same?");
+  }
+
   settingsForm(screen, (loaded) => {
-    form = Object.assign(loaded, { reveal: (field) => field.startsWith("zones") && tool !== "zone" && tools.firstChild.click() });
+    form = Object.assign(loaded, { maySave, reveal: (field) => field.startsWith("zones") && tool !== "zone" && tools.firstChild.click() });
     draw();
     return h("div.columns", {}, h("div.beside", {}, tools, picture, hint), panel);
   });
