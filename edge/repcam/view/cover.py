@@ -16,7 +16,7 @@ from repcam.motion.lanes import copy, span
 from repcam.rect import Rect
 from repcam.view.departure import Departure
 from repcam.view.lookout import Lookout
-from repcam.view.tiles import CENTRES, DOWNWARD, LENGTH, SIDEWAYS, likeness
+from repcam.view.tiles import CENTRES, DOWNWARD, LENGTH, SIDEWAYS, UNIT, likeness
 
 _LOOKS, _WAITING = 24, 96  # that each tile keeps, and that wait to be shown to be of work
 _LEAST_LOOKS = 6  # before any can be called strange
@@ -24,6 +24,7 @@ _KNOWN, _NEW = 0.7, 0.85  # likenesses: above the first a look is known; below t
 _COVERED, _CLEAR = 0.55, 0.35  # shares of the place, beyond what work itself makes strange
 _HIDES_S, _CLEARS_S = 1.2, 0.9  # that it must stay covered, or clear
 _DELAYED = 1.4  # times the last cycle's length
+_BEYOND = 0.35  # of the place's size: a cover changes at least so much beside it
 _OWN = 3  # covered cycles in a row: someone who passes may touch two
 _KNOWN_S = 3.0  # between looks that are kept while all is known
 _DUSK_S = 30.0  # between looks that are kept while nothing works, to follow the light
@@ -49,6 +50,7 @@ class Cover:
         self._own = self._kept[:, 0].copy()
         self._used = np.zeros((len(self.tiles), _LOOKS), np.int64)
         self._place = np.zeros(len(self.tiles))
+        self._recent: deque[tuple[float, np.ndarray]] = deque(maxlen=8)  # each with how strange it was
         self._waiting: list[_Look] = []
         self._covered_cycles, self._length_s = 0, 0.0  # in a row, and of the last one
         self._at_work = deque([0.0], maxlen=_LOOKS)  # how strange each look was, until it was kept
@@ -65,13 +67,14 @@ class Cover:
                 self._learn(t, self._own)
             self._share = _strange_share(self._own, self._kept, self._place)
             self._departure.look(t, lookout.stirred)
+            self._recent.append((self._share, self._own))
         beyond = (self._share - self._usual) / (1.01 - self._usual)
         is_covered = beyond > (_COVERED if self.hidden_t is None else _CLEAR)
         if is_new:
             self._wait(_Look(t, self._own, is_covered))
         if is_covered and self._clear_t >= self.covered_t:
             self._strange_t = t
-        if is_covered and not self._is_belt and self._departure.is_under_way(self._strange_t, t):
+        if is_covered and not self._is_belt and self._is_left(t):
             self._learn(t, self._own)
             self._share, self.covered_t, self.hidden_t = 0.0, t, None
         elif is_covered:
@@ -107,6 +110,16 @@ class Cover:
                 self._learn(look.t, look.tiles)
         self._usual = sorted(self._at_work)[len(self._at_work) * 3 // 4]
         self._clear_t, self.hidden_t = max(self._clear_t, ended_t), None
+
+    def _is_left(self, t: float) -> bool:
+        """By a worker who is seen to go, or who is just gone: a cover would change what is around him."""
+        if self._departure.is_under_way(self._strange_t, t):
+            return True
+        place, clear = self._place > 0, [tiles for share, tiles in self._recent if share <= self._usual]
+        if not clear or t == self._strange_t or place.mean() > 0.5:
+            return False
+        alike = np.median((self._own.astype(np.int32) * clear).sum(axis=2), axis=0) / UNIT**2
+        return bool((alike[~place] < _KNOWN).sum() < _BEYOND * place.sum())
 
     def _wait(self, look: _Look) -> None:
         """Older looks are thinned out, so that they span a cycle of any length."""

@@ -124,3 +124,13 @@ def test_a_machine_that_runs_beside_the_hidden_one_is_not_its_worker_leaving(see
     )
     assert not seen.alarms and seen.lines["press"].blind_s > 25 and seen.lines["press"].stopped_s == 0
     assert (seen.lines["other"].cycles, seen.lines["other"].blind_s) == (26, 0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_mover_that_is_gone_between_two_looks_is_not_hidden(seed):
+    swaying = Slider(((0, 0), (0.4, 8), (0.8, 0)), STEADY[:12], (30, 40), (24, 40))
+    working, bare = (
+        sliding([one], 15, seed, 26) for one in (swaying, swaying._replace(at=(150, 0), size=(2, 2)))
+    )
+    seen = replay((one if one.t < 22 else other for one, other in zip(working, bare, strict=True)), PRESS)
+    assert (seen.line.cycles, seen.line.blind_s, seen.alarms) == (12, 0, ["stopped"])
