@@ -19,6 +19,7 @@ from benchmarks.accuracy import (
     memory,
     nuisances,
     recognition,
+    steps,
     trust,
     view,
 )
@@ -57,6 +58,10 @@ _MEASURES = {
         cycles.hard_cases,
         cycles.factory,
         cycles.first_frames,
+        steps.cases_with_steps,
+        steps.benches,
+        steps.cut_cycles,
+        steps.cost_of_steps,
         view.view,
         memory.random_jobs,
         memory.spliced_hours,

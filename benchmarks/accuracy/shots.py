@@ -68,6 +68,17 @@ def until(frames: Iterable[Frame], seconds: float) -> Iterator[Frame]:
     return takewhile(lambda frame: frame.t <= seconds, frames)
 
 
+def without(frames: Iterable[Frame], began_s: float, ended_s: float) -> Iterator[Frame]:
+    """The later frames move up."""
+    gone_s = last_t = 0.0
+    for frame in frames:
+        if began_s <= frame.t < ended_s:
+            gone_s += frame.t - last_t
+        else:
+            yield frame._replace(t=frame.t - gone_s)
+        last_t = frame.t
+
+
 def frozen(frames: Iterable[Frame], seconds: float) -> Iterator[Frame]:
     """The first picture at 25 fps, with a sensor's noise."""
     first, rng = next(iter(frames)), np.random.default_rng(0)

@@ -11,6 +11,46 @@ REPEATING = "repeating"
 Reason = Literal["ended", "changed", "camera_lost", "shutdown"]
 
 
+Oddity = Literal["size", "time", "match", "steps"]
+
+
+class Step(NamedTuple):
+    name: str
+    began_t: float
+    ended_t: float
+    waiting_s: float
+    """The part of its time in which nothing moved."""
+
+
+class Rep(NamedTuple):
+    """The times of a stroke that goes out and comes back."""
+
+    out_s: float
+    held_s: float
+    back_s: float
+
+
+class Inside(NamedTuple):
+    """What went on within a cycle."""
+
+    why: tuple[Oddity, ...] = ()
+    """In what it is odd, if it is."""
+    steps: tuple[Step, ...] | None = None
+    """As they were done. None if the work has no steps, and empty if they could not be told."""
+    planned: tuple[str, ...] = ()
+    """The steps' names, in the order that was shown."""
+    rep: Rep | None = None
+
+    @property
+    def left_out(self) -> tuple[str, ...]:
+        done = {step.name for step in self.steps or ()}
+        return tuple(name for name in self.planned if done and name not in done)
+
+    def unseen(self) -> "Inside":
+        """For a cycle that was seen only in part, and so cannot be judged."""
+        return Inside(steps=() if self.planned else None, planned=self.planned)
+
+
 @dataclass(frozen=True, slots=True)
 class Start:
     """A bout has begun. `t` is when that was decided and `began_t` when the work began, by the frames."""
@@ -59,6 +99,11 @@ class Cycle:
     """What it does to the parts: -1 if it ran backwards; 0 if it makes up for one that did, unreported."""
     template: int = field(default=0, compare=False)
     """The number of its template, or 0. That means nothing outside the device."""
+    inside: Inside = field(default_factory=Inside)
+
+    @property
+    def odd(self) -> bool:
+        return bool(self.inside.why)
 
 
 class Uncounted(NamedTuple):
@@ -73,7 +118,7 @@ class Uncounted(NamedTuple):
 
 Event = Start | Cycle | Stop
 
-AlarmName = Literal["stopped", "slow"]
+AlarmName = Literal["stopped", "slow", "odd"]
 ClearedBy = Literal["recovered", "off_shift", "idle", "changed"]
 
 

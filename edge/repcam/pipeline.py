@@ -14,7 +14,7 @@ from repcam.bouts.reporting import Reporter
 from repcam.config.schema import WHOLE_PICTURE, ZoneConfig
 from repcam.cycles.counter import Counter
 from repcam.cycles.lattice import Lattice
-from repcam.cycles.lessons import shown_template
+from repcam.cycles.lessons import shown
 from repcam.cycles.line.counter import LineCounter, ways
 from repcam.cycles.memory import Memory
 from repcam.cycles.parameters import PAUSE_CYCLES
@@ -37,6 +37,7 @@ def track_bouts(
     memory: Memory | None = None,
 ) -> Bouts:
     """All that follows the trace."""
+    digest, lessons = (model.digest, model.lessons) if model else (None, ())
     model, names = None if zone.only_counts else model, activities(zone, model)
     counter: CycleCounter
     if zone.line:
@@ -48,13 +49,15 @@ def track_bouts(
         is_vouched = bool(model) and not zone.unknown
         view, memory = view_of(zone.rect), memory or Memory()
         lattice = Lattice(first.grid, zone.rect.within(view) or WHOLE_FRAME)
-        memory.adopt(model.digest if model else None)
+        memory.adopt(digest)
         memory.kept = [one for one in memory.kept if one.template.lattice.grid == first.grid]
-        for lesson in model.lessons if model and not any(one.is_shown for one in memory.kept) else ():
-            if template := shown_template(lesson, lattice, view):
-                memory.show(template, lesson.activity)
+        for lesson in lessons if not any(one.is_shown for one in memory.kept) else ():
+            if kept := shown(lesson, lattice, view):
+                memory.show(kept)
         cycles = Counter(lattice, first.since, memory, zone.cycle_s, is_vouched)
         counter = Reporter(cycles, first, model, names, PAUSE_CYCLES * (zone.cycle_s or 0), asides)
+        if asides:
+            asides.has_slipped = cycles.inspector.has_slipped
         if asides and zone.is_a_place:
             counter = Inference(counter, asides)
     grouper = Grouper(counter, zone.name, zone.min_cycles or 1, zone.max_pause_s)

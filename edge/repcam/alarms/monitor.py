@@ -33,6 +33,7 @@ class ZoneMonitor:
         self._paces = {activity: Pace(usual) for activity, usual in memory.paces.items()}
         self._latest: Pace | None = None  # that of the cycles since the last look
         self._has_worked = False  # since the last look
+        self._are_odd: list[bool] = []  # the cycles since the last look
         self._stood, self.hurried_t, self._ended_t = memory.stood, -math.inf, math.inf
 
     @property
@@ -61,6 +62,7 @@ class ZoneMonitor:
                 pace.rest()
         self.standstill.add(cycle)
         self._has_worked = True
+        self._are_odd = [*self._are_odd[-1:], cycle.odd]
         if cycle.count > 1 and cycle.activity != UNKNOWN:
             job = f"{cycle.activity} {cycle.template}" if cycle.template else cycle.activity
             self._latest = self._paces[job] = self._paces.pop(job) if job in self._paces else Pace(Usual())
@@ -72,13 +74,18 @@ class ZoneMonitor:
         self.standstill.add_uncounted(work)
         self._has_worked = True
 
-    def look(self, t: float, *, running: bool) -> Iterator[Alarm]:
-        """While the camera sees and work is planned."""
+    def look(self, t: float, *, running: bool, has_slipped: bool = False) -> Iterator[Alarm]:
+        """While the camera sees and work is planned. The cycle under way is odd if it `has_slipped`."""
         zone, standstill, pace = self.zone, self.standstill, self._latest
         if standstill.is_overdue(t, zone, running=running):
             yield from self._raise("stopped", t, standstill.stood_s(t), zone.down_after_s)
         elif self._has_worked:
             yield from self.clear(["stopped"], t, "recovered")
+        # The cycle after an odd one may be given out with it, and must not keep the lamp from lighting.
+        if zone.odd_alarm and (has_slipped or any(self._are_odd)):
+            yield from self._raise("odd", t, None, None)
+        elif self._are_odd:
+            yield from self.clear(["odd"], t, "recovered")
         if pace and pace.is_hurried(zone):
             self.hurried_t = t
         if pace and zone.slow_percent and (is_slow := pace.is_slow(zone)) is not None:
@@ -89,11 +96,12 @@ class ZoneMonitor:
         if (stood_s := standstill.stood_s(t)) > _IDLE_S and stood_s > _IDLE_CYCLES * (
             standstill.cycle_s or 0
         ):
-            yield from self.clear(["slow"], t, "idle")
+            yield from self.clear(["slow", "odd"], t, "idle")
             self.forget_latest()
-        self._latest, self._has_worked = None, False
+        self._latest, self._has_worked, self._are_odd = None, False, []
 
     def forget_latest(self) -> None:
+        self._are_odd = []
         for pace in self._paces.values():
             pace.forget_latest()
 
@@ -105,7 +113,9 @@ class ZoneMonitor:
             self.raised = [alarm for alarm in self.raised if alarm not in alarms]
         return cleared
 
-    def _raise(self, alarm: AlarmName, t: float, measured_s: float, limit_s: float | None) -> Iterator[Alarm]:
+    def _raise(
+        self, alarm: AlarmName, t: float, measured_s: float | None, limit_s: float | None
+    ) -> Iterator[Alarm]:
         if alarm not in self.raised:
             self.raised = [*self.raised, alarm]
             yield Alarm(alarm, "raised", self.zone.name, t, None, measured_s, limit_s)

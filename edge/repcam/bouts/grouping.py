@@ -80,7 +80,7 @@ class Grouper:
         began_t, count = (self._last.ended_t, self._last.count + 1) if self._last else (span.began_t, 1)
         self._last = Cycle(
             *(span.activity, self._zone, self._t, began_t, max(span.ended_t, began_t), count),
-            *(span.match, span.size, span.inferred, span.net, span.template),
+            *(span.match, span.size, span.inferred, span.net, span.template, span.inside),
         )
         self._held.append(self._last)
         if count > 1:  # the first cycle has no rest before it

@@ -44,6 +44,8 @@ class Inference:
     def _up_to(self, span: Span) -> Iterator[Span]:
         last, self._last, covered = self._last, span, self._asides.covered
         covered = covered if covered and covered[0] < span.ended_t else None
+        if covered:
+            span = span._replace(inside=span.inside.unseen())
         if not last or (last.activity, last.mover) != (span.activity, span.mover):
             self._times.clear()
         elif not covered:

@@ -37,7 +37,7 @@ class Explanation(NamedTuple):
 class Label:
     def __init__(self, model: Model | None, first: Counted, expected: str | None) -> None:
         """`expected` is the name of the work that it follows without a pause."""
-        kept, span, is_sure = first
+        kept, span, is_sure = first[:3]
         self._are_sure = deque([is_sure], maxlen=5)
         # A cycle that is plainly its template's has the template's name, until the classifier says otherwise.
         self._known = kept.name if kept.name != UNKNOWN and is_sure else None
@@ -76,7 +76,7 @@ class Label:
 
     def add(self, counted: Counted) -> bool:
         """Unless it begins another spell. While there is no name, single strokes may be far apart."""
-        kept, span, is_sure = counted
+        kept, span, is_sure = counted[:3]
         is_same = kept is self.kept or self._model is None or (kept.name and kept.name == self.name())
         if not is_same or span.began_t - self.last.ended_t > self.pause_s * (
             1 if self.name() else tuned.FORGOTTEN

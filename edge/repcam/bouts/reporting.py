@@ -50,7 +50,7 @@ class Reporter:
         # Someone may be passing in front, or other work may be taking over, which keeps a shared pin on.
         hidden_t = min(decoder.stirred_t(reported.mover) + _STIRRED_S, label.last.ended_t + tuned.HIDDEN_S)
         held_t = label.last.ended_t if label.held else -math.inf
-        return max(decoder.busy_t(reported.mover), hidden_t - reported.pause_s, held_t)
+        return max(self.counter.busy_t(reported.mover), hidden_t - reported.pause_s, held_t)
 
     def feed(self, sample: Sample) -> Sequence[Span]:
         self._t = sample.t
@@ -79,7 +79,7 @@ class Reporter:
         self._due_t = math.inf
         for mover, label in self._labels.items():
             if label.held:
-                over_t = max(label.last.ended_t, self.counter.decoder.busy_t(mover)) + label.pause_s
+                over_t = max(label.last.ended_t, self.counter.busy_t(mover)) + label.pause_s
                 spans += self._release(label, is_last or self._t > over_t)
                 self._due_t = min(self._due_t, over_t if label.held and self._t <= over_t else math.inf)
         return spans

@@ -1,6 +1,7 @@
 """The training clips that a bundle keeps, as traces."""
 
 import hashlib
+import re
 import zipfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 
 from repcam.bundle import read as bundle
 from repcam.cycles.lessons import Lesson
+from repcam.cycles.steps.script import Mark
 from repcam.motion.trace import CELL_COLUMNS, Trace
 from repcam.recognition.recipe import Recipe
 from repcam.rect import WHOLE_FRAME, Rect
@@ -18,6 +20,7 @@ from repcam.rect import WHOLE_FRAME, Rect
 INDEX = "traces/index.json"
 MOST_SHOWN = 12
 """Cycles in a lesson, and lessons in a bundle."""
+MOST_STEPS = 16
 
 
 class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -26,6 +29,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     group: str
     cycles: Annotated[tuple[tuple[float, float], ...], msgspec.Meta(max_length=MOST_SHOWN)] = ()
     view: Rect = WHOLE_FRAME
+    steps: Annotated[tuple[Mark, ...], msgspec.Meta(max_length=MOST_STEPS)] = ()
 
 
 class Index(msgspec.Struct, frozen=True):
@@ -43,10 +47,12 @@ class Clip(NamedTuple):
     cycles: tuple[tuple[float, float], ...] = ()
     view: Rect = WHOLE_FRAME
     """If the user has shown these cycles, the clip is a lesson."""
+    steps: tuple[Mark, ...] = ()
+    """Those of its first cycle."""
 
     @property
     def lesson(self) -> Lesson:
-        return Lesson(self.activity, self.trace, self.cycles, self.view)
+        return Lesson(self.activity, self.trace, self.cycles, self.view, self.steps)
 
 
 def read_clips(path: Path) -> tuple[Recipe, list[Clip]]:
@@ -62,7 +68,8 @@ def read_index(archive: zipfile.ZipFile) -> Index:
 
 def each_clip(archive: zipfile.ZipFile, index: Index) -> Iterator[Clip]:
     for number, entry in enumerate(index.clips):
-        yield Clip(entry.name, entry.activity, _trace(archive, number), entry.group, entry.cycles, entry.view)
+        trace = _trace(archive, number)
+        yield Clip(entry.name, entry.activity, trace, entry.group, entry.cycles, entry.view, entry.steps)
 
 
 def read_takes(path: Path) -> list[Entry]:
@@ -81,9 +88,18 @@ def read_lessons(archive: zipfile.ZipFile, activities: Collection[str]) -> tuple
     shown = [(number, one) for number, one in enumerate(read_index(archive).clips) if one.cycles]
     for _, one in shown:
         is_seen = 0 <= one.view.left < one.view.right <= 1 and 0 <= one.view.top < one.view.bottom <= 1
-        if not is_seen or one.activity not in activities or len(shown) > MOST_SHOWN:
+        names = {step.name for step in one.steps if re.fullmatch(r"[^\x00-\x1f]{1,64}", step.name)}
+        if (
+            not is_seen
+            or len(names) < len(one.steps)
+            or one.activity not in activities
+            or len(shown) > MOST_SHOWN
+        ):
             raise ValueError("lessons")
-    return tuple(Lesson(one.activity, _trace(archive, number), one.cycles, one.view) for number, one in shown)
+    return tuple(
+        Lesson(one.activity, _trace(archive, number), one.cycles, one.view, one.steps)
+        for number, one in shown
+    )
 
 
 def footage_digest(trace: Trace) -> bytes:

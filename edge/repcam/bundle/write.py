@@ -46,7 +46,8 @@ def write_bundle(
     if classifier.metric and classifier.weights is not None:
         arrays |= {"weights": classifier.weights, **classifier.metric._asdict()}
     index = Index(
-        recipe, [Entry(clip.name, clip.activity, clip.group, clip.cycles, clip.view) for clip in clips]
+        recipe,
+        [Entry(clip.name, clip.activity, clip.group, clip.cycles, clip.view, clip.steps) for clip in clips],
     )
     with replacing(path) as draft:
         with zipfile.ZipFile(draft, "w") as archive:

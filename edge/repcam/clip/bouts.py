@@ -66,8 +66,8 @@ class _Keeper(Reporter):
         return self.report(self.counter.estimate(), is_last=True)
 
     def report(self, cycles: Sequence[Counted], is_last: bool = False) -> list[Span]:
-        for _, span, _ in cycles:
-            self.movers[span.mover].append(span)
+        for one in cycles:
+            self.movers[one.span.mover].append(one.span)
         cycles = [one for one in cycles if one.span.mover not in self._left_out]
         self.spans += (spans := super().report(cycles, is_last))
         return spans

@@ -37,7 +37,20 @@ if TYPE_CHECKING:
 @click.option(
     "--list",
     "listing",
-    type=click.Choice(["activities", "stoppages", "sets", "alarms", "cycles"]),
+    type=click.Choice(
+        [
+            "activities",
+            "stoppages",
+            "sets",
+            "alarms",
+            "cycles",
+            "odd",
+            "steps",
+            "reps",
+            "percentiles",
+            "histogram",
+        ]
+    ),
     help="A row for each of these, in place of the sums.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each zone and period.")

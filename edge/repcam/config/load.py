@@ -70,7 +70,11 @@ def match_zone_activities(config: Config, possible: Activities, path: Path | Non
     """Checks each zone's list against what it could report, and spells it as its bundle does."""
     zones = []
     for index, zone in enumerate(config.zones):
-        known = "its bundle has" if config.bundle_of(zone) else "without a bundle it has only"
+        known = (
+            "its bundle has"
+            if config.bundle_of(zone) and not zone.cycle_s
+            else "without a bundle it has only"
+        )
         names = _spell(zone.activities, possible[zone.name], f"{path}: zones[{index}].activities", known)
         zones.append(replace(zone, activities=names))
     return replace(config, zones=tuple(zones))
@@ -132,7 +136,8 @@ def _refuse_silent_alarm_pins(config: Config, path: Path) -> None:
         if pin.mode == "alarm" and not (possible and possible.issuperset(pin.alarms)):
             raise InputError(
                 f"{path}: gpio[{index}] waits for an alarm that none of its zones can raise; "
-                "`stopped` needs the zone's `down_after_s`, and `slow` a `slow_percent` above 0"
+                "`stopped` needs the zone's `down_after_s`, `slow` a `slow_percent` above 0, "
+                "and `odd` its `odd_alarm`"
             )
 
 

@@ -125,14 +125,16 @@ class ZoneConfig(Area, frozen=True, kw_only=True):
     ideal_cycle_s: Annotated[float, Meta(ge=0.05, le=86400)] | None = None
     down_after_s: Annotated[float, Meta(ge=1, le=86400)] | None = None
     slow_percent: Annotated[float, Meta(ge=0, le=1000)] = 15
+    odd_alarm: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
         width, height = self.right - self.left, self.bottom - self.top
         if round(min(width, height), 6) < MIN_SIDE:
             raise ValueError(f"it is {width:g} by {height:g} of the frame; each side needs {MIN_SIDE}")
-        if self.bundle and self.only_counts:
-            raise ValueError("a zone with `line` or `cycle_s` only counts, and takes no `bundle`; keep one")
+        if self.line and (self.bundle or self.odd_alarm):
+            key = "bundle" if self.bundle else "odd_alarm"
+            raise ValueError(f"a zone with a `line` only counts, and takes no `{key}`; keep one")
         if self.line and self.cycle_s:
             raise ValueError("it has both `line` and `cycle_s`; keep one")
         if self.line and round(math.dist(self.line[:2], self.line[2:]), 6) < MIN_SIDE:
@@ -143,7 +145,7 @@ class ZoneConfig(Area, frozen=True, kw_only=True):
     @property
     def alarms(self) -> tuple[AlarmName, ...]:
         """Those that it can raise."""
-        wanted = zip(get_args(AlarmName), (self.down_after_s, self.slow_percent), strict=True)
+        wanted = zip(get_args(AlarmName), (self.down_after_s, self.slow_percent, self.odd_alarm), strict=True)
         return tuple(alarm for alarm, setting in wanted if setting)
 
     @property
@@ -154,6 +156,11 @@ class ZoneConfig(Area, frozen=True, kw_only=True):
     @property
     def only_counts(self) -> bool:
         return bool(self.line or self.cycle_s)
+
+    @property
+    def has_sets(self) -> bool:
+        """A machine or a belt works in runs instead."""
+        return not (self.only_counts or self.ideal_cycle_s or self.down_after_s)
 
 
 WHOLE_PICTURE = ZoneConfig(name="all")
@@ -324,4 +331,4 @@ class Config(_Section, frozen=True):
         return boxes or [WHOLE_PICTURE.rect] * bool(self.ignore)
 
     def bundle_of(self, zone: ZoneConfig) -> str | None:
-        return None if zone.only_counts else zone.bundle or self.bundle
+        return None if zone.line else zone.bundle or self.bundle

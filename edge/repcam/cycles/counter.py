@@ -17,6 +17,7 @@ from repcam.cycles.origin import from_its_beginning
 from repcam.cycles.repertoire import Repertoire
 from repcam.cycles.rivals import lies_between, may_be_a_step, outdoes, steps_of
 from repcam.cycles.search import Search, Trial
+from repcam.cycles.steps.inspector import Inspector
 from repcam.cycles.template import Template
 from repcam.cycles.track import Counted
 from repcam.motion.trace import Sample
@@ -46,6 +47,7 @@ class Counter:
         self._search = Search(self._history, lengths_s)
         self._repertoire = Repertoire(self._history, memory, self._least_score - tuned.VOUCHED)
         self.decoder = self._repertoire.decoder
+        self.inspector = Inspector(self._history, memory)
         self._due: dict[int, None] = {}  # levels, in turn
         self._t, self._moved_t = began_t, math.inf
 
@@ -64,18 +66,24 @@ class Counter:
             turns = min(round((sample.t - sample.since) * 20), 20)  # a slow camera's frames do more
             for _ in range(turns or 1):
                 counted = [*counted, *self._seek()]
-        return counted
+        return self.inspector.add(counted, sample.t)
 
-    def drain(self) -> list[Counted]:
-        """When the stream breaks off: the cycles that are all but done."""
-        return self._repertoire.count(self.decoder.drain())
+    def busy_t(self, mover: int) -> float:
+        """The last time at which a cycle that is yet to be given out may have been under way."""
+        return self._t if self.inspector.is_waiting(mover) else self.decoder.busy_t(mover)
 
-    def flush(self) -> list[Counted]:
+    def drain(self, found: Sequence[Counted] = ()) -> Sequence[Counted]:
+        """When the stream breaks off: the cycles that are all but done, after those just `found`."""
+        return self.inspector.add(
+            [*found, *self._repertoire.count(self.decoder.drain())], self._t, is_last=True
+        )
+
+    def flush(self) -> Sequence[Counted]:
         """At the end of the stream."""
         self._rest()
-        return [*(one for _ in range(3 * self._history.levels) for one in self._seek()), *self.drain()]
+        return self.drain([one for _ in range(3 * self._history.levels) for one in self._seek()])
 
-    def estimate(self) -> list[Counted]:
+    def estimate(self) -> Sequence[Counted]:
         """For a recording in which nothing was counted: if it is short, it may be trimmed to its work."""
         seconds = self._t - self._history.began_t
         found = self._search.trimmed(seconds) if seconds < tuned.TRIMMED_S else None

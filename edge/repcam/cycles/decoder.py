@@ -15,6 +15,14 @@ _NO_CELLS = np.zeros((0, CELL_COLUMNS), np.uint8)
 _GIVEN = 96
 
 
+def _mirrors(turn: int) -> np.ndarray:
+    """A stroke that turns after a share of its way out has the same share of its way back to go."""
+    mirrors, back = np.full(STATES, -1), np.arange(turn + 2, STATES - 1)
+    if turn:
+        mirrors[back] = np.round((STATES - back) * turn / (STATES - turn)) - 1
+    return mirrors
+
+
 class Decoder:
     def __init__(self, history: History, templates: int) -> None:
         """It has a slot for each of so many templates, and as many lanes."""
@@ -32,7 +40,9 @@ class Decoder:
     def feed(self, sample: Sample) -> np.ndarray | None:
         """Adds the frame to the history. Returns the passes that are now given out, if there are any."""
         history = self._history
-        history.frame += len(sample.cells) > 0
+        if len(sample.cells):
+            history.frame += 1
+            history.frames[history.frame % len(history.frames)] = sample.since, sample.t
         count = decode(sample.cells, sample.since, sample.t, history.frame, *self._buffers)
         return self._given[:count].copy() if count else None
 
@@ -71,7 +81,7 @@ class Decoder:
             else likeness * min(template.frames / tuned.LEAPING_FRAMES, 1)
         )
         row["likeness"], row["threshold"] = likeness, tuned.STRICTNESS * asked
-        row["pause_s"] = math.inf
+        row["pause_s"], row["mirrors"] = math.inf, _mirrors(0 if is_lenient else template.turn)
         if is_lenient:
             row["first"], row["tolerance"], row["warm_s"] = 2 * tuned.AGAIN, math.inf, math.inf
         else:

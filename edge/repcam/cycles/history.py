@@ -16,6 +16,7 @@ from repcam.motion.trace import BRIGHTER, CELL_COLUMNS, COLUMN, DARKER, ROW
 
 RING = 256
 """Entries that a level keeps. Entry i is in row `level * RING + i % RING`."""
+_TIMED = 4096
 
 
 class History:
@@ -24,6 +25,8 @@ class History:
         self.totals = np.zeros((levels * RING, CHANNELS * lattice.nodes), np.int32)
         self.times = np.tile([began_t, 0.0], (levels * RING, 1))
         """When each entry's frame ended, and how long it lasted."""
+        self.frames = np.zeros((_TIMED, 2))
+        """When each of the last frames began and ended, which the upper levels forget."""
         self.frame = 0
         """The newest position."""
 

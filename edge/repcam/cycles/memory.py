@@ -3,7 +3,10 @@
 import zlib
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from repcam.cycles import parameters as tuned
+from repcam.cycles.steps.script import Script
 from repcam.cycles.template import Template
 
 MOST_TEMPLATES = 12
@@ -24,6 +27,9 @@ class Kept:
     """It was shown, and the work that it is now following has another name. So it must not learn."""
     number: int = 0
     """It tells this one from the zone's others, however its template is refined."""
+    script: Script | None = None
+    anchor: np.ndarray | None = None
+    """The states of the cycle that was shown, which keep the template's beginning where it was put."""
 
     @property
     def is_machine(self) -> bool:
@@ -47,10 +53,12 @@ class Memory:
             for one in self.kept:
                 one.name = None
 
-    def show(self, template: Template, name: str) -> None:
+    def show(self, shown: Kept) -> None:
         """What the search has found in its place goes, since the user means this cycle."""
-        self.kept = [one for one in self.kept if one.is_shown or not one.template.shares_place(template)]
-        self.kept.append(Kept(template, name, is_shown=True, is_whole=True))
+        self.kept = [
+            one for one in self.kept if one.is_shown or not one.template.shares_place(shown.template)
+        ]
+        self.kept.append(shown)
 
     def spare(self) -> Kept | None:
         """The one that must make room for another. Odd jobs do not push out the daily one."""

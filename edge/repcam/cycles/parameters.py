@@ -20,6 +20,7 @@ AGAIN = 0.1  # to begin a cycle right after another
 COOL = 0.2  # for a cycle's worth of other motion in between
 WARM_CYCLES = 4  # a rest of so many cycles makes the next one as dear as the first
 WARP, WARPED = 0.06, 0.5  # to stay in a state or skip it, and the share of a poor match's loss that is added
+TURN = 0.3  # for a stroke to turn back early, in the same units
 UNUSUAL = 0.1  # by which a first cycle may differ from its template, beyond what its cycles always do
 PARTLY = 0.15  # by which a later one may differ beyond that
 EXACT = 0.95  # no more similarity is expected, since samples may fall between the states
@@ -65,6 +66,27 @@ WORN = 0.9  # of its likeness: below this it learns again
 PAUSE_CYCLES, PAUSE_S = 1.6, 1.7  # by default, a pause beyond both ends a bout
 HIDDEN_S = 4.0  # the longest that a bout waits while other motion fills its place
 LARGER = 2.0  # times the size of the mover that has the bout, to take it over
+
+# Inside a cycle. A path through a script gains the similarity of each slice.
+SLICES = 112  # to a cycle, if it has as many frames
+STILL, REST_S = 0.01, 0.2  # less than this share of a cycle's mean motion, for this long, is a rest
+SLIDE = 0.15  # to stay in a state, or to pass over one
+JUMP, JUMP_AT_EDGE, FAR = 1.0, 0.4, 0.015  # at each end of a jump; if that is a step's edge; for each state
+ASIDE, FIDGET = 0.35, 0.2  # what other motion gains between two cycles, and at least within one
+DONE = 0.5  # of a step's states: with fewer it was left out
+TWICE = 0.85  # of the similarity of the rest, that a first or last step must reach to have been done twice
+REWORK = 0.2  # of a cycle: work that goes back no nearer to the beginning, from an unfinished one, is rework
+UNDER_WAY = 0.1  # of a cycle: with so much of the next, the last one is over
+LEGIBLE = 0.5  # the least mean similarity at which a path is believed
+MOVEMENTS, MOVEMENT_FRAMES = 3, 48  # work that goes to and fro so often, in so many frames, gets a script
+HELD = 0.15  # of a stroke's mean motion: less is a hold
+STROKE_FRAMES = 10  # with fewer, its way out cannot be told from its way back
+
+# Odd cycles
+USUAL_CYCLES = 12  # the last so many say what is usual
+ODD, ODD_SPREADS = 0.19, 2.0  # a cycle may fall short by this share, and by so many of their mean deviations
+ODD_ABOVE = 1.5  # times that, by which it may be larger or longer
+STRAYED = 0.06  # of its script, that it may leave out or do again
 
 # The log-odds of work against each kind of chance. `python -m benchmarks.accuracy.fitting` fits such weights.
 AIMLESS = {

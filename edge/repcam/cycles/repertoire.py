@@ -127,5 +127,5 @@ class Repertoire:
         if is_on_trial and weigh(fold).evidence.against(tuned.SWAY) < self._least_score:
             self._drop(kept)
         elif fold.template.likeness > tuned.SURE * template.likeness:
-            kept.template = fold.template
+            kept.template = fold.template if kept.anchor is None else fold.template.in_step_with(kept.anchor)
             self.decoder.put(track.slot, kept.template, track.lane)

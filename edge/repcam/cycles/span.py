@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from repcam.events import Inside
 from repcam.motion.trace import EVERYWHERE, Box, Sample
 
 UNREPORTED = ""
@@ -32,6 +33,10 @@ class Span(NamedTuple):
     """When it went on, if it stood half done for longer than a bout waits."""
     net: int = 1
     """As in `Cycle`."""
+    inside: Inside = Inside()
+
+    def inspected(self, began_t: float, ended_t: float, inside: Inside) -> "Span":
+        return Span._make((self.activity, began_t, ended_t, *self[3:-1], inside))
 
 
 class CycleCounter(Protocol):

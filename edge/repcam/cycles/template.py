@@ -66,8 +66,27 @@ class Template:
         is_like = self.states[0] @ self.states[0].T > 0
         return round(np.count_nonzero(is_like > is_like[_BEFORE]) / STATES)
 
+    @property
+    def has_movements(self) -> bool:
+        """Whether its states are too coarse to tell when one of its movements is missing."""
+        return self.loops >= tuned.MOVEMENTS and self.frames >= tuned.MOVEMENT_FRAMES
+
+    @cached_property
+    def turn(self) -> int:
+        """The state with which its way back begins; or 0, unless it goes out once and returns."""
+        flow = (self.steps[:, :LIGHT] * self.focus).reshape(STATES, 2, -1) @ self.lattice.pools
+        away = np.linalg.norm(flow.reshape(STATES, -1).cumsum(axis=0), axis=1)
+        turn = int(away.argmax()) + 1
+        is_stroke = self.loops == 1 and 2 * away[-1] < away.max() and self.frames >= tuned.STROKE_FRAMES
+        return turn if is_stroke and 4 <= turn <= STATES - 4 else 0
+
     def shares_place(self, other: "Template") -> bool:
         return any(2 * a.area @ b.halo > a.area.sum() for a, b in ((self, other), (other, self)))
+
+    def in_step_with(self, states: np.ndarray) -> "Template":
+        """Turned by a state either way, if it then matches these better."""
+        fits = [np.vdot(np.roll(self.states[0], -shift, 0), states) for shift in (0, 1, -1)]
+        return self.beginning_at(shift) if (shift := (0, 1, -1)[np.argmax(fits)]) else self
 
     def beginning_at(self, state: int) -> "Template":
         return replace(self, steps=np.roll(self.steps, -state, 0), seconds=np.roll(self.seconds, -state))

@@ -19,6 +19,11 @@ class Counted(NamedTuple):
     span: Span
     is_sure: bool
     """It is plainly a cycle of that template."""
+    edges: np.ndarray
+    similarity: float
+    """Those of its pass."""
+    is_first: bool
+    """Since a long rest."""
 
 
 class Track:
@@ -82,7 +87,7 @@ class Track:
             resumed_t=max((then for t, then in pairwise(times) if then - t > hold_s), default=-math.inf),
             net=net,
         )
-        return Counted(kept, self.last, is_sure)
+        return Counted(kept, self.last, is_sure, one["edges"], similarity, self.spell == 1)
 
 
 def _end(times: list[float], hold_s: float) -> float:

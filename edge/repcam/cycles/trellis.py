@@ -1,7 +1,8 @@
 """The paths through one template's states, and what each move costs.
 
 A sample that moves on to the next state gains its similarity with that state, less the template's
-`threshold`. Staying in a state, or skipping one, costs a little. A cycle is a *pass* through all states.
+`threshold`. Staying in a state, or skipping one, costs a little, and so does turning back early in a stroke
+that goes out and returns, once work is under way. A cycle is a *pass* through all states.
 Between passes a path is `warm`, where the next is cheap to enter, or `cold`, where it is dear. Other motion
 cools it, and a long rest makes it cold. Scores are weighed by the pixels that moved, so that templates of
 any size can compete.
@@ -17,7 +18,7 @@ from repcam.kernels import helper
 
 KEPT = 256
 """A template's last samples; sample i is in row `i % KEPT`. No pass has more."""
-_NEXT, _STAY, _SKIP = range(3)
+_NEXT, _STAY, _SKIP, _TURN = range(4)
 
 SLOT = np.dtype(
     [
@@ -26,12 +27,14 @@ SLOT = np.dtype(
         ("pending", "f4", FEATURES),  # pooled motion since the last sample
         ("similarities", "f4", (KEPT, STATES)),
         ("moves", "i1", (KEPT, STATES)),
+        ("mirrors", "i8", STATES),  # the state on the way out that may turn back into each, or -1
         ("positions", "f8", KEPT),  # at which each sample ended
         ("times", "f8", KEPT),
         ("are_first", "i8", KEPT),  # of a pass that begins with each sample
         ("colds", "f8", KEPT),  # the score from which it set out, if it paid for a cold start
         ("befores", "i8", KEPT),  # the pass before it
         ("scores", "f8", STATES),
+        ("olds", "f8", (2, STATES)),  # the scores and begins before this sample
         ("begins", "f8", STATES),  # the position at which the best path into each state entered
         *(
             (name, "f8")
@@ -55,7 +58,10 @@ PASS = np.dtype(
         ("whole", "f8"),  # the share of the states that it did not skip
         ("cold", "f8"),
         ("pace", "f8"),  # the mean logarithm of its samples' seconds
-        *((name, "i8") for name in ("is_first", "is_held", "number", "before", "slot", "sample")),
+        *(
+            (name, "i8")
+            for name in ("is_first", "is_held", "has_turned", "number", "before", "slot", "sample")
+        ),
     ]
 )
 Record = Any
@@ -87,6 +93,7 @@ def advance(slot: Record, lane: Record) -> None:
     slot.befores[row] = lane.cold_pass if cold > warm else slot.warm_pass
     before, slot.colds[row] = max(cold, warm), lane.cold if cold > warm else np.inf
     below, began, began_below = -np.inf, slot.positions[(row - 1) % KEPT], 0.0
+    set_out = warm if slot.has_counted else np.inf  # only a path that has gained since then may turn
     for k in range(STATES):
         gain = slot.similarities[row, k] - slot.threshold
         warped = (tuned.WARPED * min(gain, 0) - tuned.WARP) * slot.step
@@ -95,6 +102,10 @@ def advance(slot: Record, lane: Record) -> None:
             best, move, begin = slot.scores[k] + warped, _STAY, slot.begins[k]
         if below + warped > best:
             best, move, begin = below + warped, _SKIP, began_below
+        slot.olds[0, k], slot.olds[1, k], out = slot.scores[k], slot.begins[k], slot.mirrors[k]
+        turned = slot.olds[0, out] + (gain - tuned.TURN) * slot.step
+        if out >= 0 and slot.olds[0, out] > set_out and turned > best:
+            best, move, begin = turned, _TURN, slot.olds[1, out]
         before, below, slot.scores[k], slot.moves[row, k] = slot.scores[k], best, best, move
         began, began_below, slot.begins[k] = slot.begins[k], begin, begin
     slot.warm -= tuned.COOL * slot.step
@@ -120,7 +131,9 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     if new.before and new.cold == np.inf:
         size = min(size, abs(np.log(new.size / last.size)))
         pace = min(pace, abs(new.pace - last.pace + np.log(new.size / last.size)))
-    if not new.is_first:
+    if new.has_turned and not new.is_first:  # a short stroke is one all the same, if it keeps the beat
+        size = skipped = 0.0
+    elif not new.is_first:
         skipped, pace = min(skipped, last.whole - new.whole), 0.0
     size, pace = max(size, skipped), 0.7 * pace
     shape = 2 * max(min(slot.likeness, tuned.EXACT) - new.similarity, 0)
@@ -148,7 +161,7 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
 def trace_back(slot: Record, state: int, out: Record) -> bool:
     """Describes the best path into this state from where it entered, unless that is forgotten."""
     sample, similarity, whole, seconds = slot.samples, 0.0, 0, 1.0
-    out.edges[state + 1] = slot.positions[sample % KEPT]
+    out.edges[state + 1], out.has_turned = slot.positions[sample % KEPT], False
     while state >= 0:
         if sample <= max(slot.samples - KEPT + 1, 0):
             return False
@@ -158,9 +171,12 @@ def trace_back(slot: Record, state: int, out: Record) -> bool:
             out.edges[state] = (slot.positions[before] + out.edges[state + 1]) / 2
         else:
             out.edges[state] = slot.positions[before]
-            similarity, whole = similarity + slot.similarities[row, state], whole + (move == _NEXT)
+            similarity, whole = similarity + slot.similarities[row, state], whole + (move != _STAY)
             seconds *= min(max((slot.times[row] - slot.times[before]) / slot.step_s, 0.02), 8)
-        sample, state = sample - (move != _SKIP), state - (move != _STAY)
+        earlier = slot.mirrors[state] if move == _TURN else state - (move != _STAY)
+        for k in range(earlier + 1, state):
+            out.edges[k], out.has_turned = out.edges[state], True
+        sample, state = sample - (move != _SKIP), earlier
     samples, row = slot.samples - sample, (sample + 1) % KEPT
     out.before, out.is_first, out.cold = slot.befores[row], slot.are_first[row], slot.colds[row]
     out.similarity, out.size, out.whole = similarity / samples, samples / STATES, whole / STATES

@@ -6,10 +6,18 @@ from itertools import islice
 import numpy as np
 
 from repcam.clip.bouts import find_bouts
+from repcam.cycles.history import History
+from repcam.cycles.lattice import Lattice
+from repcam.cycles.lessons import Lesson, shown
 from repcam.cycles.line.crossings import CrossingDetector
+from repcam.cycles.steps.alignment import align
+from repcam.cycles.steps.reading import Line
+from repcam.cycles.steps.script import Mark
+from repcam.cycles.steps.turn import stillest
 from repcam.kernels import compile_healing
 from repcam.motion.moments import MaskSetting
 from repcam.motion.strip import StripMeter
+from repcam.motion.trace import Trace
 from repcam.motion.tracer import trace_frames
 from repcam.recognition.features.describe import Describer
 from repcam.recognition.features.travel import is_travelling
@@ -43,9 +51,18 @@ def _run(recipe: Recipe | None) -> None:
     masks = [MaskSetting(20, 3)] if recipe and recipe.reads_moments else []
     trace = trace_frames(_frames(), masks, bool(recipe and recipe.colour))
     find_bouts(trace)
+    _inspect(trace)
     if recipe:
         is_travelling(trace)
         Describer(recipe)(trace)
+
+
+def _inspect(trace: Trace) -> None:
+    lesson = Lesson("", trace, ((0.0, 2.0),), steps=(Mark("out", 1.0), Mark("back", 2.0)))
+    kept = shown(lesson, lattice := Lattice(trace.grid, WHOLE_FRAME), WHOLE_FRAME)
+    assert kept and kept.script
+    align(kept.script.states @ kept.script.states.T, (line := Line(kept.script)).states, line.tolls, 1)
+    stillest(History(lattice, 1, 0), 0, 0, kept.template.focus, 0)
 
 
 def _look(places: bool) -> None:

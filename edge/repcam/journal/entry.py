@@ -1,13 +1,13 @@
 """An event as other programs read it: one line of JSON."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from repcam.events import Alarm, Cycle, Event
+from repcam.events import Alarm, Cycle, Event, Inside
 
 Fields = dict[str, Any]
 """An event's keys, but for its numbers."""
@@ -31,13 +31,23 @@ class Entry(NamedTuple):
 
 
 def fields_of(event: Event | Alarm, device: str, time: datetime) -> Fields:
-    values = asdict(event)
+    values = {one.name: getattr(event, one.name) for one in fields(event)}
     if isinstance(event, Cycle):
         del values["template"]
-        values["duration_s"] = event.ended_t - event.began_t
-    values = {key: round(float(v), 3) if isinstance(v, float) else v for key, v in values.items()}
+        values |= {"duration_s": event.ended_t - event.began_t} | _inside(values.pop("inside"))
     stamp = {"time": time.isoformat(timespec="milliseconds"), "device": device}
-    return {"event": type(event).__name__.lower()} | values | stamp
+    return {"event": type(event).__name__.lower()} | _rounded(values) | stamp
+
+
+def _inside(inside: Inside) -> Fields:
+    found: Fields = {"odd": bool(inside.why)} | ({"why": inside.why} if inside.why else {})
+    if inside.steps is not None:
+        found |= {"steps": [_rounded(step._asdict()) for step in inside.steps], "left_out": inside.left_out}
+    return found | (inside.rep._asdict() if inside.rep else {})
+
+
+def _rounded(values: Fields) -> Fields:
+    return {key: round(float(v), 3) if isinstance(v, float) else v for key, v in values.items()}
 
 
 @dataclass

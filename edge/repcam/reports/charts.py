@@ -93,7 +93,7 @@ class Charts:
 
     def _spans(self, zone: ZoneHistory) -> Iterator[Mark]:
         yield self._boxes("running", *zone.spans(Table.SEEN))
-        yield self._boxes("planned", *zone.spans(Table.STOPPAGES, Table.SHORT_STOPPAGES))
+        yield self._boxes("planned", *zone.spans(Table.STOPPAGES, Table.SHORT_STOPPAGES, Table.RESTS))
         yield self._boxes("stopped", *zone.stoppages(10_000))
         yield self._boxes("blind", *zone.spans(Table.BLIND))
 

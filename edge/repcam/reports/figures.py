@@ -23,7 +23,7 @@ _FIGURES = (
     Figure("Parts", "parts", words.amount),
     Figure("Stopped", "stopped_s", words.lasting),
     Figure("Running", "running_s", words.lasting),
-    Figure("Break or no shift", "planned_stop_s", words.lasting, lambda line: line.planned_stop_s >= 1),
+    Figure("Rest or break", "planned_stop_s", words.lasting, lambda line: line.planned_stop_s >= 1),
     Figure("Blind", "blind_s", words.lasting, lambda line: line.blind_s >= 1),
     Figure("Off", "off_s", words.lasting, lambda line: line.off_s >= 1),
     Figure("Stoppages", "stops", words.amount, lambda line: line.stops > 0),
@@ -34,6 +34,7 @@ _FIGURES = (
     Figure("Drift", "drift_s", partial(words.seconds, sign="+")),
     Figure("Cycles", "cycles", words.amount, lambda line: line.cycles != line.parts),
     Figure("Inferred cycles", "inferred_cycles", words.amount, lambda line: line.inferred_cycles > 0),
+    Figure("Odd cycles", "odd_cycles", words.amount, lambda line: line.odd_cycles > 0),
 )
 
 

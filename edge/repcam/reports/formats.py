@@ -1,7 +1,7 @@
 """A report as JSON lines and as CSV."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Any, Literal
@@ -10,12 +10,23 @@ import msgspec
 
 from repcam.errors import InputError
 from repcam.journal.history.blocks import ENDED, IS_FIRST, LENGTH
+from repcam.reports import distribution, inside
 from repcam.reports.lines import Line, Timed, Work
 from repcam.reports.report import Report
+from repcam.reports.zone import ZoneHistory
 
-Listing = Literal["activities", "stoppages", "sets", "alarms", "cycles"]
+Listing = Literal[
+    "activities", "stoppages", "sets", "alarms", "cycles", "odd", "steps", "reps", "percentiles", "histogram"
+]
 MOST_CYCLES = 100_000
 _AT_ONCE = 1000
+_OF_A_ZONE: dict[str, Callable[[Report, ZoneHistory], Iterable[dict[str, Any]]]] = {
+    "odd": inside.odd_cycles,
+    "steps": inside.steps,
+    "reps": inside.reps,
+    "percentiles": lambda _, zone: (one.percentiles for one in distribution.distributions(zone)),
+    "histogram": lambda _, zone: (bar for one in distribution.distributions(zone) for bar in one.bars),
+}
 _FIGURES = Line.__struct_fields__[5:-5]
 # What a spreadsheet would take for a formula, a number, a date or a truth value.
 _NOT_TEXT = re.compile(
@@ -65,6 +76,8 @@ def items(report: Report, listing: Listing) -> Iterator[dict[str, Any]]:
     """One flat row for each."""
     if listing == "cycles":
         return _cycles(report)
+    if listing in _OF_A_ZONE:
+        return (row for zone in report.zones for row in _OF_A_ZONE[listing](report, zone))
     if listing == "activities":
         return (
             {"zone": line.zone, "period": line.period, "shift": line.shift, "activity": name}
@@ -105,6 +118,14 @@ def _cycles(report: Report) -> Iterator[dict[str, Any]]:
 def _heads(report: Report, listing: Listing) -> list[str]:
     """Text comes before numbers."""
     times = list(Timed.__struct_fields__[: None if report.recording else 3])
+    if listing in _OF_A_ZONE:
+        return {
+            "odd": ["zone", "activity", "why", "left_out", *times],
+            "reps": ["zone", "activity", *times, *inside.REP_KEYS],
+            "steps": ["zone", "period", "shift", "activity", "step", *inside.STEP_KEYS],
+            "percentiles": ["zone", "activity", "cycles", *distribution.PERCENTILES],
+            "histogram": ["zone", "activity", "from_s", "to_s", "cycles"],
+        }[listing]
     own = {
         "stoppages": [*times, "ongoing"],
         "sets": ["activity", *times, "reps"],
@@ -141,7 +162,8 @@ def _time(stamp: str | None) -> str:
     return f"{stamp[:10]} {stamp[11:19]}" if stamp else ""
 
 
-_WRITERS: dict[str, Any] = dict.fromkeys(["zone", "shift", "activity", "alarm"], _text)
+_WRITERS: dict[str, Any] = dict.fromkeys(["zone", "shift", "activity", "alarm", "step"], _text)
+_WRITERS |= dict.fromkeys(["why", "left_out"], lambda names: _text(", ".join(names)))
 _WRITERS |= {"period": _period, "began": _time, "ended": _time}
 
 

@@ -58,6 +58,7 @@ class Line(Struct, gc=False):
     stops: int
     partial: bool
     inferred_cycles: int
+    odd_cycles: int
     activities: dict[str, Work]
     stoppages: list[Stoppage] | tuple[()]
     sets: list[WorkSet] | tuple[()]

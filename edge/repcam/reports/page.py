@@ -1,17 +1,18 @@
 """A report as one HTML page, with no script and nothing to fetch. `page.html` has the markup."""
 
 from heapq import nlargest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from repcam.events import REPEATING
-from repcam.reports import words
+from repcam.reports import inside, words
 from repcam.reports.charts import Charts, Mark, Plot
+from repcam.reports.distribution import PERCENTILES, distributions
 from repcam.reports.figures import figures_of
 from repcam.reports.lines import Line, RaisedAlarm, Stoppage, Timed, WorkSet
 from repcam.reports.period_table import PeriodTable
 from repcam.reports.report import Report
 
-_LISTED, _SETS = 10, 30
+_LISTED, _SETS, _SETS_OF_REPS = 10, 30, 10
 
 
 class _Zone(NamedTuple):
@@ -20,6 +21,7 @@ class _Zone(NamedTuple):
     timeline: list[Mark]
     plot: Plot | None
     sets: list[WorkSet]
+    inside: dict[str, list[Any]]
 
 
 def render(report: Report) -> str:
@@ -31,7 +33,13 @@ def render(report: Report) -> str:
             line = next(report.whole().lines_of(zone))
             plot = charts.cycle_times(zone, line.cycles)
             sets = [report.set(one) for one in zone.sets(_SETS)] if zone.has_sets else []
-            zones.append(_Zone(line, zone.ideal_cycle_s, charts.timeline(zone), plot, sets))
+            within: dict[str, list[Any]] = {
+                "times": distributions(zone),
+                "steps": list(inside.steps(report.whole(), zone)),
+                "odd": inside.odd_cycles(report, zone, _LISTED),
+                "reps": [row for row in inside.reps(report, zone, _SETS_OF_REPS) if row["out_s"] is not None],
+            }
+            zones.append(_Zone(line, zone.ideal_cycle_s, charts.timeline(zone), plot, sets, within))
             if report.by:
                 periods.add(zone)
     templates = jinja2.Environment(
@@ -41,7 +49,9 @@ def render(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(words=words, when=_when, figures_of=figures_of, REPEATING=REPEATING)
+    templates.globals.update(
+        words=words, when=_when, figures_of=figures_of, REPEATING=REPEATING, PERCENTILES=PERCENTILES
+    )
     return templates.get_template("page.html").render(
         report=report,
         span=_span(report),

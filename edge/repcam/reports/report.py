@@ -99,6 +99,7 @@ class Report:
             *map(_values, figures),
             periods.are_partial(),
             inferred.tolist(),
+            zone.odd(periods.edges).tolist(),
             _by_activity(works, len(periods)) if activities else repeat({}),
             *(map(listed.get, numbers, repeat(())) for listed in self._lists(zone, lists, int(stops.sum()))),
             repeat(zone.check),

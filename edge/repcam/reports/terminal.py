@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from repcam.events import REPEATING
-from repcam.reports import words
+from repcam.journal.shifts import DAY
+from repcam.reports import distribution, inside, words
 from repcam.reports.formats import Listing, items
 from repcam.reports.report import Report
 
-_SHOWN = 10
+_SHOWN, _BAR = 10, 40
+_DETAILED = 32 * DAY  # a longer report would take too long over these
 _HEADS = (
     "cycles",
     "parts",
@@ -39,6 +41,8 @@ def summary(report: Report) -> Iterator[str]:
     yield ""
     yield from _figures(report)
     yield from _notes(report)
+    if report.until - report.since <= _DETAILED:
+        yield from _inside(report.whole())
     stoppages = [(zone, one) for zone in report.zones for one in report.stoppages(zone, _SHOWN)]
     longest = nlargest(_SHOWN, stoppages, key=lambda pair: pair[1].duration_s or 0)
     rows = ([zone.name, *words.ends(one)] for zone, one in longest)
@@ -57,7 +61,13 @@ def listing(report: Report, what: Listing) -> Iterator[str]:
     idle |= {None: {"period", "shift"}, "shift": set()}.get(report.by, {"shift"})
     heads = [key for key in next(iter(rows), ()) if key not in idle]
     cells = ([_cell(key, row.get(key)) for key in heads] for row in rows)
-    return _table("", heads, cells) if rows else iter([f"There are no {what}."])
+    return (
+        _table("", heads, cells)
+        if rows
+        else iter(
+            [f"There are no {what}." if what.endswith("s") else f"There is nothing to list for {what}."]
+        )
+    )
 
 
 def _figures(report: Report) -> Iterator[str]:
@@ -106,6 +116,56 @@ def _figures(report: Report) -> Iterator[str]:
                 yield (form % (labels["", None, False], names[name,], *cells)).rstrip()
 
 
+def _inside(report: Report) -> Iterator[str]:
+    for zone in report.zones:
+        for one in distribution.distributions(zone):
+            yield from [
+                "",
+                f"Cycle times of {_printable(zone.name)}"
+                + f", {_printable(one.activity)}" * (one.activity != REPEATING),
+            ]
+            yield "  ".join(
+                f"{key[1:-2]}% {_fixed(one.percentiles[key])} s" for key in distribution.PERCENTILES
+            )
+            most = max(bar["cycles"] for bar in one.bars)
+            bars = (
+                [
+                    f"{bar['from_s']:g} to {bar['to_s']:g}",
+                    str(bar["cycles"]),
+                    "#" * -(-_BAR * bar["cycles"] // most),
+                ]
+                for bar in one.bars
+            )
+            yield from _table("", ["seconds", "cycles", ""], bars)
+    rows = (
+        [row["zone"], row["activity"], row["step"], *(_cell(key, row[key]) for key in inside.STEP_KEYS)]
+        for zone in report.zones
+        for row in inside.steps(report, zone)
+    )
+    yield from _table(
+        "Steps", ["zone", "activity", "step", "done", "median s", "spread", "waiting", "left out"], rows
+    )
+    rows = (
+        [
+            zone.name,
+            words.moment(row["ended"], row.get("ended_t")),
+            _fixed(row["duration_s"]),
+            words.oddity(row),
+        ]
+        for zone in report.zones
+        for row in inside.odd_cycles(report, zone, _SHOWN)
+    )
+    yield from _table("Last odd cycles (all: --list odd)", ["zone", "ended", "cycle s", "why"], rows)
+    rows = (
+        [zone.name, row["activity"], *(_cell(key, row[key]) for key in inside.REP_KEYS[1:])]
+        for zone in report.zones
+        for row in inside.reps(report, zone, 1)
+        if row["out_s"] is not None
+    )
+    heads = ["zone", "activity", "rep", "size", "out s", "held s", "back s", "odd"]
+    yield from _table("The last set (all: --list reps)", heads, rows)
+
+
 def _notes(report: Report) -> Iterator[str]:
     """On how far each zone's count can be trusted."""
     notes = []
@@ -136,6 +196,8 @@ def _table(title: str, heads: Sequence[str], rows: Iterable[Sequence[str]]) -> I
 def _cell(key: str, value: object) -> str:
     if key in ("began", "ended") and isinstance(value, str):
         return words.moment(value)
+    if isinstance(value, list):
+        return ", ".join(value) or words.NONE
     if isinstance(value, bool):
         return "yes" if value else "no"
     return words.NONE if value is None else str(value)

@@ -1,11 +1,19 @@
 """Figures as people read them, for the terminal and the page."""
 
+from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 from repcam.reports.checks import Check
 from repcam.reports.lines import Timed
 
 NONE, NOT_YET = "-", "not yet"
+_ODDITIES = {
+    "size": "unusual size",
+    "time": "unusual time",
+    "match": "unusual motion",
+    "steps": "a part missing, repeated or out of turn",
+}
 
 
 @lru_cache(4096)
@@ -48,6 +56,13 @@ def ends(item: Timed) -> tuple[str, str, str]:
         else moment(item.ended, item.ended_t)
     )
     return moment(item.began, item.began_t), ended, lasting(item.duration_s)
+
+
+def oddity(row: Mapping[str, Any]) -> str:
+    """Of a row of the odd cycles."""
+    if row["left_out"]:
+        return f"left out {', '.join(row['left_out'])}"
+    return ", ".join(_ODDITIES[why] for why in row["why"])
 
 
 def checked(check: Check) -> str:

@@ -1,10 +1,10 @@
 """One zone's history within a report's time: its sums for any periods, and its lists."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from repcam.reports.pace import measure_pace
 
 Columns = list[np.ndarray]
 """Each has a value for each period."""
+_Key = TypeVar("_Key")
 
 
 class Spans(NamedTuple):
@@ -51,12 +52,13 @@ class ZoneHistory:
         """`planned` has the spans in which work was planned."""
         self.name, self.since, self.until = zone.name, since, until
         self._snapshot, self._planned = snapshot, planned
-        self._series = {number: one for number, one in snapshot.series.items() if one.zone == zone.name}
+        own = {number: one for number, one in snapshot.series.items() if one.zone == zone.name}
+        self._series = {number: one for number, one in own.items() if not one.step}
+        self._steps = {number: step for number, one in own.items() if (step := one.step)}
         self._held: dict[tuple[Table, int], np.ndarray] | None = None
         self.ideal_cycle_s, self.check = zone.ideal_cycle_s, check
         self.activities = sorted({one.activity for one in self._series.values()} - {""})
-        # A machine or a belt works in runs, which the timeline shows.
-        self.has_sets = not (zone.only_counts or zone.ideal_cycle_s or zone.down_after_s)
+        self.has_sets = zone.has_sets and not self._steps
         self.seen_until = watch.seen_until if (watch := snapshot.progress.get(zone.name)) else 0
 
     @contextmanager
@@ -84,7 +86,7 @@ class ZoneHistory:
                 found.setdefault(series.activity, []).append((rows, parts))
                 if ideal_s := series.ideal_cycle_s or self.ideal_cycle_s:
                     cycles = rows[:, blocks.CYCLES] * self._is_planned(rows) * np.sign(series.parts_per_cycle)
-                    ideal += ideal_s * np.bincount(_periods(rows, edges), cycles, len(ideal))
+                    ideal += ideal_s * np.bincount(periods_of(rows, edges), cycles, len(ideal))
         each = {activity: _work_columns(found[activity], edges) for activity in sorted(found)}
         if len(each) == 1:
             return next(iter(each.values())), each, ideal
@@ -94,17 +96,39 @@ class ZoneHistory:
         """Seconds running, of those the planned, seconds stopped, at a planned stop and blind; and stops."""
         found = [rows for one in self._series if len(rows := self._slots(Table.TIME, one))]
         rows = found[0] if len(found) == 1 else np.concatenate([Table.TIME.empty(), *found])
-        period, planned = _periods(rows, edges), self._is_planned(rows)
+        period, planned = periods_of(rows, edges), self._is_planned(rows)
         running, stopped, blind = (rows[:, column] / 1000 for column in range(blocks.RUNNING, blocks.STOPS))
         columns = running, running * planned, stopped * planned, stopped * ~planned, blind
         stops = rows[:, blocks.STOPS] * planned
-        return [np.bincount(period, values, len(edges) - 1).clip(0) for values in (*columns, stops)]
+        sums = [np.bincount(period, values, len(edges) - 1).clip(0) for values in (*columns, stops)]
+        if len((rests := self.spans(Table.RESTS)).began):
+            sums[3] = sums[3] + spans.overlap(*rests, edges) / 1000
+        return sums
+
+    def odd(self, edges: np.ndarray) -> np.ndarray:
+        """The odd cycles of each period."""
+        rows = np.concatenate([Table.ODD_SUMS.empty(), *self.slots(Table.ODD_SUMS).values()])
+        return np.bincount(periods_of(rows, edges), rows[:, blocks.CYCLES], len(edges) - 1).astype(int)
+
+    def slots(self, table: Table) -> dict[str, np.ndarray]:
+        """By activity, for those that have any."""
+        return _gathered((one.activity, self._slots(table, number)) for number, one in self._series.items())
+
+    def steps(self) -> dict[tuple[str, int, str], np.ndarray]:
+        """Rows of STEPS, by activity, place and name."""
+        return _gathered((step, self._slots(Table.STEPS, number)) for number, step in self._steps.items())
+
+    def left_out(self) -> dict[tuple[str, int, str], np.ndarray]:
+        """Rows of LEFT_OUT, likewise."""
+        return _gathered(
+            (step, self._singles(Table.LEFT_OUT, number)) for number, step in self._steps.items()
+        )
 
     def has_record(self, edges: np.ndarray) -> np.ndarray:
         """For each period, whether any time or cycle was noted in it."""
         found = np.zeros(len(edges) - 1, bool)
         for table, series in product((Table.TIME, Table.WORK), self._series):
-            found[_periods(self._slots(table, series), edges)] = True
+            found[periods_of(self._slots(table, series), edges)] = True
         return found
 
     def inferred(self, edges: np.ndarray) -> Columns:
@@ -171,14 +195,15 @@ class ZoneHistory:
                 found[place] = found[place]._replace(cleared=at)
         return [one for one in found if self.since <= one.raised < self.until][-most:]
 
-    def cycles(self) -> dict[str, np.ndarray]:
-        """By activity, the rows of the single cycles that are still kept."""
-        found: dict[str, np.ndarray] = {}
-        for number, series in self._series.items():
-            rows = self._snapshot.rows(Table.CYCLES, number)
-            if len(rows := rows[(self.since <= rows[:, ENDED]) & (rows[:, ENDED] < self.until)]):
-                found[series.activity] = np.concatenate([found.get(series.activity, rows[:0]), rows])
-        return found
+    def cycles(self, table: Table = Table.CYCLES, newest: int | None = None) -> dict[str, np.ndarray]:
+        """By activity, the rows of the single cycles that are still kept: all, or at least the `newest`."""
+        return _gathered(
+            (one.activity, self._singles(table, number, newest)) for number, one in self._series.items()
+        )
+
+    def _singles(self, table: Table, series: int, newest: int | None = None) -> np.ndarray:
+        rows = self._snapshot.rows(table, series, newest, self.since)
+        return rows[(self.since <= rows[:, ENDED]) & (rows[:, ENDED] < self.until)]
 
     def _slots(self, table: Table, series: int) -> np.ndarray:
         if (rows := (self._held or {}).get((table, series))) is None:
@@ -197,16 +222,24 @@ class ZoneHistory:
         return spans.cut(began, ended, np.array([self.since, self.until]))[:2]
 
 
-def _periods(slots: np.ndarray, edges: np.ndarray) -> np.ndarray:
+def periods_of(slots: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """By its middle: a shift that was changed later may cut through a slot."""
     return edges[1:-1].searchsorted(slots[:, ENDED] - slots[:, LENGTH] // 2, "right")
+
+
+def _gathered(found: Iterable[tuple[_Key, np.ndarray]]) -> dict[_Key, np.ndarray]:
+    joined: dict[_Key, np.ndarray] = {}
+    for key, rows in found:
+        if len(rows):
+            joined[key] = np.concatenate([joined[key], rows]) if key in joined else rows
+    return joined
 
 
 def _work_columns(found: list[tuple[np.ndarray, np.ndarray]], edges: np.ndarray) -> Columns:
     rows, parts = found[0] if found else (Table.WORK.empty(), np.zeros(0))
     if len(found) > 1:
         rows, parts = map(np.concatenate, zip(*found, strict=True))
-    period, count = _periods(rows, edges), len(edges) - 1
+    period, count = periods_of(rows, edges), len(edges) - 1
     sums = [
         np.bincount(period, values, count)
         for values in (rows[:, blocks.CYCLES], parts, rows[:, blocks.BUSY] / 1000)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from repcam.config.load import match_activities, match_zone_activities
 from repcam.config.schema import Activities, Config
+from repcam.errors import InputError
 from repcam.loading import load_model
 from repcam.pipeline import activities
 from repcam.recognition.model import Model
@@ -13,7 +14,7 @@ from repcam.recognition.recipe import DEFAULT
 
 
 class Models(dict[str, Model]):
-    """By the zone's name. A zone that only counts has none."""
+    """By the zone's name. A zone that only counts has one only for its shown cycles."""
 
     @property
     def needs_colour(self) -> bool:
@@ -34,7 +35,15 @@ class Models(dict[str, Model]):
 def load_models(config: Config, path: Path | None) -> tuple[Config, Models]:
     """Reads each file once. The config comes back with its activities spelt as the bundles spell them."""
     files = {bundle: load_model(Path(bundle)) for bundle in config.bundles}
-    models = Models({zone.name: files[bundle] for zone in config.zones if (bundle := config.bundle_of(zone))})
+    models = Models()
+    for zone in config.zones:
+        if (bundle := config.bundle_of(zone)) and (files[bundle].lessons or not zone.cycle_s):
+            models[zone.name] = files[bundle]
+        elif zone.bundle:
+            raise InputError(
+                f"{path}: zone {zone.name} has `cycle_s` and only counts, so it takes nothing from a "
+                "`bundle` but shown cycles, and this one has none; keep one"
+            )
     unlimited = tuple(replace(zone, activities=(), unknown=False) for zone in config.zones)
     config = match_zone_activities(config, models.activities(replace(config, zones=unlimited)), path)
     return match_activities(config, models.activities(config), path), models

@@ -42,7 +42,7 @@ class ZoneStates:
         self._bundles = {
             zone.name: f"{Path(path).name} {models[zone.name].digest[:8]}"
             for zone in config.zones
-            if (path := config.bundle_of(zone))
+            if zone.name in models and (path := config.bundle_of(zone))
         }
         self.bundle = ", ".join(dict.fromkeys(self._bundles.values())) or None
 

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +15,9 @@ from repcam.bundle.clips import MOST_SHOWN
 from repcam.config.schema import Config
 from repcam.cycles.lattice import CHANNELS, Lattice
 from repcam.cycles.memory import MOST_TEMPLATES, Kept, Memory
-from repcam.cycles.template import STATES, Template
+from repcam.cycles.steps.script import Part, Script
+from repcam.cycles.steps.slices import Gauge
+from repcam.cycles.template import FEATURES, STATES, Template
 from repcam.rect import Rect
 from repcam.sources.address import Source
 
@@ -23,6 +26,13 @@ _ARRAYS, _NUMBERS = ("steps", "focus", "seconds"), ("step_s", "frames", "period_
 _MARKS = "name", "is_shown", "cycles", "is_whole", "number"
 _Positive = Annotated[float, Meta(gt=0)]
 _Cells = Annotated[int, Meta(ge=1, le=255)]
+
+
+class _Script(Struct):
+    effort: _Positive
+    least_rate: float
+    moved: _Positive
+    parts: list[Part]
 
 
 class _Entry(Struct):
@@ -35,6 +45,7 @@ class _Entry(Struct):
     cycles: int
     is_whole: bool
     number: int = 0
+    script: _Script | None = None
 
 
 class _Index(Struct):
@@ -73,6 +84,7 @@ def packed(memory: Memory, camera: str) -> bytes:
     entries = [
         {name: float(getattr(one.template, name)) for name in _NUMBERS}
         | {name: getattr(one, name) for name in _MARKS}
+        | {"script": (s := one.script) and _Script(*s.gauge[1:], s.moved, list(s.parts))}
         for one in kept
     ]
     index = {
@@ -84,6 +96,11 @@ def packed(memory: Memory, camera: str) -> bytes:
         "templates": entries,
     }
     arrays: dict[str, Any] = {name: [getattr(one.template, name) for one in kept] for name in _ARRAYS}
+    for i, one in enumerate(kept):
+        if one.script:
+            arrays |= {f"script_{i}": one.script.rows, f"script_focus_{i}": one.script.gauge.focus}
+        if one.anchor is not None:
+            arrays[f"anchor_{i}"] = one.anchor
     np.savez_compressed(
         file := io.BytesIO(), index=np.frombuffer(msgspec.json.encode(index), np.uint8), **arrays
     )
@@ -100,6 +117,14 @@ def read_memory(path: Path, camera: str) -> Memory:
         steps = arrays["steps"].astype(np.float32).reshape(count, STATES, CHANNELS, lattice.nodes)
         focus = arrays["focus"].astype(np.float32).reshape(count, lattice.nodes)
         seconds = arrays["seconds"].astype(float).reshape(count, STATES)
+        scripts = [
+            _script(one.script, arrays, i, lattice) if one.script else None
+            for i, one in enumerate(index.templates)
+        ]
+        anchors = [
+            arrays[key].reshape(STATES, FEATURES) if key in arrays else None
+            for key in (f"anchor_{i}" for i in range(count))
+        ]
     shown = sum(entry.is_shown for entry in index.templates)
     if shown > MOST_SHOWN or count - shown > MOST_TEMPLATES:
         raise ValueError("templates")
@@ -108,5 +133,17 @@ def read_memory(path: Path, camera: str) -> Memory:
     kept = []
     for i, entry in enumerate(index.templates):
         numbers, marks = ({name: getattr(entry, name) for name in names} for names in (_NUMBERS, _MARKS))
-        kept.append(Kept(Template(lattice, steps[i], focus[i], seconds[i], **numbers), **marks))
+        template = Template(lattice, steps[i], focus[i], seconds[i], **numbers)
+        kept.append(Kept(template, **marks, script=scripts[i], anchor=anchors[i]))
     return Memory(kept, index.bundle)
+
+
+def _script(entry: _Script, arrays: Mapping[str, np.ndarray], number: int, lattice: Lattice) -> Script:
+    rows = arrays[f"script_{number}"].astype(np.float32).reshape(-1, FEATURES)
+    focus = arrays[f"script_focus_{number}"].astype(np.float32).reshape(lattice.nodes)
+    sizes = [part.states for part in entry.parts] or [len(rows)]
+    if not (
+        np.isfinite(rows).all() and np.isfinite(focus).all() and min(sizes) > 0 and sum(sizes) == len(rows)
+    ):
+        raise ValueError("script")
+    return Script(Gauge(focus, entry.effort, entry.least_rate), rows, entry.moved, tuple(entry.parts))

@@ -115,10 +115,10 @@ class TemplateStore:
 
 def _marks(memory: Memory) -> tuple[object, object]:
     """They differ once there are other templates or names; and once any has been used."""
-    known = {(one, one.name, one.is_whole) for one in memory.kept}
+    known = {(one, one.name, one.is_whole, one.script) for one in memory.kept}
     return known, [one.cycles for one in memory.kept]
 
 
 def _snapshot(memory: Memory) -> Memory:
-    """Templates never change, so they are not copied."""
-    return copy.deepcopy(memory, {id(one.template): one.template for one in memory.kept})
+    """Templates and scripts never change, so they are not copied."""
+    return Memory([copy.copy(one) for one in memory.kept], memory.bundle)

@@ -20,6 +20,7 @@ _NOT_THE_PIPELINES = {
     "ideal_cycle_s",
     "down_after_s",
     "slow_percent",
+    "odd_alarm",
 }
 
 

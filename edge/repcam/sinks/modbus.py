@@ -83,7 +83,7 @@ def _device(state: State, blocks: int) -> bytes:
 
 def _zone(zone: ZoneState, activities: tuple[str, ...], state: State) -> bytes:
     activity = activities.index(zone.activity) + 1 if zone.running and zone.activity in activities else 0
-    alarms = "stopped" in zone.alarms, "slow" in zone.alarms
+    alarms = "stopped" in zone.alarms, "slow" in zone.alarms, "odd" in zone.alarms
     flags = _numbers(
         2, state.health.camera == "ok" and not zone.hidden, zone.running, activity, zone.moving, *alarms
     )

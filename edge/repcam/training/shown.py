@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from repcam.bundle.clips import MOST_SHOWN, Clip
 from repcam.config.schema import LONGEST_CYCLE_S, ZoneConfig
+from repcam.cycles.steps.script import Mark
 from repcam.errors import InputError
-from repcam.events import Cycle, Event
+from repcam.events import REPEATING, Cycle, Event
 from repcam.motion.trace import Sample, collect
 from repcam.motion.tracer import Tracer, view_of
 from repcam.pipeline import Pipeline
@@ -19,10 +20,10 @@ from repcam.recognition.windows import WINDOW_CYCLES
 from repcam.rect import Rect
 from repcam.sources.file import VideoError, read_video
 from repcam.training.examples import mask_settings
+from repcam.training.marks import check_motion
 
 _OVERLAP = 0.1  # of a cycle, by which marks made by eye may overlap
 _LAST_FRAME_S = 0.25  # a player shows a video as longer than its last frame's time
-_LEAST_FRAMES, _LEAST_CELLS = 3, 20
 _MARGIN_S = 5.0
 
 
@@ -34,6 +35,7 @@ def read_lesson(
     zone: Rect,
     ignore: Sequence[Rect],
     fps: float | None,
+    steps: tuple[Mark, ...] = (),
 ) -> Clip:
     """`cycles` are in order. The clip's trace has no motion but theirs."""
     if len(cycles) > MOST_SHOWN:
@@ -59,20 +61,13 @@ def read_lesson(
             raise InputError(f"{video}: lasts {t:.1f} s, so {_named(cycles[-1])} lies outside it")
 
     trace = collect(samples())
-    for cycle in cycles:
-        part = trace.between(*cycle)
-        if len(part.moments) < _LEAST_FRAMES:
-            raise InputError(f"{video}: {_named(cycle)} is too short; a cycle needs {_LEAST_FRAMES} frames")
-        if len(part.cells) < _LEAST_CELLS or len(set(part.offsets.tolist())) <= _LEAST_FRAMES:
-            raise InputError(f"{video}: nothing moves in {_named(cycle)}; check the times, and the zone")
-    return Clip(
-        f"{activity}/{video.stem}".encode(errors="replace").decode(),
-        activity,
-        trace,
-        "",
-        tuple(cycles),
-        view_of(zone),
-    )
+    name = f"{activity}/{video.stem}".encode(errors="replace").decode()
+    lesson = Clip(name, activity, trace, "", tuple(cycles), view_of(zone), steps)
+    try:
+        check_motion(lesson, _named)
+    except InputError as error:
+        raise InputError(f"{video}: {error}") from None
+    return lesson
 
 
 def counted_again(
@@ -87,7 +82,8 @@ def counted_again(
         if frame.t >= lesson.cycles[0][0] - margin_s:
             events += pipeline.feed(frame)
     events += pipeline.finish("ended")
-    own = [one for one in events if isinstance(one, Cycle) and one.activity == lesson.activity]
+    name = REPEATING if zone.only_counts else lesson.activity
+    own = [one for one in events if isinstance(one, Cycle) and one.activity == name]
     return sum(
         any(one.began_t < ended_s and began_s < one.ended_t for one in own)
         for began_s, ended_s in lesson.cycles

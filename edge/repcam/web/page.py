@@ -19,6 +19,7 @@ from repcam.web.api import Part
 from repcam.web.api.reports import Reports
 from repcam.web.api.review import Review
 from repcam.web.api.settings import Settings
+from repcam.web.api.showing import Showing
 from repcam.web.api.teaching import Teaching
 from repcam.web.api.watching import Watching
 from repcam.web.app import App
@@ -49,6 +50,7 @@ class Page(Viewer):
             Watching(host, self._live, self._picture, self._teacher.turns),
             Settings(host, config, self._proposals, self._teacher.turns),
             Teaching(host, self._teacher, examples),
+            Showing(self._teacher),
             Review(host, self._taper, self._teacher, examples, self._proposals),
             Reports(host, config.path),
         ]

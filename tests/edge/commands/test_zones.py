@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -81,7 +82,12 @@ def test_a_pin_for_an_activity_that_its_zone_cannot_have_is_refused(tmp_path):
         ({"line": [160, 0, 160, 240]}, "from 0 to 1"),
         ({"line": [0.5, 0, 0.5, 1], "cycle_s": 2}, "keep one"),
         ({"cycle_s": 3600}, "to 900"),
-        ({"cycle_s": 5, "bundle": "a.bundle"}, "takes no `bundle`"),
+        ({"line": [0.5, 0, 0.5, 1], "bundle": "a.bundle"}, "takes no `bundle`"),
+        ({"line": [0.5, 0, 0.5, 1], "odd_alarm": True}, "takes no `odd_alarm`"),
+        (
+            {"cycle_s": 5, "bundle": str(Path(__file__).parents[2] / "bundles/format-2.bundle")},
+            "this one has none",
+        ),
         ({"activities": ["sawing"]}, "has 'sawing'; without a bundle it has only: repeating"),
     ],
 )

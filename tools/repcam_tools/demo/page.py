@@ -27,6 +27,7 @@ def run_page_demo(folder: Path, seed: int, port: int) -> None:
     click.echo("This demo uses no camera: all its footage is rendered, and is easier than real video.")
     click.echo(f"Teaching {' and '.join(hall.TAUGHT)}. A first run also compiles the kernels.")
     teach(list(hall.takes(seed))).write(folder / "bench.bundle")
+    teach([hall.lesson(seed)]).write(folder / "station.bundle")
     with RenderedCamera(hall.pictures(seed), hall.FPS) as camera:
         config = folder / "config.yaml"
         config.write_text(
@@ -35,7 +36,8 @@ def run_page_demo(folder: Path, seed: int, port: int) -> None:
         repcam, environment = [sys.executable, "-m", "repcam"], os.environ | {"XDG_STATE_HOME": str(folder)}
         click.echo()
         subprocess.run([*repcam, "password", "--config", config], env=environment, check=True)
-        click.echo("\nThe worker's third job was never taught: find it under Review. Ctrl+C ends the demo.\n")
+        click.echo("\nThe worker's third job was never taught, and the station's third unit lacks a step.")
+        click.echo("Find both under Review. Ctrl+C ends the demo.\n")
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the daemon is not left behind
         with subprocess.Popen(
             [*repcam, "run", "--config", config], env=environment, stdout=subprocess.DEVNULL
@@ -55,6 +57,7 @@ def _settings(source: str, port: int) -> dict[str, object]:
         {"name": "bench", **hall.BENCH._asdict(), "bundle": "bench.bundle"},
         {"name": "press", **hall.PRESS._asdict(), "parts_per_cycle": 2, "ideal_cycle_s": 2.4},
         {"name": "feeder", **hall.FEEDER._asdict(), "down_after_s": 15},
+        {"name": "station", **hall.STATION._asdict(), "bundle": "station.bundle", "odd_alarm": True},
     ]
     return {"source": source, "zones": zones, "web": {"host": _HOST, "port": port}}
 

@@ -7,6 +7,7 @@ a `Camera` sets its size, rate, angle, colour and steadiness. There is no motion
   and `WalkOut`. `CAMERA_ANGLES` are the paper's nine pairs of azimuth and elevation.
 - `machine`: a block on a rail. `press`: strokes at the irregular times that `press_strokes_s` gives.
 - `belt.Belt`: items on a conveyor, which may have `shapes`. `still`: nothing to count.
+- `assembly.Assembly`: units of several steps, some of them with a slip.
 - `mirror`, `zoom`, `rescale`, `shift`, `drift`, `start_later`, `resample`, and `occlude` with `find_motion`:
   from frames to frames.
 - `write_video` and `write_workshop`: H.264 files.

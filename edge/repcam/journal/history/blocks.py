@@ -20,6 +20,8 @@ CYCLES, BUSY, TIMED, CENTRE, WIDTH, SLOPE, QUANTILE = range(2, 9)
 RUNNING, STOPPED, BLIND, STOPS = range(2, 6)
 # Of CYCLES, SETS and ALARMS.
 IS_FIRST, COUNT, KIND = 2, 3, 2
+# Of ODD and REPS, whose facts tell what these are.
+WHY, SIZE, OUT, HELD = 2, 2, 3, 4
 
 
 class Table(IntEnum):
@@ -29,6 +31,11 @@ class Table(IntEnum):
     SETS = 1
     """A bout comes in pieces, of which one IS_FIRST."""
     SHORT_STOPPAGES = 2
+    STEPS = 3
+    """Like WORK, for one step. BUSY is its time waiting."""
+    LEFT_OUT = 4
+    ODD = 5
+    REPS = 6
     WORK = 10
     """A row for each slot: a quarter hour, or the part of it on one side of a shift's or break's edge."""
     TIME = 11
@@ -38,6 +45,9 @@ class Table(IntEnum):
     BLIND = 14
     ALARMS = 15
     INFERRED = 16
+    ODD_SUMS = 17
+    """For each slot, its odd CYCLES."""
+    RESTS = 18
 
     @property
     def columns(self) -> int:
@@ -46,13 +56,14 @@ class Table(IntEnum):
     @property
     def block_ms(self) -> int:
         """The time that one block covers."""
-        return HOUR if self is Table.CYCLES else DAY
+        return HOUR if self in (Table.CYCLES, Table.REPS) else DAY
 
     def empty(self) -> np.ndarray:
         return np.zeros((0, self.columns), np.int64)
 
 
 _COLUMNS = {Table.CYCLES: 3, Table.SETS: 4, Table.WORK: QUANTILE + QUANTILES, Table.TIME: 6, Table.ALARMS: 3}
+_COLUMNS |= {Table.STEPS: QUANTILE + QUANTILES, Table.ODD: 3, Table.REPS: 5, Table.ODD_SUMS: 3}
 
 
 def summed(time: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The little that is noted while repcam watches. All of the history is derived from it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from typing import NamedTuple
@@ -10,6 +11,9 @@ from repcam.config.schema import LINE_PAUSE_S, ZoneConfig
 
 BRIDGED_S = 90.0
 """A stoppage goes on through so long a time unseen, which allows for a reboot."""
+EXTRA = 1000
+"""A fact's length can carry three extras, each from 0 to this."""
+_APART = "\x1f"  # no step's name has it
 
 
 class Series(NamedTuple):
@@ -25,6 +29,15 @@ class Series(NamedTuple):
     """What the config expects, or 0."""
     pause_s: float
     """The longest pause within a bout, if the config sets it, or 0."""
+
+    @property
+    def step(self) -> tuple[str, int, str] | None:
+        """If it is a step's: the activity, the step's place in the cycle, and its name."""
+        found = re.fullmatch(f"(?s)(.*){_APART}([0-9]+){_APART}(.*)", self.activity)
+        return (found[1], int(found[2]), found[3]) if found else None
+
+    def of_step(self, place: int, name: str) -> "Series":
+        return self._replace(activity=_APART.join((self.activity, str(place), name)))
 
     @classmethod
     def of(cls, zone: ZoneConfig, activity: str = "") -> "Series":
@@ -49,6 +62,21 @@ class Kind(IntEnum):
     """A cycle of work that was not to be reported. It adds to no count, but it is no stoppage."""
     INFERRED = 9
     """Follows the fact of a cycle that was not seen."""
+    ODD_RAISED = 10
+    ODD_CLEARED = 11
+    # The rest follow the fact of their cycle, and have its end.
+    ODD = 12
+    """Its extra has a bit for each `Oddity`."""
+    STEP = 13
+    """Its extra is the share of its length that was waiting."""
+    LEFT_OUT = 14
+    REP = 15
+    """Its extras are its size in hundredths, and the shares of its length out and held; both 0 if unknown."""
+    REP_OF_SET = 16
+    """The same, where a standstill that follows is a rest and no stoppage."""
+
+
+ALARMS = [kind for kind in Kind if kind.name.endswith(("_RAISED", "_CLEARED"))]
 
 
 class Fact(NamedTuple):
@@ -62,6 +90,15 @@ class Fact(NamedTuple):
 
 PACKED = np.dtype([("series", "<i4"), ("kind", "u1"), ("ended", "<i8"), ("length", "<i8")])
 """A fact whose series is a number."""
+
+
+def with_extras(length: int, *extras: float) -> int:
+    return length % 2**32 + sum(min(max(round(one), 0), EXTRA) << 32 + 10 * i for i, one in enumerate(extras))
+
+
+def apart(lengths: np.ndarray) -> list[np.ndarray]:
+    """The lengths, and their three extras."""
+    return [lengths % 2**32, *(lengths >> 32 + 10 * i & 1023 for i in range(3))]
 
 
 def packed(facts: Iterable[Fact], numbers: Mapping[Series, int]) -> np.ndarray:

@@ -19,7 +19,7 @@ import numpy as np
 
 from repcam.journal.history import spans
 from repcam.journal.history.blocks import QUANTILES, Table
-from repcam.journal.history.facts import BRIDGED_S, Kind, Series
+from repcam.journal.history.facts import ALARMS, BRIDGED_S, EXTRA, Kind, Series, apart
 from repcam.journal.shifts import DAY, MINUTE, Calendar
 
 _RECENT = 5
@@ -41,6 +41,8 @@ class Progress(msgspec.Struct, omit_defaults=True):
     """When an earlier watch ended within a stoppage, if no work has been seen since."""
     unsure: list[tuple[int, int, int]] = []
     """The pieces of this gap that are too short to tell: began, ended, and at how many ends sight broke."""
+    is_resting: bool = False
+    """The last work was a set, so this gap is a rest."""
 
 
 class Folder:
@@ -55,6 +57,7 @@ class Folder:
         self.rows: dict[tuple[Table, int], list[np.ndarray]] = defaultdict(list)
         """By table and series."""
         self._calendar, self._series, self.progress, self._cuts = calendar, series, progress, cuts
+        self._set_ends = np.zeros(0, np.int64)  # of the zone at hand: when the reps of its sets ended
 
     def fold(self, facts: np.ndarray) -> None:
         """PACKED facts on the wall clock, in the order in which they were noted."""
@@ -62,6 +65,7 @@ class Folder:
         zone_of = np.zeros(max(self._series, default=0) + 1, np.uint16)
         zone_of[list(self._series)] = [names.index(series.zone) for series in self._series.values()]
         for zone, own in _grouped(facts, zone_of[facts["series"]]):
+            self._set_ends = own["ended"][own["kind"] == Kind.REP_OF_SET]
             self._follow(
                 names[zone], own.compress((own["kind"] <= Kind.SEEN) | (own["kind"] == Kind.UNCOUNTED))
             )
@@ -86,9 +90,28 @@ class Folder:
             joined = spans.join(ended[own] - length[own], ended[own])
             self._add_spans(table, series, *joined)
             self._add_time(series, *joined, shares)
-        is_alarm, is_inferred = (kind > Kind.BLIND) & (kind <= Kind.SLOW_CLEARED), kind == Kind.INFERRED
+        is_alarm, is_inferred = np.isin(kind, ALARMS), kind == Kind.INFERRED
         self._add(Table.INFERRED, series, ended[is_inferred], length[is_inferred])
         self._add(Table.ALARMS, series, ended[is_alarm], length[is_alarm], kind[is_alarm])
+        if (is_inside := kind >= Kind.ODD).any():
+            self._add_inside(series, kind[is_inside], ended[is_inside], *apart(length[is_inside]))
+
+    def _add_inside(
+        self, series: int, kind: np.ndarray, ended: np.ndarray, length: np.ndarray, *extras: np.ndarray
+    ) -> None:
+        for table, own in (
+            (Table.ODD, kind == Kind.ODD),
+            (Table.REPS, kind >= Kind.REP),
+            (Table.LEFT_OUT, kind == Kind.LEFT_OUT),
+        ):
+            self._add(table, series, *(column[own] for column in (ended, length, *extras)[: table.columns]))
+        if len(odd := ended[kind == Kind.ODD]):
+            edges = self._slot_edges(odd, odd)
+            slots, counts = np.unique(edges.searchsorted(odd, "right"), return_counts=True)
+            self._add(Table.ODD_SUMS, series, edges[slots], edges[slots] - edges[slots - 1], counts)
+        if (own := kind == Kind.STEP).any():
+            waiting = length[own] * extras[0][own] // EXTRA
+            self._add_slots(Table.STEPS, series, ended[own], length[own], waiting, own[own])
 
     def _follow(self, zone: str, facts: np.ndarray) -> None:
         """Splits a zone's cycles and sight into watches."""
@@ -111,7 +134,7 @@ class Folder:
                 earlier = (
                     (progress.recent, progress.stood_until, progress.unsure) if progress else ([], 0, [])
                 )
-                progress = Progress(0, start, start, False, *earlier)
+                progress = Progress(0, start, start, False, *earlier, bool(progress and progress.is_resting))
                 self.progress[zone] = progress
             if progress:
                 is_seen = watch["kind"] == Kind.SEEN
@@ -131,11 +154,19 @@ class Folder:
         latest = np.maximum(len(progress.recent) + is_timed.cumsum()[gaps], min(_RECENT, len(known)))
         usual = np.median(known[np.maximum(latest[:, None] - 1 - np.arange(_RECENT), 0)], axis=1)
         is_stoppage = began[gaps] - worked_until[gaps] > _PAUSE_CYCLES * usual
+        is_set = np.isin(cycles["ended"], self._set_ends)
+        progress.is_resting |= bool(is_set[0] and not progress.recent)
+        is_rest = np.append(progress.is_resting, is_set)[gaps]
         if len(gaps) and gaps[0] == 0 and not progress.has_worked:
             is_stoppage[0] = False
             self._weigh(progress, int(began[0]), usual[0], 1)
         self._end_gap(progress)
-        self._add_stoppages(progress.series, worked_until[gaps[is_stoppage]], began[gaps[is_stoppage]])
+        for add, own in (
+            (self._add_stoppages, gaps[is_stoppage & ~is_rest]),
+            (self._add_rests, gaps[is_stoppage & is_rest]),
+        ):
+            add(progress.series, worked_until[own], began[own])
+        progress.is_resting = bool(is_set[-1])
         progress.gap_began, progress.has_worked = int(worked_until[-1]), True
         progress.recent = times[-_RECENT:].tolist()
 
@@ -157,9 +188,12 @@ class Folder:
         )
         if is_shown or (progress.stood_until and length > usual):
             for first, last, _ in unsure:
-                self._add_stoppages(
-                    progress.series, np.array([first]), np.array([last]), progress.stood_until
-                )
+                if progress.is_resting:
+                    self._add_rests(progress.series, np.array([first]), np.array([last]))
+                else:
+                    self._add_stoppages(
+                        progress.series, np.array([first]), np.array([last]), progress.stood_until
+                    )
                 progress.stood_until = last
             unsure.clear()
         elif len(unsure) > _MOST_UNSURE:
@@ -188,6 +222,10 @@ class Folder:
         late = resumed[spans.within(np.column_stack([began + 1, ended]), resumed)]
         self._add_time(series, began, ended, (-1, 1, 0), np.append(began[goes_on:], late))
 
+    def _add_rests(self, series: int, began: np.ndarray, ended: np.ndarray) -> None:
+        self._add_spans(Table.RESTS, series, began, ended)
+        self._add_time(series, began, ended, (-1, 0, 0))
+
     def _add_cycles(self, series: int, ended: np.ndarray, length: np.ndarray, is_first: np.ndarray) -> None:
         self._add(Table.CYCLES, series, ended, length, is_first)
         firsts = np.union1d(0, np.flatnonzero(is_first))
@@ -195,13 +233,24 @@ class Folder:
         lasted = ended[lasts] - ended[firsts] + length[firsts]
         self._add(Table.SETS, series, ended[lasts], lasted, is_first[firsts], lasts - firsts + 1)
 
+        self._add_slots(Table.WORK, series, ended, length, length, ~is_first)
+
+    def _add_slots(
+        self,
+        table: Table,
+        series: int,
+        ended: np.ndarray,
+        length: np.ndarray,
+        busy: np.ndarray,
+        is_timed: np.ndarray,
+    ) -> None:
         edges = self._slot_edges(ended, ended)
         rows = []
         for slot, inside in _grouped(np.arange(len(ended)), edges.searchsorted(ended, "right") - 1):
-            timed = inside[~is_first[inside]]
-            sums = edges[slot + 1], edges[slot + 1] - edges[slot], len(inside), length[inside].sum()
+            timed = inside[is_timed[inside]]
+            sums = edges[slot + 1], edges[slot + 1] - edges[slot], len(inside), busy[inside].sum()
             rows.append([*sums, *_digest(ended[timed] - edges[slot], length[timed])])
-        self.rows[Table.WORK, series].append(np.array(rows, np.int64))
+        self.rows[table, series].append(np.array(rows, np.int64))
 
     def _add_time(
         self,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from repcam.config.schema import ZoneConfig
 from repcam.events import Alarm, Cycle, Uncounted
 from repcam.journal.history.facts import Fact, Kind, Series
+from repcam.journal.history.inside import facts_inside
 
 MAX_WAITING = 50_000
 IDLE_MARK_MS = 60_000
@@ -35,6 +36,7 @@ class Recorder:
         self._zones: dict[str, ZoneConfig] = {}
         self._series: dict[tuple[str, str, int], Series] = {}
         self._sights: dict[str, _Sight] = {}
+        self._began: dict[str, float] = {}  # each zone's bout
         self._noted_at = now()
         self._frames_offset: int | None = None
 
@@ -70,6 +72,11 @@ class Recorder:
         fact = self._add_work(event, self._series_of(event.zone, event.activity, event.net), kind)
         if event.inferred:
             self._append(fact._replace(kind=Kind.INFERRED))
+        else:
+            self._began[event.zone] = event.began_t if event.count == 1 else self._began.get(event.zone, 0)
+            zone = self._zones.get(event.zone) or ZoneConfig(name=event.zone)
+            for one in facts_inside(event, fact, zone, event.ended_t - self._began[event.zone]):
+                self._append(one)
         return fact
 
     def add_uncounted(self, work: Uncounted) -> None:

@@ -143,8 +143,10 @@ def _take(link: sqlite3.Connection, calendar: Calendar, since: int, until: int, 
         if since < int(lost):
             snapshot.warnings["damage"] = _LOST.format(local(int(lost)))
     query = "SELECT total(size) FROM blocks WHERE kind = ? AND began BETWEEN ? AND ?"
-    (cycle_bytes,) = link.execute(query, (Table.CYCLES, since, until)).fetchone()
-    for table in set(Table) - ({Table.CYCLES} if cycle_bytes > _MOST_CYCLE_BYTES else set()):
+    sizes = {
+        one: link.execute(query, (one, since, until)).fetchone()[0] for one in (Table.CYCLES, Table.REPS)
+    }
+    for table in (table for table in Table if sizes.get(table, 0) <= _MOST_CYCLE_BYTES):
         for number in series:
             snapshot.blocks[table, number] = tables.blocks(table, number, since, until)
     return snapshot

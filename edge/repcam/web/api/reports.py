@@ -12,7 +12,7 @@ from repcam.web.child import Child
 from repcam.web.refusal import RefusalError
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
-_LISTS = "stoppages", "alarms", "sets", "activities"
+_LISTS = "stoppages", "alarms", "sets", "activities", "odd", "steps", "reps", "percentiles", "histogram"
 _IN_PLAIN_WORDS = {
     "needs `shifts`": "There are no shifts yet. Add them under Outputs.",
     "no shift is under way": "No shift is under way. Choose “Last shift”.",

@@ -22,7 +22,7 @@ from repcam.web.traces.tape import unpack
 from repcam.web.traces.taper import Taper
 from repcam.web.traces.zone_recorder import ZoneRecorder
 
-_SHOWN_KINDS = {"bouts": ("bout",), "misses": ("miss", "stir")}
+_SHOWN_KINDS = {"bouts": ("bout",), "misses": ("miss", "stir"), "odd": ("odd",)}
 _KEYS = "id", "kind", "zone", "activity", "cycles", "running", "why", "thumbnail"
 
 
@@ -47,7 +47,7 @@ class Review:
 
     def _episodes(self) -> Json:
         zones = self._taper.catch_up()
-        kinds = _SHOWN_KINDS.get(request.query.show, ("bout", "miss", "stir"))
+        kinds = _SHOWN_KINDS.get(request.query.show, ("bout", "miss", "stir", "odd"))
         episodes = [episode for episode in self._taper.episodes.newest() if episode.kind in kinds]
         most = request.query.get("most", len(episodes), type=int)
         return {
@@ -62,7 +62,8 @@ class Review:
         return {key: getattr(episode, key) for key in _KEYS} | {
             "ago_s": round(time.monotonic() - episode.began_at),
             "duration_s": round(episode.ended_t - episode.began_t, 1),
-            "teachable": bool(unmoved and episode.trace and episode.kind != "stir"),
+            "teachable": bool(unmoved and episode.trace and episode.kind in ("bout", "miss")),
+            "has_usual": bool(episode.usual),
             "taught_as": take and take.activity,
             "still_starts": bool(
                 take and bundle and take.name in self._teacher.unheeded.get(bundle.name, ())
@@ -71,6 +72,8 @@ class Review:
 
     def _trace(self) -> Trace:
         asked, setup = request.query, self._host.setup
+        if "usual" in asked and (odd := self._taper.episodes.find(asked.usual)) and odd.usual:
+            return unpack(odd.usual)
         if "take" not in asked:
             found = self._taper.episodes.find(asked.id) or self._proposals.find(asked.id)
             return unpack((found or self._examples.read(asked.id)).trace)

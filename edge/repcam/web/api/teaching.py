@@ -7,6 +7,7 @@ from bottle import Bottle, request, response
 from msgspec import Meta, Struct
 from msgspec.structs import astuple
 
+from repcam.bundle.clips import MOST_SHOWN, MOST_STEPS
 from repcam.service.host import Host
 from repcam.training.verdict.scores import ENOUGH_CLIPS
 from repcam.web.api import Json
@@ -20,6 +21,7 @@ from repcam.web.teaching.teacher import Teacher
 UPLOAD_BYTES = 512 << 20
 """More than the most takes that the device trains on can come to."""
 LIMITS = {"upload_bytes": UPLOAD_BYTES, "take_cycles": take.CYCLES, "enough_takes": ENOUGH_CLIPS}
+LIMITS |= {"most_steps": MOST_STEPS, "most_shown": MOST_SHOWN}
 
 
 class _Activity(Struct):
@@ -88,7 +90,7 @@ class Teaching:
         }
 
     def _groups(self) -> Json:
-        view = self._teacher.recorder(zone := request.query.zone).view
+        view = self._teacher.check_named(zone := request.query.zone).view
         return {
             "groups": [
                 [

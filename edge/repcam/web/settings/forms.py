@@ -11,7 +11,7 @@ KEYS = {
     "camera": ("rotate", "mains_hz"),
     "zones": (
         *("name", *_EDGES, "line", "cycle_s", "min_cycles", "max_pause_s", "activities", "unknown"),
-        *("parts_per_cycle", "ideal_cycle_s", "down_after_s", "slow_percent"),
+        *("parts_per_cycle", "ideal_cycle_s", "down_after_s", "slow_percent", "odd_alarm"),
     ),
     "ignore": _EDGES,
     "gpio": (
@@ -85,7 +85,7 @@ def _refuse_dead_lamps(before: Settings, after: Settings) -> None:
         if _misses_stops(pin, after) and not is_as_before:
             raise RefusalError(
                 f"Pin {pin['pin']} would stay off when a machine stops, as none of its zones has a "
-                "`down_after_s`. Fill that in under Outputs, or tick only “slow”.",
+                "`down_after_s`. Fill that in under Outputs, or tick only its other alarms.",
                 field=f"gpio[{place}].alarms",
             )
 

@@ -28,7 +28,7 @@ _WORDS = (
     (
         rf"{_FIELD} waits for an alarm.*",
         r"\1.alarms",
-        "None of its zones has that alarm. Give one a `down_after_s`, or a `slow_percent` above 0.",
+        "None of its zones has that alarm. Give one a `down_after_s`, a `slow_percent` or an `odd_alarm`.",
     ),
     (r"(zones\[\d+\])\.activities has (.*?);.*", r"\1.name", r"This zone is set to count \2, and could not."),
     (r"mqtt: (.*(?:password|authori[sz]ed).*)", "mqtt.password", r"\1"),

@@ -32,6 +32,7 @@ export function zoneStatus(zone, health) {
   if (health?.camera !== "ok") return ["idle", "Not seen"];
   if (zone.hidden) return ["warn", "Hidden"];
   if (zone.alarms?.includes("stopped")) return ["bad", `Stopped for ${duration(zone.stopped_s)}`];
+  if (zone.alarms?.includes("odd")) return ["warn", "Odd cycle"];
   if (zone.alarms?.includes("slow")) return ["warn", "Running slow"];
   if (zone.running) return ["good", activityName(zone.activity)];
   return ["idle", zone.moving ? "Something moves" : "Idle"];

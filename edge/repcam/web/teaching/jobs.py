@@ -4,6 +4,9 @@ import time
 
 from msgspec import Struct, field
 
+from repcam.config.schema import ZoneConfig
+from repcam.cycles.steps.script import Mark
+
 
 class Bout(Struct, frozen=True):
     activity: str
@@ -14,12 +17,32 @@ class Bout(Struct, frozen=True):
     """When it was seen, by the wall clock."""
 
 
+class Shown(Struct, frozen=True):
+    """Cycles that are marked in a recording, by its own clock, which begins at 0."""
+
+    recording: Bout
+    zone: ZoneConfig
+    cycles: tuple[tuple[float, float], ...]
+    steps: tuple[Mark, ...]
+
+
+class Found(Struct, frozen=True):
+    """A cycle that the new bundle counts in that recording."""
+
+    began_s: float
+    ended_s: float
+    steps: list[Mark]
+    remark: str
+    """Why it is odd, if it is."""
+
+
 class Train(Struct, frozen=True, tag=True):
     """The takes of the bundle `old`, changed so, become the bundle `new`."""
 
     old: str | None
     new: str
     add: list[Bout] = []
+    shown: Shown | None = None
     forget: str | None = None
     """An activity."""
     remove: str | None = None
@@ -51,3 +74,4 @@ class Outcome(Struct, frozen=True):
     """By activity."""
     unheeded: list[str] = []
     """The takes of motion to turn away that start all the same."""
+    found: list[Found] = []

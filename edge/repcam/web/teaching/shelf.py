@@ -134,4 +134,4 @@ def _holder(settings: Settings, zone: str) -> Settings:
     own = next((one for one in zones if one["name"] == zone), None)
     if own is None and (zones or zone != WHOLE_PICTURE.name):
         raise RefusalError(f"The config has no zone {zone!r}.", 404)
-    return own if own and ("bundle" in own or "bundle" not in settings) else settings
+    return own if own and ("bundle" in own or "cycle_s" in own or "bundle" not in settings) else settings

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -26,9 +26,20 @@ def record_take(
     """Its trace and its number of cycles. `enough` ends it early. Raises if the take is no good."""
     trace: Trace | None = None
     rhythm: Rhythm | None = None
+    for trace in recording(tape, enough, LONGEST_S):
+        rhythm = longest_rhythm(trace)
+        progress(rhythm.cycles if rhythm else 0)
+        if rhythm and _is_over(rhythm, float(trace.times[-1])):
+            break
+    return _judged(trace, rhythm)
+
+
+def recording(tape: Callable[[], Tape], enough: threading.Event, longest_s: float) -> Iterator[Trace]:
+    """All so far, about twice a second, until there is `enough` or it is full."""
+    trace: Trace | None = None
     read_s, began_at, rest_s = tape().end_s, time.monotonic(), _LOOK_EVERY_S
     seen_at = began_at
-    while time.monotonic() - began_at < LONGEST_S:
+    while time.monotonic() - began_at < longest_s:
         stopped, looked_at = enough.wait(rest_s), time.monotonic()
         if not (piece := tape().cut(read_s)):
             if looked_at - seen_at > SILENT_S:
@@ -39,12 +50,11 @@ def record_take(
                 raise RefusalError(_LOST)
             seen_at = looked_at
             trace = join([trace, piece]) if trace else piece
-            read_s, rhythm = float(trace.times[-1]), longest_rhythm(trace)
-        progress(rhythm.cycles if rhythm else 0)
-        if stopped or (trace and trace.cells.nbytes > _MOST_BYTES) or (rhythm and _is_over(rhythm, read_s)):
+            read_s = float(trace.times[-1])
+            yield trace
+        if stopped or (trace and trace.cells.nbytes > _MOST_BYTES):
             break
         rest_s = max(_LOOK_EVERY_S, 4 * (time.monotonic() - looked_at))  # a fifth of a core at most
-    return _judged(trace, rhythm)
 
 
 def _is_over(rhythm: Rhythm, now_s: float) -> bool:
@@ -52,11 +62,16 @@ def _is_over(rhythm: Rhythm, now_s: float) -> bool:
     return rhythm.cycles >= (FEWEST_CYCLES if ended else CYCLES)
 
 
-def _judged(trace: Trace | None, rhythm: Rhythm | None) -> tuple[Trace, int]:
+def with_motion(trace: Trace | None) -> Trace:
     if trace is None:
         raise RefusalError("The camera saw nothing during the take. Look at the Live screen.")
     if len(trace.cells) < len(trace.moments):
         raise RefusalError("Next to nothing moved in this zone. Work inside it, nearer or in more light.")
+    return trace
+
+
+def _judged(recorded: Trace | None, rhythm: Rhythm | None) -> tuple[Trace, int]:
+    trace = with_motion(recorded)
     if rhythm is None:
         raise RefusalError(f"Something moved, but no rhythm was found. Work for {CYCLES} cycles in a row.")
     if rhythm.cycles < FEWEST_CYCLES:

@@ -21,7 +21,9 @@ def label_of(take: Entry) -> str:
 
 
 def bundle_of(setup: Setup, zone: str) -> Path | None:
-    bundles = (setup.config.bundle_of(one) for one in setup.config.zones if one.name == zone)
+    bundles = (
+        setup.config.bundle_of(one) for one in setup.config.zones if one.name == zone and zone in setup.models
+    )
     return Path(bundle) if (bundle := next(bundles, None)) else None
 
 

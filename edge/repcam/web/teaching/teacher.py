@@ -17,7 +17,7 @@ from repcam.system.files import replacing
 from repcam.training.grouping import spread
 from repcam.web.refusal import RefusalError
 from repcam.web.teaching.examples import Examples
-from repcam.web.teaching.jobs import Bout, Load, Outcome, Train
+from repcam.web.teaching.jobs import Bout, Load, Outcome, Shown, Train
 from repcam.web.teaching.shelf import Shelf
 from repcam.web.teaching.take import record_take
 from repcam.web.teaching.takes import label_of, takes_of, taught
@@ -40,6 +40,7 @@ class Teacher:
 
     def record(self, zone: str, activity: str) -> None:
         activity, turns = self._name(zone, activity), self.turns
+        self.check_named(zone)
 
         def work() -> None:
             trace, cycles = record_take(
@@ -51,9 +52,17 @@ class Teacher:
 
         self._begin(work, zone, f"Teach {activity}", "recording")
 
+    def show(self, shown: Shown) -> None:
+        """The recording's activity is as it was typed."""
+        zone = shown.zone.name
+        shown = replace(
+            shown, recording=replace(shown.recording, activity=self._name(zone, shown.recording.activity))
+        )
+        self._begin(lambda: self._train(zone, shown=shown), zone, f"Show {shown.recording.activity}")
+
     def label(self, zone: str, groups: Sequence[tuple[str, Sequence[str]]]) -> None:
         """Each group is an activity, and the ids of its examples."""
-        bouts, view = list[Bout](), self.recorder(zone).view
+        bouts, view = list[Bout](), self.check_named(zone).view
         for activity, ids in groups:
             name = self._name(zone, activity, [one.activity for one in bouts])
             examples = [self._examples.read(ids[at]) for at in spread(range(len(ids)), TAKES_OF_A_GROUP)]
@@ -66,7 +75,9 @@ class Teacher:
         """With no activity, it is to be turned away."""
         if not (episode := self._taper.episodes.find(episode_id)):
             raise RefusalError("That motion is no longer kept.", 404)
-        _check_seen(episode.view == self.recorder(zone := episode.zone).view and episode.kind != "stir")
+        _check_seen(
+            episode.view == self.check_named(zone := episode.zone).view and episode.kind in ("bout", "miss")
+        )
         if activity is None and not self._model(zone):
             raise RefusalError("Teach an activity first. Until then every rhythm in this zone counts.")
         name = IGNORE if activity is None else self._name(zone, activity)
@@ -139,8 +150,14 @@ class Teacher:
             raise RefusalError("repcam was started with --bundle, so the page cannot change the bundle.", 409)
         if not (recorder := self._taper.catch_up().get(name)):
             raise RefusalError(f"Zone {name!r} is not being watched. Look at the Live screen.", 409)
-        if recorder.zone.only_counts:
-            raise RefusalError("A zone with a line or a cycle time only counts, and needs no teaching.")
+        if recorder.zone.line:
+            raise RefusalError("A zone with a line only counts, and needs no teaching.")
+        return recorder
+
+    def check_named(self, name: str) -> ZoneRecorder:
+        """Of a zone that can be taught the names of activities."""
+        if (recorder := self.recorder(name)).zone.only_counts:
+            raise RefusalError("A zone with a cycle time only counts. It can be shown a cycle, but no take.")
         return recorder
 
     def _train(self, zone: str, **change: Any) -> Outcome:
@@ -150,10 +167,11 @@ class Teacher:
             job = Train(str(old) if old else None, str(new), **change)
             outcome = self.turns.child.run(replace(job, recent=self._recent(zone, job.add)), Outcome)
             sharing = [] if job.add else self._sharing(zone)
-            if outcome.harms or sharing or job.is_correction:
+            if outcome.harms or sharing or job.is_correction or job.shown:
                 self.turns.ask(replace(outcome, harms=outcome.harms + sharing))
             self.unheeded[new.name] = outcome.unheeded
             added = [one.activity for one in job.add if one.activity != IGNORE]
+            added += [job.shown.recording.activity] if job.shown and not job.shown.zone.only_counts else []
             self._adopt(zone, old, new, added, job.forget, job.rename)
         self.turns.progress = replace(self.turns.progress, outcome=outcome)
         return outcome
@@ -162,7 +180,9 @@ class Teacher:
         """That of the bout in which it was recorded, which then shows as taught."""
         middle_s, view = take.times.mean(), self.recorder(zone).view
         own = (one for one in self._taper.episodes.newest() if (one.zone, one.view) == (zone, view))
-        ids = (one.id for one in own if one.kind != "stir" and one.began_t <= middle_s <= one.ended_t)
+        ids = (
+            one.id for one in own if one.kind in ("bout", "miss") and one.began_t <= middle_s <= one.ended_t
+        )
         return next(ids, secrets.token_hex(6))
 
     def _sharing(self, zone: str) -> list[str]:
@@ -176,7 +196,7 @@ class Teacher:
             Bout(one.activity, one.trace, one.id)
             for one in self._taper.episodes.newest()
             if model and one.activity and one.activity in model.classes
-            if (one.zone, one.view) == (zone, view) and one.trace and one.id not in used
+            if (one.zone, one.view) == (zone, view) and one.kind != "odd" and one.trace and one.id not in used
         ][:_RECENT]
 
     def _adopt(

@@ -20,10 +20,11 @@ log = logging.getLogger(__name__)
 
 class Progress(msgspec.Struct, frozen=True):
     number: int = 0
-    phase: Literal["none", "recording", "training", "asking", "done", "failed"] = "none"
+    phase: Literal["none", "recording", "filming", "training", "asking", "done", "failed"] = "none"
     zone: str = ""
     label: str = ""
     cycles: int = 0
+    seconds: int = 0
     text: str = ""
     outcome: Outcome | None = None
 

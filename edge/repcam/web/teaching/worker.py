@@ -8,10 +8,12 @@ from repcam.jit.warm_up import warm_up
 from repcam.loading import load_model
 from repcam.recognition.model import IGNORE, Model
 from repcam.recognition.recipe import DEFAULT
+from repcam.training.lessons import with_lesson
 from repcam.training.teach import teach
 from repcam.training.verdict.scores import ENOUGH_CLIPS
 from repcam.web.teaching.effects import Effects, narrowed
 from repcam.web.teaching.jobs import Bout, Job, Load, Outcome, Train
+from repcam.web.teaching.lesson import lesson_of, try_lesson
 from repcam.web.teaching.takes import take_name
 from repcam.web.traces.tape import unpack
 
@@ -30,7 +32,7 @@ def work(job: Job) -> Outcome:
 
 def _train(job: Train) -> Outcome:
     recipe, old = read_clips(Path(job.old)) if job.old else (DEFAULT, [])
-    if recipe.reads_moments and job.add:
+    if recipe.reads_moments and (job.add or job.shown):
         raise InputError("This bundle's recipe needs videos, so add to it with `repcam build --add`.")
     new, renamed = [*map(_clip, job.add)], dict([job.rename] if job.rename else [])
     again = {footage_digest(clip.trace) for clip in new}  # a second correction replaces the first
@@ -39,9 +41,10 @@ def _train(job: Train) -> Outcome:
         f"“{a}” and “{b}” would become one." for a, b in renamed.items() if b in {c.activity for c in old}
     ]
     old = _renamed([clip for clip in old if footage_digest(clip.trace) not in again], renamed)
-    if len(old) + len(new) > MOST_TAKES:
+    clips = with_lesson(old, lesson_of(job.shown)) if job.shown else [*old, *new]
+    if len(clips) > MOST_TAKES:
         raise InputError(f"The device trains on at most {MOST_TAKES} takes; build larger bundles on a PC.")
-    taught = teach([*old, *new], recipe)
+    taught = teach(clips, recipe)
     taught.write(Path(job.new))
     warm_up(model := taught.model)
     findings = taught.findings
@@ -61,6 +64,8 @@ def _train(job: Train) -> Outcome:
     harms = merged + ([text for is_harm, text in own if is_harm] or doubts)
     harms += effects.losses([*old, *_renamed([*map(_clip, job.recent)], renamed)], job.is_correction)
     harms += narrowed(findings) if job.is_correction and new[0].activity == IGNORE else ()
+    if job.shown:
+        return try_lesson(job.shown, model, Outcome(harms=harms, takes=_takes(model)))
     unheeded = [one.name for one in (*old, *new) if one.activity == IGNORE and effects.after(one)]
     return Outcome(*verdict, [text for is_harm, text in own if not is_harm], harms, _takes(model), unheeded)
 

@@ -1,4 +1,4 @@
-"""The recent bouts and near misses, each with a part of its trace, within a fixed size."""
+"""The recent bouts, near misses and odd cycles, each with a part of its trace, within a fixed size."""
 
 import secrets
 import threading
@@ -16,8 +16,8 @@ from repcam.web.traces.tape import pack
 MOST_BYTES, MOST = 6 << 20, 300
 _MOST_STIRS = 12
 
-Kind = Literal["bout", "miss", "stir"]
-"""It started; it had a rhythm and did not start; it had no rhythm."""
+Kind = Literal["bout", "miss", "stir", "odd"]
+"""It started; it had a rhythm and did not start; it had no rhythm; it is one odd cycle of a bout."""
 
 
 class View(NamedTuple):
@@ -39,6 +39,8 @@ class Episode:
     cycles: int = 0
     running: bool = False
     trace: bytes = b""
+    usual: bytes = b""
+    """For an odd cycle, the trace of a usual one."""
     thumbnail: dict[str, object] | None = None
     began_at: float = field(default_factory=time.monotonic)
     id: str = field(default_factory=lambda: secrets.token_hex(6))
@@ -69,7 +71,9 @@ class Episodes:
         """For motion that has turned out to be the beginning of a bout."""
         with self._lock:
             self._all = [
-                one for one in self._all if one.kind == "bout" or one.zone != zone or one.ended_t <= since_t
+                one
+                for one in self._all
+                if one.kind in ("bout", "odd") or one.zone != zone or one.ended_t <= since_t
             ]
 
     def trim(self) -> None:
@@ -78,7 +82,10 @@ class Episodes:
             stirs = [one for one in self._all if one.kind == "stir"]
             for stir in stirs[:-_MOST_STIRS]:
                 self._all.remove(stir)
-            while len(self._all) > MOST or sum(len(one.trace) for one in self._all) > MOST_BYTES:
+            while (
+                len(self._all) > MOST
+                or sum(len(one.trace) + len(one.usual) for one in self._all) > MOST_BYTES
+            ):
                 commonest = Counter(map(_sort, self._all)).most_common(1)[0][0]
                 self._all.remove(next(one for one in self._all if _sort(one) == commonest))
 

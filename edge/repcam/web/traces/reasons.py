@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from repcam.bouts.labels import Explanation
 from repcam.config.schema import ZoneConfig
-from repcam.events import REPEATING, UNKNOWN, Start
+from repcam.events import REPEATING, UNKNOWN, Cycle, Start
 from repcam.recognition.model import IGNORE
 from repcam.recognition.naming import FAR
 from repcam.training.rhythms import Rhythm
@@ -51,3 +51,19 @@ def why_no_rhythm(zone: ZoneConfig) -> str:
 
 def _shared_s(seen: Explanation, rhythm: Rhythm) -> float:
     return min(seen.ended_t, rhythm.end_s) - max(seen.began_t, rhythm.start_s)
+
+
+def why_odd(cycle: Cycle) -> str:
+    inside = cycle.inside
+    done = [step.name for step in inside.steps or ()]
+    if inside.left_out:
+        return f"It left out {', '.join(f'“{name}”' for name in inside.left_out)}."
+    if done and tuple(done) != inside.planned:
+        return f"Its steps were {', '.join(done)}."
+    words = {
+        "size": f"Its size was {cycle.size:.0%} of the usual.",
+        "time": "It was far quicker or slower than usual.",
+        "match": "Its motion was unlike the usual.",
+        "steps": "A part of it was missing, repeated or out of turn.",
+    }
+    return " ".join(words[why] for why in inside.why)

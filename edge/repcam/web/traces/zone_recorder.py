@@ -4,6 +4,9 @@ A bout's episode keeps the trace of its first cycles, since those are what start
 cut into spells, at a standstill or at a greatest length. A spell in which a rhythm is found is a near miss.
 """
 
+import math
+from collections import deque
+
 from repcam.config.schema import ZoneConfig
 from repcam.events import Cycle, Event, Start
 from repcam.motion.trace import Trace
@@ -11,10 +14,11 @@ from repcam.pipeline import Pipeline
 from repcam.training.rhythms import MARGIN_S, find_rhythms
 from repcam.web.traces import reasons
 from repcam.web.traces.episodes import Episode, Episodes, Kind, View
-from repcam.web.traces.tape import Tape
+from repcam.web.traces.tape import Tape, pack
 
 _KEPT_CYCLES, _KEPT_S = 12, (8.0, 120.0)
 _STANDSTILL_S, _LONGEST_SPELL_S, _SHORTEST_SPELL_S = 4.0, 30.0, 2.0
+_USUAL_S, _MOST_USUAL = 60.0, 3
 _MOVING_CELLS = 2  # in the mean sample
 
 
@@ -27,6 +31,8 @@ class ZoneRecorder:
         self._bout: Episode | None = None
         self._moved: tuple[float, float] | None = None
         self._free_from_s = 0.0
+        self._usuals: dict[int, tuple[float, bytes]] = {}  # by template, with when each was seen
+        self._lone: deque[tuple[int, Episode]] = deque(maxlen=8)  # odd cycles that wait for a usual one
 
     def add(self, piece: Trace) -> None:
         self.tape.add(piece)
@@ -45,9 +51,34 @@ class ZoneRecorder:
             self._episodes.add(self._bout)
         elif bout := self._bout:
             bout.cycles, bout.ended_t = event.count, event.ended_t
-            if not isinstance(event, Cycle):
+            if isinstance(event, Cycle):
+                self._compare(event)
+            else:
                 self._keep(bout)
                 bout.running, self._bout, self._free_from_s = False, None, event.t
+
+    def _compare(self, cycle: Cycle) -> None:
+        """An odd cycle is kept with a usual one of its template: a recent one, or else the next."""
+        kept_t, usual = self._usuals.get(cycle.template, (-math.inf, b""))
+        if cycle.inferred or self.zone.line or not (cycle.odd or not 0 <= cycle.t - kept_t < _USUAL_S):
+            return
+        if not (trace := self.tape.cut(cycle.began_t, cycle.ended_t)) or not len(trace.cells):
+            return
+        trace = trace.between(
+            trace.times[trace.offsets.searchsorted(1) - 1], math.inf
+        )  # less the rest before it
+        if cycle.odd:
+            episode = self._episode("odd", cycle.began_t, cycle.ended_t, reasons.why_odd(cycle))
+            episode.activity, episode.usual = cycle.activity, usual
+            episode.keep(trace)
+            self._episodes.add(episode)
+            self._lone += [] if usual else [(cycle.template, episode)]
+            return
+        self._usuals[cycle.template] = cycle.t, (usual := pack(trace))
+        self._usuals = dict(sorted(self._usuals.items(), key=lambda one: one[1][0])[-_MOST_USUAL:])
+        while self._lone:
+            template, episode = self._lone.pop()
+            episode.usual = usual if template == cycle.template else b""
 
     def _settle(self) -> None:
         now_s = self.tape.end_s

@@ -4,7 +4,7 @@ import { get, post, refreshState } from "../device.js";
 import { acting, busy, failure, fill, h, icon, toast } from "../dom.js";
 
 // Of keys that a refusal may name on a screen that does not show them.
-const FAR_LABELS = { down_after_s: "“Stopped after”", slow_percent: "“Slow by”" };
+const FAR_LABELS = { down_after_s: "“Stopped after”", slow_percent: "“Slow by”", odd_alarm: "“Alarm on an odd cycle”" };
 
 const same = (one, other) => JSON.stringify(sorted(one)) === JSON.stringify(sorted(other));
 

@@ -8,7 +8,8 @@ import { ask } from "./progress.js";
 
 const IGNORE = "_ignore";
 
-export function knownCard({ name: zone, takes }, record) {
+export function knownCard({ name: zone, takes, only_counts }, record) {
+  if (!takes.length && only_counts) return null;
   if (!takes.length) return card("Nothing taught yet", "Until then, any rhythm in this zone counts. Afterwards, only what was taught does.");
   const rows = takes.map(([activity, count]) => {
     const isWork = activity !== IGNORE;
@@ -23,7 +24,7 @@ export function knownCard({ name: zone, takes }, record) {
       h(
         "div.row",
         {},
-        isWork && h("button", { onclick: acting(() => record(activity)), "aria-label": `Add a take of ${activity}` }, "Add a take"),
+        isWork && !only_counts && h("button", { onclick: acting(() => record(activity)), "aria-label": `Add a take of ${activity}` }, "Add a take"),
         iconButton("edit", `Edit ${activityName(activity)}`, acting(() => edit(zone, activity, question))),
         iconButton("remove", `Forget ${activityName(activity)}`, forget),
       ),

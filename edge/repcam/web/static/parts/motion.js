@@ -1,7 +1,7 @@
 // Draws a trace: a dot for each cell that moved. There is no picture to show.
 
 import { get, query } from "../device.js";
-import { failure, h } from "../dom.js";
+import { failure, fill, h } from "../dom.js";
 
 const CELL = 14;
 const TRAIL_S = 0.25;
@@ -26,12 +26,16 @@ export function thumbnail(picture) {
   return canvas;
 }
 
-// It plays in a loop for as long as it is on the page. `which` is {id}, or {zone, take}.
-export function player(which) {
+// It plays in a loop for as long as it is on the page. `which` is {id}, {usual} or {zone, take}.
+export const player = (which) => scrubber(() => get(query("replay", which))).node;
+
+// The same for any replay that `load` gives. `onTime` is told each time that is drawn.
+export function scrubber(load, onTime = () => {}) {
   const canvas = h("canvas", { role: "img", "aria-label": "A replay of the motion" });
   const slider = h("input", { type: "range", min: 0, step: 0.05, value: 0, "aria-label": "Time", oninput: () => play(false) });
   const button = h("button.quiet", { onclick: () => play(!playing) });
-  const node = h("div.player", {}, canvas, h("div.row", {}, button, slider));
+  const controls = h("div.row", {}, button, slider);
+  const node = h("div.player", {}, canvas, controls);
   let playing;
   function play(on) {
     playing = on;
@@ -39,7 +43,7 @@ export function player(which) {
   }
   play(!matchMedia("(prefers-reduced-motion)").matches);
 
-  get(query("replay", which)).then(
+  const begin = () => load().then(
     ({ grid, times, offsets, cells }) => {
       const [context, data] = [sized(canvas, grid, CELL), bytes(cells)];
       const extent = reach(grid, data);
@@ -49,6 +53,7 @@ export function player(which) {
         if (!node.isConnected) return;
         now = playing ? (now + Math.max(ms - lastMs, 0) / 1000) % times.at(-1) : slider.valueAsNumber;
         [slider.value, lastMs] = [now, ms];
+        onTime(slider.valueAsNumber);
         context.clearRect(0, 0, canvas.width, canvas.height);
         dots(context, extent, 0.4);
         times.forEach((t, sample) => {
@@ -57,9 +62,10 @@ export function player(which) {
         requestAnimationFrame(frame);
       });
     },
-    (error) => node.replaceChildren(failure(error, () => node.replaceWith(player(which)))),
+    (error) => fill(node, failure(error, () => (fill(node, canvas, controls), begin()))),
   );
-  return node;
+  begin();
+  return { node, now: () => slider.valueAsNumber, seek: (seconds) => (play(false), (slider.value = seconds)) };
 }
 
 // A faint dot for every cell, larger where anything moved, so that the eye has a frame for the motion.

@@ -6,7 +6,7 @@ import { sentence, zoneName } from "../words.js";
 
 const TONES = { good: "good", fair: "warn", poor: "bad", unproven: "good" };
 
-export const isBusy = ({ phase }) => ["recording", "training", "asking"].includes(phase);
+export const isBusy = ({ phase }) => ["recording", "filming", "training", "asking"].includes(phase);
 
 // An outcome is shown only to those who asked for the work or saw it, and not to each later visitor.
 let watched = null;
@@ -37,6 +37,16 @@ export function progress(signal) {
         h("div.row", {}, h("button", { onclick: stop(false) }, "Stop now"), cancel()),
       );
     }
+    if (phase === "filming") {
+      return h(
+        "section.card.recording",
+        {},
+        h("h2", {}, h("span.lamp"), label),
+        h("p.hint", {}, `Work in “${zoneName(zone)}” for three cycles or more, and then press Stop.`),
+        h("p.tally", {}, count, " s"),
+        h("div.row", {}, h("button.primary", { onclick: stop(false) }, "Stop"), cancel()),
+      );
+    }
     if (phase === "asking") {
       const { effects, harms } = outcome;
       const agree = h(harms.length ? "button" : "button.primary", { onclick: acting(() => ask("teach/agree", { number })) }, harms.length ? "Do it anyway" : "Do it");
@@ -48,7 +58,7 @@ export function progress(signal) {
     const [tone, title, lines] =
       phase === "failed"
         ? ["bad", "Nothing was changed", [sentence(text)]]
-        : [outcome?.harms.length ? "warn" : TONES[outcome?.grade ?? "good"], text || `${label}: done`, outcome ? [...outcome.harms, outcome.headline, ...outcome.notes] : []];
+        : [outcome?.harms.length ? "warn" : TONES[outcome?.grade || "good"], text || `${label}: done`, outcome ? [...outcome.harms, outcome.headline, ...outcome.notes].filter(Boolean) : []];
     return h(`section.note.${tone}`, {}, h("div.grow", {}, h("h2", {}, title), lines.map((line) => h("p", {}, line))), dismiss());
   }
 
@@ -56,10 +66,10 @@ export function progress(signal) {
     fill(node, content(teaching));
     if (teaching.phase === "asking") node.scrollIntoView({ block: "nearest" });
   });
-  onState(signal, ({ teaching: { cycles, ...teaching } }) => {
+  onState(signal, ({ teaching: { cycles, seconds, ...teaching } }) => {
     if (isBusy(teaching)) watched = teaching.number;
     draw({ ...teaching, shown: watched === teaching.number });
-    setText(count, Math.min(cycles, schema.take_cycles));
+    setText(count, teaching.phase === "filming" ? seconds : Math.min(cycles, schema.take_cycles));
     dots.forEach((dot, index) => dot.classList.toggle("filled", index < cycles));
   });
   return node;

@@ -46,7 +46,7 @@ function pins(form, again) {
       h("div.row.pin", {}, fields.number("pin", "BCM pin"), fields.choice("mode", "It is", MODES), iconButton("remove", `Remove pin ${pin.pin ?? ""}`, () => (gpio.splice(index, 1), again()))),
       several("activities", "For these activities, or all", activities),
       several("zones", "In these zones, or all", state.zones.map(({ name }) => name), zoneName),
-      several("alarms", "For these alarms, or both", described("gpio", "alarms").choices),
+      several("alarms", "For these alarms, or all", described("gpio", "alarms").choices),
       h("div.fields", {}, takes("on_delay_s") && fields.number("on_delay_s", "Switch on after", "s"), takes("off_delay_s") && fields.number("off_delay_s", "Run on for", "s"), takes("pulse_s") && fields.number("pulse_s", "Length of a pulse", "s")),
       h("details", { open: pin.active_low }, h("summary", {}, "Wiring"), fields.toggle("active_low", "On is 0 V, and not 3.3 V"), h("p.hint", {}, "Such a relay can switch on while the Pi is halted. The manual shows a safer circuit.")),
     );
@@ -92,6 +92,7 @@ function alarms(form) {
       {},
       h("b", {}, zoneName(zone.name)),
       h("div.fields", {}, fields.number("down_after_s", "Stopped after", "s", "no alarm"), fields.number("slow_percent", "Slow by", "%"), fields.number("ideal_cycle_s", "Ideal cycle", "s", "its usual"), fields.number("parts_per_cycle", "Parts a cycle")),
+      !zone.line && fields.toggle("odd_alarm", "Alarm on an odd cycle"),
     );
   });
   return card("Alarms and parts", "Alarms go to pins and MQTT, and are silent outside shifts and in breaks.", items(rows));

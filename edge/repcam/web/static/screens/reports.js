@@ -6,7 +6,7 @@ import { cycleTime, number, zoneName, zoneStatus } from "../words.js";
 const EVERY_MS = 60_000;
 const PERIODS = [["1h", "The last hour"], ["this shift", "This shift"], ["last shift", "Last shift"], ["today", "Today"], ["yesterday", "Yesterday"], ["7d", "The last 7 days"], ["30d", "The last 30 days"], ["365d", "The last year"]];
 const UNITS = [["hour", "Hour"], ["shift", "Shift"], ["day", "Day"]];
-const FILES = [["", "Sums"], ["stoppages", "Stoppages"], ["alarms", "Alarms"], ["sets", "Sets"]];
+const FILES = [["", "Sums"], ["stoppages", "Stoppages"], ["alarms", "Alarms"], ["sets", "Sets"], ["reps", "Reps"], ["steps", "Steps"], ["odd", "Odd cycles"], ["histogram", "Cycle times"]];
 
 export function reports({ root, signal }) {
   const asked = { since: "today", by: "hour" };

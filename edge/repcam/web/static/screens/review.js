@@ -11,9 +11,9 @@ export function review({ root, signal }) {
   const [list, rest] = [h("ul.episodes"), h("div", {}, busy("Loading…"))];
   const rows = new Map();
   let [show, most] = ["all", PAGE];
-  const filter = segments("Show", { all: "All", bouts: "Started", misses: "Did not start" }, show, (chosen) => ((show = chosen), (most = PAGE), load()));
+  const filter = segments("Show", { all: "All", bouts: "Started", misses: "Did not start", odd: "Odd cycles" }, show, (chosen) => ((show = chosen), (most = PAGE), load()));
   const more = h("button", { onclick: acting(() => ((most += PAGE), load())) }, "Show more");
-  const nothing = empty("Nothing to review yet", "Each bout and near miss appears here, with a replay of its motion. No picture is kept.");
+  const nothing = empty("Nothing to review yet", "Each bout, near miss and odd cycle appears here, with a replay of its motion. No picture is kept.");
   fill(root, h("div.stack", {}, filter, progress(signal), list, rest));
 
   // Rows are kept from one load to the next, so that the focus stays where it is.
@@ -37,6 +37,7 @@ export function review({ root, signal }) {
 }
 
 function title({ kind, activity }) {
+  if (kind === "odd") return activity === "repeating" ? "Odd cycle" : `Odd cycle of ${activityName(activity)}`;
   if (kind !== "bout") return kind === "miss" ? "Near miss" : "No rhythm";
   return activity === "repeating" ? "Repeating" : activityName(activity);
 }
@@ -44,6 +45,7 @@ function title({ kind, activity }) {
 const facts = ({ zone, cycles, duration_s }) => [zoneName(zone), cycles && plural(cycles, "cycle"), duration(duration_s)].filter(Boolean).join(" · ");
 
 function badge({ kind, running, taught_as, still_starts }) {
+  if (kind === "odd") return ["warn", "Counted"];
   if (still_starts) return ["warn", "Would still start"];
   if (taught_as) return ["taught", taught_as === "_ignore" ? "Now turned away" : `Taught as ${taught_as}`];
   if (kind === "bout") return ["good", running ? "Running" : "Started"];
@@ -67,8 +69,10 @@ function episodeRow(episode) {
 
 function open(episode) {
   const replay = episode.thumbnail ? player({ id: episode.id }) : h("p.note.warn", {}, "Its replay is ready after a few more cycles.");
+  const titled = (text, node) => h("figure", {}, h("figcaption", {}, text), node);
+  const shown = episode.has_usual ? h("div.pair", {}, titled("This cycle", replay), titled("A usual one", player({ usual: episode.id }))) : replay;
   const correct = (activity) => ask("teach/correct", { episode: episode.id, activity }).then(() => node.close());
-  const node = dialog(title(episode), h("p.hint", {}, `${clock(episode.ago_s)} · ${facts(episode)}`), replay, h("p", {}, episode.why), episode.teachable && corrections(episode, correct));
+  const node = dialog(title(episode), h("p.hint", {}, `${clock(episode.ago_s)} · ${facts(episode)}`), shown, h("p", {}, episode.why), episode.teachable && corrections(episode, correct));
 }
 
 function corrections({ zone, activity, kind }, correct) {
