@@ -47,7 +47,7 @@ class Counter:
         self._search = Search(self._history, lengths_s)
         self._repertoire = Repertoire(self._history, memory, self._least_score - tuned.VOUCHED)
         self.decoder = self._repertoire.decoder
-        self.inspector = Inspector(self._history, memory)
+        self.inspector = Inspector(self._history, memory, self._repertoire.tracks)
         self._due: dict[int, None] = {}  # levels, in turn
         self._t, self._moved_t = began_t, math.inf
 

@@ -78,14 +78,14 @@ TWICE = 0.85  # of the similarity of the rest, that a first or last step must re
 REWORK = 0.2  # of a cycle: work that goes back no nearer to the beginning, from an unfinished one, is rework
 UNDER_WAY = 0.1  # of a cycle: with so much of the next, the last one is over
 LEGIBLE = 0.5  # the least mean similarity at which a path is believed
-MOVEMENTS, MOVEMENT_FRAMES = 3, 48  # work that goes to and fro so often, in so many frames, gets a script
+MOVEMENTS, MOVEMENT_FRAMES = 2, 48  # work that goes to and fro so often, in so many frames, gets a script
 HELD = 0.15  # of a stroke's mean motion: less is a hold
 STROKE_FRAMES = 10  # with fewer, its way out cannot be told from its way back
 
 # Odd cycles
 USUAL_CYCLES = 12  # the last so many say what is usual
-ODD, ODD_SPREADS = 0.19, 2.0  # a cycle may fall short by this share, and by so many of their mean deviations
-ODD_ABOVE = 1.5  # times that, by which it may be larger or longer
+ODD, ODD_SPREADS = 0.2, 2.5  # a cycle may fall short by this share, and by so many of their mean deviations
+ODD_ABOVE = 2.0  # times that, by which it may be larger or longer
 STRAYED = 0.06  # of its script, that it may leave out or do again
 
 # The log-odds of work against each kind of chance. `python -m benchmarks.accuracy.fitting` fits such weights.

@@ -89,6 +89,22 @@ class Track:
         )
         return Counted(kept, self.last, is_sure, one["edges"], similarity, self.spell == 1)
 
+    def stand_in(self, edges: np.ndarray, times: np.ndarray) -> Counted:
+        """For a cycle that was found without a pass."""
+        kept, template = self.kept, self.kept.template
+        pause_s = max(tuned.PAUSE_CYCLES * template.period_s, tuned.PAUSE_S)
+        span = Span(
+            REPEATING,
+            times[0],
+            times[-1],
+            min(template.likeness, 1.0),
+            pause_s,
+            template.box,
+            self.lane,
+            template=kept.number,
+        )
+        return Counted(kept, span, True, edges, template.likeness, False)
+
 
 def _end(times: list[float], hold_s: float) -> float:
     """Of a pass whose last seven edges have these times. A rest in its last two states lies after its end,

@@ -55,7 +55,7 @@ class Trace(NamedTuple):
 
     def between(self, start_s: float, end_s: float) -> "Trace":
         """The samples that end after `start_s` and by `end_s`."""
-        first, last = self.times[1:].searchsorted((start_s, end_s), "right")
+        first, last = self.times[1:].searchsorted((start_s, max(end_s, start_s)), "right")
         offsets = self.offsets[first : last + 1]
         cells = self.cells[offsets[0] : offsets[-1]]
         return Trace(

@@ -4,18 +4,18 @@ The decoder's pass may be out by a whole step at either end. So the cycle is sou
 waits until it has been seen to end.
 """
 
+from collections import deque
+
 import numpy as np
 
 from repcam.cycles import parameters as tuned
 from repcam.cycles.history import History
-from repcam.cycles.steps.alignment import GAP, align
 from repcam.cycles.steps.reading import Line, Reading
-from repcam.cycles.steps.script import MOST_STATES, Script, gauge_for
+from repcam.cycles.steps.script import Script
 from repcam.cycles.steps.slices import Slicer
 from repcam.cycles.template import STATES
 
 _KEPT_CYCLES = 5
-_LEAST_STATES = 12
 
 
 class Follower:
@@ -25,7 +25,8 @@ class Follower:
         self.slicer = Slicer(history, script.gauge, position, _KEPT_CYCLES * self._states)
         self._ended = -1  # the number of the slice that follows the last cycle
         self._position = 0.0  # at which that ended
-        self._asked = 0  # slices, when it last looked for a slip
+        self._asked = self._sought = 0  # slices, when it last looked for a slip, and for a unit
+        self._own: deque[tuple[float, float]] = deque(maxlen=32)  # the positions of those that it found
         self.misfits = 0
         """Cycles in a row that have not kept to the script."""
 
@@ -35,6 +36,8 @@ class Follower:
         number, slices, rows = self.slicer.since(max(self._ended, 0))
         began, middle, ended = slices["position"].searchsorted(edges[:: STATES // 2]).tolist()
         first = began - self._states // 3 if began > 2 * self._states // 3 else 0
+        if ended - began < self._states / 4:  # it was held for so long that its slices are gone
+            return Reading(self._line, slices[:0], rows[:0], follows=False)
         follows, more = number + first == self._ended, self._states // 3
         # Where much has happened since, it reads on by stages, as it would have at the time.
         for last in range(ended + more, ended + 3 * more + 1, more):
@@ -50,9 +53,26 @@ class Follower:
         self.misfits = (self.misfits + 1) * (not reading.is_legible or reading.strayed > tuned.STRAYED)
         return reading
 
-    def has_found(self, edges: np.ndarray) -> bool:
-        """Whether this pass lies mostly within the last cycle, as much rework can look like another."""
-        return bool(edges[STATES // 2] < self._position)
+    def overlooked(self, t: float, rest_s: float) -> np.ndarray | None:
+        """The edges of a finished unit that the decoder has not counted, though all has stood for `rest_s`.
+
+        The decoder holds back an unusual cycle until a usual one follows, and none may.
+        """
+        self.slicer.read(t)
+        if self.slicer.count == self._sought or t - self.slicer.moved_t < rest_s:
+            return None
+        self._sought = self.slicer.count
+        reading = self._since_last()
+        if not reading.is_plainly_done:
+            return None
+        self._own.append((first := reading.slices["position"][0], last := reading.slices["position"][-1]))
+        return np.linspace(first, last, STATES + 1)
+
+    def has_found(self, edges: np.ndarray, size: float) -> bool:
+        """Whether this pass is of a unit that it has found itself, or is only the last cycle's rework."""
+        middle = edges[STATES // 2]
+        is_rework = middle < self._position and size < tuned.COVERED
+        return is_rework or any(first < middle < last for first, last in self._own)
 
     def has_slipped(self, t: float) -> bool:
         """Whether the cycle after the last has newly shown a step to be left out, or out of turn."""
@@ -60,33 +80,10 @@ class Follower:
         if self.slicer.count < self._asked + self._states // 16:
             return False
         self._asked = self.slicer.count
-        number, slices, rows = self.slicer.since(max(self._ended, self._asked - 3 * self._states // 2, 0))
-        reading = Reading(self._line, slices, rows, number == self._ended)
-        return self._ended >= 0 and reading.is_legible and reading.has_slipped
+        return (reading := self._since_last()).is_legible and reading.has_slipped
 
-
-def script_of_work(history: History, focus: np.ndarray, edges: np.ndarray, then: np.ndarray) -> Script | None:
-    """From the first of two passes in a row. It begins after the longest rest near the pass's beginning, and
-    ends where the motion that followed that rest comes again."""
-    gauge, frames = gauge_for(history, edges[0], edges[-1], focus), float(np.ptp(edges))
-    since = max(edges[0] - frames / 3, history.earliest(frames))
-    slicer = Slicer(history, gauge, since, 4 * MOST_STATES)
-    slicer.read(-np.inf, then[-1])
-    _, slices, rows = slicer.since(0)
-    began, ended = slices["position"].searchsorted([edges[0], then[0]]).tolist()
-    if (reach := (ended - began) // 4) < _LEAST_STATES / 4:
-        return None
-    rests_s = slices["began_t"] - np.append(history.seconds(np.array(since)), slices["ended_t"][:-1])
-    near = max(began - reach, 0)
-    first = near + int(rests_s[near : began + reach].argmax())
-    draft, near = (
-        Script(gauge, rows[first : first + 4 * reach], 0),
-        max(ended + first - began - 2 * reach, first + reach),
-    )
-    line = np.array([GAP, *range(reach), GAP])
-    similarities = draft.centred(rows[near : near + 5 * reach]) @ draft.states.T
-    path = align(similarities, line, np.full(len(line) + 1, np.inf, np.float32), 1)
-    last = near + int(np.argmax(path > 0))
-    if path[-1] < reach or not _LEAST_STATES <= last - first <= MOST_STATES:
-        return None
-    return Script(gauge, rows[first:last].copy(), float(slices["moved"][first:last].sum()))
+    def _since_last(self) -> Reading:
+        number, slices, rows = self.slicer.since(
+            max(self._ended, self.slicer.count - 3 * self._states // 2, 0)
+        )
+        return Reading(self._line, slices, rows, follows=number == max(self._ended, 0))

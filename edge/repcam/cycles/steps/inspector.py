@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from repcam.cycles import parameters as tuned
@@ -10,13 +10,14 @@ from repcam.cycles.history import RING, History
 from repcam.cycles.lattice import AREA
 from repcam.cycles.memory import Kept, Memory
 from repcam.cycles.span import Span
-from repcam.cycles.steps.follower import Follower, script_of_work
+from repcam.cycles.steps.follower import Follower
 from repcam.cycles.steps.reading import Reading
 from repcam.cycles.steps.script import Script
 from repcam.cycles.steps.turn import time_stroke
+from repcam.cycles.steps.unshown import script_of_work
 from repcam.cycles.steps.usual import Measures, Usual
 from repcam.cycles.template import STATES
-from repcam.cycles.track import Counted
+from repcam.cycles.track import Counted, Track
 from repcam.events import Inside, Oddity
 
 _CUT_S = 0.5  # a cycle that comes this near to a time without a picture may have been cut by it
@@ -24,11 +25,12 @@ _LOOK_S = 0.4  # between looks at a cycle that has not been seen to end
 
 
 class Inspector:
-    def __init__(self, history: History, memory: Memory) -> None:
-        self._history, self._memory = history, memory
+    def __init__(self, history: History, memory: Memory, tracks: Mapping[int, Track]) -> None:
+        self._history, self._memory, self._tracks = history, memory, tracks
         self._followers: dict[Kept, Follower] = {}
         self._usuals: dict[Kept, Usual] = {}
         self._last: dict[int, Counted] = {}  # by mover
+        self._given: dict[int, Span] = {}
         self._waiting: dict[int, deque[Counted]] = {}
         self._due_t, self._due_frame = -math.inf, 0
         self._unseen = history.began_t, history.began_t  # the last time without a picture
@@ -40,12 +42,15 @@ class Inspector:
     def add(self, counted: Sequence[Counted], t: float, *, is_last: bool = False) -> Sequence[Counted]:
         """For each frame. Returns the cycles that are now known to have ended."""
         for one in counted:
-            self._waiting.setdefault(one.span.mover, deque()).append(one)
-            self._write_script(one)
-        is_due = self._waiting and (counted or is_last or t >= self._due_t)
+            if not self._is_known(one):
+                self._waiting.setdefault(one.span.mover, deque()).append(one)
+                self._write_script(one)
+        if is_due := counted or is_last or t >= self._due_t:
+            self._due_t = t + _LOOK_S
+            self._seek_units(math.inf if is_last else t)
         if is_last or self._unseen[1] == math.inf:
             self._unseen = (t, math.inf) if is_last else (self._unseen[0], t)
-        inspected = self._release(t, is_last) if is_due else ()
+        inspected = self._release(t, is_last) if is_due and self._waiting else ()
         if self._history.frame >= self._due_frame:  # before the history keeps only every other frame
             self._catch_up(t)
         return inspected
@@ -53,6 +58,18 @@ class Inspector:
     def has_slipped(self, t: float) -> bool:
         """Whether a step of a cycle under way is already missing, or out of turn."""
         return any(one.has_slipped(t) for one in self._followers.values() if one.script.parts)
+
+    def _is_known(self, one: Counted) -> bool:
+        return one.kept in self._followers and self._followers[one.kept].has_found(one.edges, one.span.size)
+
+    def _seek_units(self, t: float) -> None:
+        """Where steps were shown, they tell a unit more surely than the decoder can."""
+        for track in self._tracks.values() if self._followers else ():
+            follower = self._followers.get(track.kept)
+            if follower and follower.script.parts and track.lane not in self._waiting:
+                rest_s = max(2 * tuned.LAG * track.kept.template.step_s, tuned.PAUSE_S)
+                if (edges := follower.overlooked(t, rest_s)) is not None:
+                    self._waiting[track.lane] = deque([track.stand_in(edges, self._history.seconds(edges))])
 
     def _catch_up(self, t: float) -> None:
         self._due_frame, kept = self._history.frame + RING // 2, self._memory.kept
@@ -83,15 +100,17 @@ class Inspector:
             kept.script = script_of_work(self._history, template.focus, last.edges, new.edges)
 
     def _release(self, t: float, is_last: bool) -> list[Counted]:
-        self._due_t, found = t + _LOOK_S, list[tuple[Counted, Measures]]()
+        found = list[tuple[Counted, Measures]]()
         for mover, waiting in list(self._waiting.items()):
             while waiting:
-                kept, edges = waiting[0].kept, waiting[0].edges
-                if not (kept in self._followers and self._followers[kept].has_found(edges)):
-                    if not (pair := self._inspect(waiting[0], t, is_last or waiting[-1].kept is not kept)):
-                        break
-                    found.append(pair)
+                if not (
+                    pair := self._inspect(waiting[0], t, is_last or waiting[-1].kept is not waiting[0].kept)
+                ):
+                    break
+                found.append(pair)
                 waiting.popleft()
+                while waiting and self._is_known(waiting[0]):
+                    waiting.popleft()
             if not waiting:
                 del self._waiting[mover]
         judged = []
@@ -126,7 +145,10 @@ class Inspector:
                 del self._followers[kept]
         elif template.turn:
             span = time_stroke(self._history, template, edges, span, moved)
-        seconds = span.ended_t - span.began_t
+        seconds, last = span.ended_t - span.began_t, self._given.get(span.mover)
+        if last and (span.began_t < last.began_t or span.ended_t < last.ended_t):  # cycles stay in order
+            span = span.inspected(last.ended_t, max(span.ended_t, last.ended_t), span.inside.unseen())
+        self._given[span.mover] = span
         measures = Measures(
             math.log(moved + 1), math.log(seconds + 1e-3), one.similarity, strayed, frames, one.is_first
         )

@@ -53,8 +53,19 @@ class Reading:
 
     @property
     def is_legible(self) -> bool:
-        """Whether the motion is like enough to the script for the path to mean anything."""
-        return self.similarity >= tuned.LEGIBLE
+        """Whether the motion is like enough to the script for the path to mean anything.
+
+        With no steps to give, a doubtful path is worth less than the decoder's own.
+        """
+        if self._script.parts:
+            return self.similarity >= tuned.LEGIBLE
+        return self.similarity >= tuned.LONE and self.strayed < tuned.COVERED
+
+    @property
+    def is_plainly_done(self) -> bool:
+        """Whether most steps were done, the last among them, and so well that this alone makes a cycle."""
+        done, steps = {part for part, _, _ in self._visits}, len(self._script.parts)
+        return self.similarity >= tuned.LONE and 2 * len(done) > steps and steps - 1 in done
 
     def is_over(self, still_s: float) -> bool:
         """Whether the cycle has been seen to its end, or else the next is well under way."""
@@ -66,7 +77,7 @@ class Reading:
         has_ended = is_past and self._is_finished(self._states)
         return bool(has_ended or np.count_nonzero(self._path > count) > tuned.UNDER_WAY * count)
 
-    @property
+    @cached_property
     def strayed(self) -> float:
         """The share of the script that was left out, or done again."""
         moves = np.diff(self._states)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from repcam.cycles import parameters as tuned
 from repcam.events import Oddity
 
+_NAMES: tuple[Oddity, ...] = "size", "time", "match"
 _ENOUGH = 2  # cycles, to say what is usual
 _FARTHEST = 0.5  # one cycle adds no more to the spread, or an odd one would hide the next
 
@@ -53,13 +54,13 @@ def _oddities(cycle: Measures, others: Sequence[Measures]) -> Iterator[Oddity]:
     if len(others) < _ENOUGH:
         return
     least = math.hypot(tuned.ODD, tuned.ODD / math.sqrt(len(others)), 1 / max(cycle.frames, 1))
+    size = _distance(cycle.size, [one.size for one in others], least)
+    time = _distance(cycle.time, [one.time for one in others], least)
+    match = _distance(cycle.match, [one.match for one in others], least)
     # Work grows by a hitch or an extra movement far more readily than it shrinks.
-    if not -1 <= _distance(cycle.size, [one.size for one in others], least) <= tuned.ODD_ABOVE:
-        yield "size"
-    if not -1 <= _distance(cycle.time, [one.time for one in others], least) <= tuned.ODD_ABOVE:
-        yield "time"
-    if _distance(cycle.match, [one.match for one in others], least) < -1:
-        yield "match"
+    parts = max(-size, size / tuned.ODD_ABOVE), max(-time, time / tuned.ODD_ABOVE), max(-match, 0)
+    if (whole := math.hypot(*parts)) > 1:
+        yield from (name for name, part in zip(_NAMES, parts, strict=True) if part > whole / 2)
 
 
 def _distance(value: float, others: Sequence[float], least: float) -> float:
