@@ -35,22 +35,29 @@ def bench_scene(activity, cycles, camera=CAMERA, before_s=1):
 
 
 class Bench(RenderedCamera):
-    def __init__(self, camera=CAMERA):
-        self._camera, self._waiting = camera, deque()
+    def __init__(self, camera=CAMERA, scene=None):
+        """Its first picture is that of `scene`."""
+        self._camera, self._waiting, self.is_idle = camera, deque(), True
+        self._first = next(iter(scene or bench_scene("sawing", 1, camera)))
         super().__init__(self._pictures(), camera.fps)
 
     def work(self, activity, cycles):
         """After a wait, since the cut from the last job is a jump that no real worker makes."""
-        self._waiting.append(bench_scene(activity, cycles, self._camera, 2.5))
+        self.play(bench_scene(activity, cycles, self._camera, 2.5))
+
+    def play(self, scene):
+        self._waiting.append(scene)
+        self.is_idle = False
 
     def _pictures(self):
         """Between jobs the last picture stands, with fresh noise."""
-        last, rng = next(iter(bench_scene("sawing", 1, self._camera))), np.random.default_rng(0)
+        last, rng = self._first, np.random.default_rng(0)
         while True:
             yield add_grain(last.luma, self._camera.noise, rng)
             while self._waiting:
                 for last in self._waiting.popleft():
                     yield last.luma
+                self.is_idle = not self._waiting
 
 
 class Device(Run):

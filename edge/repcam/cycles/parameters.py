@@ -84,7 +84,7 @@ STROKE_FRAMES = 10  # with fewer, its way out cannot be told from its way back
 
 # Odd cycles
 USUAL_CYCLES = 12  # the last so many say what is usual
-ODD, ODD_SPREADS = 0.2, 2.5  # a cycle may fall short by this share, and by so many of their mean deviations
+ODD, ODD_SPREADS = 0.2, 4.0  # a cycle may fall short by this share, and by so many of their mean deviations
 ODD_ABOVE = 2.0  # times that, by which it may be larger or longer
 STRAYED = 0.06  # of its script, that it may leave out or do again
 

@@ -9,7 +9,7 @@ from repcam.reports.zone import ZoneHistory
 
 PERCENTILES = {f"p{percent}_s": percent for percent in (10, 25, 50, 75, 90)}
 _LEAST_CYCLES, _BARS = 5, 10
-_GRAIN = 2000  # bins for each factor of e, in which times are counted rather than sorted
+_LONGEST_MS = 3_600_000  # times are counted by the millisecond, which is quicker than sorting them
 
 
 class Distribution(NamedTuple):
@@ -29,8 +29,8 @@ def distributions(zone: ZoneHistory) -> list[Distribution]:
         times, weights = rows[rows[:, IS_FIRST] == 0, LENGTH], None
         if len(times) != count:
             times, weights = slots[:, QUANTILE:].T.ravel(), np.tile(slots[:, TIMED] / QUANTILES, QUANTILES)
-        counts = np.bincount(np.rint(_GRAIN * np.log(times.clip(1))).astype(np.intp), weights)
-        seconds, counts = (np.exp(np.flatnonzero(counts) / _GRAIN) / 1000).round(3), counts[counts > 0]
+        counts = np.bincount(times.clip(0, _LONGEST_MS), weights)
+        seconds, counts = np.flatnonzero(counts) / 1000, counts[counts > 0]
         shares = 100 * counts.cumsum() / count
         names = {"zone": zone.name, "activity": activity}
         values = {key: float(seconds[shares.searchsorted(percent)]) for key, percent in PERCENTILES.items()}

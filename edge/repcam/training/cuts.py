@@ -8,6 +8,7 @@ from repcam.motion.trace import COLUMN, DIRECTIONS, HEADINGS, ROW, Trace
 
 _PATCHES = 4  # to each side of the picture
 _VALLEY = 0.25  # of the lower peak beside it: less motion parts two movements
+_OPPOSED = 0.3  # the least cosine between a movement and its return, with its sign turned
 _LARGE = 0.4  # of the net flow of the larger movements
 
 
@@ -24,11 +25,11 @@ def suggest_cuts(cycle: Trace, most: int) -> list[float]:
     moves = np.array([flow[first:last].sum(axis=0).ravel() for first, last in pairwise(edges)])
     sizes = np.linalg.norm(moves, axis=1)
     large = np.flatnonzero(sizes >= _LARGE * np.sqrt(sizes**2 @ sizes**2 / (sizes @ sizes + 1e-9))).tolist()
-    starts, back = list[int](), -1
-    for out, then in pairwise(large):
-        if out != back and moves[out] @ moves[then] < 0:
-            starts, back = [*starts, out], then
-    cuts = starts[1:] if len(starts) > 1 else [back] * len(starts)
+    reaches: dict[int, int] = {}  # the movement back, by the one out
+    for product, out, back in sorted((moves[a] @ moves[b], a, b) for a, b in pairwise(large)):
+        if product < -_OPPOSED * sizes[out] * sizes[back] and not {out, back} & {*reaches, *reaches.values()}:
+            reaches[out] = back
+    cuts = sorted(reaches)[1:] if len(reaches) > 1 else [*reaches.values()]
     return sorted(float(cycle.times[edges[one]]) for one in sorted(cuts, key=lambda one: -sizes[one])[:most])
 
 

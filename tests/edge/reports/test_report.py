@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from repcam.commands.report import report
 from repcam.errors import RepcamError
+from repcam.events import Cycle, Inside, Step
 from repcam.journal import database
 from repcam.reports import period_table
 from repcam.reports import report as reports
@@ -172,3 +173,38 @@ def test_a_damaged_journal_is_named_and_left_as_it_is(invoke, tmp_path):
 @pytest.mark.parametrize("text", ["2025-07-01 6:00", " 2025-07-01t06:00 ", "2025-07-01T04:00:00Z"])
 def test_times_as_people_type_them(berlin, text):
     assert parse_time("--since", text) == ms("2025-07-01 06:00")
+
+
+def test_steps_odd_cycles_and_reps_are_the_same_before_and_after_they_are_folded(invoke, plant):
+    plant.boot("2025-03-03 08:30:00", **CONFIG)
+    plant.stand(1)
+    for count in range(1, 41):
+        began_t, names = plant._t, ["fit"] if count % 10 == 0 else ["pick", "fit"]
+        plant.stand(10 + count % 2)
+        steps = tuple(Step(name, began_t, began_t + len(name) + count / 100, 0.5) for name in names)
+        inside = Inside(("steps",) * (len(names) == 1), steps, ("pick", "fit"))
+        plant.journal.record([Cycle("unit", NAME, plant._t, began_t, plant._t, count, inside=inside)])
+    seen = []
+    for _ in "unfolded", "folded":
+        plant.commit(is_last=True)
+        lists = ("steps", "odd", "percentiles", "histogram")
+        seen.append([table(invoke("--list", one, "--csv")) for one in lists])
+        assert table(invoke("--csv"))[0]["odd_cycles"] == "4"
+        plant.stand(3 * 3600)
+    assert seen[0] == seen[1]
+    steps, odd, (percentiles,), histogram = seen[0]
+    assert [(row["step"], row["done"], row["times_left_out"]) for row in steps] == [
+        ("pick", "36", "4"),
+        ("fit", "40", "0"),
+    ]
+    assert [float(steps[1][key]) for key in ("median_s", "spread_s", "waiting_s")] == pytest.approx(
+        [3.2, 0.2, 0.5], abs=0.01
+    )
+    assert [(row["why"], row["left_out"], row["duration_s"]) for row in odd] == [
+        ("steps", "pick", "10.0")
+    ] * 4
+    assert (percentiles["p25_s"], percentiles["p75_s"]) == ("10.0", "11.0")
+    assert [(row["from_s"], row["cycles"]) for row in histogram if row["cycles"] != "0"] == [
+        ("10.0", "20"),
+        ("11.0", "19"),
+    ]

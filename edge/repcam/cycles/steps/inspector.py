@@ -144,7 +144,7 @@ class Inspector:
                 kept.script = None
                 del self._followers[kept]
         elif template.turn:
-            span = time_stroke(self._history, template, edges, span, moved)
+            span = time_stroke(self._history, template, edges, span, moved, t)
         seconds, last = span.ended_t - span.began_t, self._given.get(span.mover)
         if last and (span.began_t < last.began_t or span.ended_t < last.ended_t):  # cycles stay in order
             span = span.inspected(last.ended_t, max(span.ended_t, last.ended_t), span.inside.unseen())

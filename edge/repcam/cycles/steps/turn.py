@@ -6,16 +6,18 @@ from repcam.cycles import parameters as tuned
 from repcam.cycles.history import RING, History, locate
 from repcam.cycles.lattice import AREA, CHANNELS, PIXEL
 from repcam.cycles.span import Span
-from repcam.cycles.template import Template
+from repcam.cycles.template import STATES, Template
 from repcam.events import Inside, Rep
 from repcam.kernels import frame_kernel
 from repcam.motion.lanes import f32, i32
 
 
-def time_stroke(history: History, template: Template, edges: np.ndarray, span: Span, moved: float) -> Span:
+def time_stroke(
+    history: History, template: Template, edges: np.ndarray, span: Span, moved: float, t: float
+) -> Span:
     """A rest near either end of the pass tells better than its states where the stroke began and ended.
 
-    `moved` is the whole stroke's pixels.
+    `moved` is the whole stroke's pixels, and `t` the time now.
     """
     least_rate, turn = tuned.HELD * moved / (span.ended_t - span.began_t + 1e-6), template.turn
     marks, beyond = edges.tolist(), (edges[-1] - edges[0]) / 4
@@ -24,7 +26,12 @@ def time_stroke(history: History, template: Template, edges: np.ndarray, span: S
         stillest(history, first, last, template.focus, least_rate)
         for first, last in ((max(marks[0] - beyond, 0.0), out), (out, back), (back, marks[-1] + beyond))
     )
-    near_s = (span.ended_t - span.began_t) / 4  # a rest farther out lies beyond other motion
+    moved_t = history.times.item(history.frame % RING, 0)
+    if marks[-1] + beyond >= history.frame and t - moved_t > after[1] - after[0]:  # it is resting now
+        after = moved_t, t
+    if held[0] == held[1]:
+        held = stillest(history, marks[turn - 1], marks[turn + 1], template.focus, least_rate)
+    near_s = STATES * template.step_s / 2  # a rest farther out lies beyond other motion
     began_t = before[1] if max(before[0], span.began_t - near_s) < before[1] else span.began_t
     ended_t = max(after[0] if after[0] < min(after[1], span.ended_t + near_s) else span.ended_t, began_t)
     first_t, last_t = (min(max(t, began_t), ended_t) for t in held)

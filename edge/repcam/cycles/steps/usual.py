@@ -11,7 +11,7 @@ from repcam.events import Oddity
 
 _NAMES: tuple[Oddity, ...] = "size", "time", "match"
 _ENOUGH = 2  # cycles, to say what is usual
-_FARTHEST = 0.5  # one cycle adds no more to the spread, or an odd one would hide the next
+_FARTHEST = 0.5  # one cycle adds no more to the spread
 
 
 class Measures(NamedTuple):
@@ -28,16 +28,19 @@ class Measures(NamedTuple):
 
 class Usual:
     def __init__(self) -> None:
-        self._last: deque[Measures] = deque(maxlen=tuned.USUAL_CYCLES)
+        self._last: deque[tuple[Measures, bool]] = deque(maxlen=tuned.USUAL_CYCLES)
         self._changed = 0  # cycles since a long rest, if all have been odd
 
     def judge(self, cycles: Sequence[Measures]) -> list[tuple[Oddity, ...]]:
         """The first cycles of new work come together, and are held against each other."""
         found = []
         for place, cycle in enumerate(cycles):
-            others = [*self._last, *cycles[place + 1 :]][: tuned.USUAL_CYCLES]
+            # Odd cycles would hide the next one. They have a say only once they are as many as the rest.
+            last = [one for one, is_odd in self._last if not is_odd]
+            last = last if 2 * len(last) > len(self._last) else [one for one, _ in self._last]
+            others = [*last, *cycles[place + 1 :]][: tuned.USUAL_CYCLES]
             found.append((*_oddities(cycle, others),))
-            self._last.append(cycle)
+            self._last.append((cycle, bool(found[-1])))
             is_new = {"size", "time"} & set(found[-1]) and (cycle.follows_rest or self._changed)
             self._changed = self._changed * (not cycle.follows_rest) + 1 if is_new else 0
             while self._changed == _ENOUGH < len(self._last):
@@ -66,5 +69,5 @@ def _oddities(cycle: Measures, others: Sequence[Measures]) -> Iterator[Oddity]:
 def _distance(value: float, others: Sequence[float], least: float) -> float:
     """From their median, in units of what is allowed."""
     usual = median(others)
-    spread = sum([min(abs(one - usual), _FARTHEST) for one in others]) / (len(others) - 1)
+    spread = sum([min(abs(one - usual), _FARTHEST) for one in others]) / len(others)
     return (value - usual) / math.hypot(least, tuned.ODD_SPREADS * spread)

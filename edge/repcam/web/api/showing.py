@@ -102,7 +102,8 @@ class Showing:
         except InputError as error:
             raise RefusalError(str(error)) from None
         bout = Bout(asked.activity, last.bout.trace, last.bout.id, last.bout.at)
-        self._teacher.show(Shown(bout, recorder.zone, tuple(asked.cycles), steps))
+        zone = recorder.zone
+        self._teacher.show(Shown(bout, zone.name, zone.rect, zone.cycle_s, tuple(asked.cycles), steps))
 
     def _recording(self, wanted: str | None = None, cycles: list[_Cycle] | None = None) -> _Recording:
         if not (last := self._last) or wanted not in (None, last.bout.id):

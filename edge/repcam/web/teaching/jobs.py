@@ -4,8 +4,8 @@ import time
 
 from msgspec import Struct, field
 
-from repcam.config.schema import ZoneConfig
 from repcam.cycles.steps.script import Mark
+from repcam.rect import Rect
 
 
 class Bout(Struct, frozen=True):
@@ -21,7 +21,9 @@ class Shown(Struct, frozen=True):
     """Cycles that are marked in a recording, by its own clock, which begins at 0."""
 
     recording: Bout
-    zone: ZoneConfig
+    zone: str
+    rect: Rect
+    cycle_s: float | None
     cycles: tuple[tuple[float, float], ...]
     steps: tuple[Mark, ...]
 

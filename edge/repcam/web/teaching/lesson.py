@@ -4,6 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from repcam.bundle.clips import Clip
+from repcam.config.schema import ZoneConfig
 from repcam.cycles.steps.script import Mark
 from repcam.events import REPEATING, Cycle
 from repcam.motion.tracer import view_of
@@ -24,14 +25,17 @@ def lesson_of(shown: Shown) -> Clip:
         [(began < trace.times[1:]) & (trace.times[1:] <= ended) for began, ended in cycles], axis=0
     )
     trace = only(trace, np.repeat(is_marked, np.diff(trace.offsets)))
-    lesson = Clip(take_name(bout), bout.activity, trace, "", cycles, view_of(shown.zone.rect), shown.steps)
+    lesson = Clip(take_name(bout), bout.activity, trace, "", cycles, view_of(shown.rect), shown.steps)
     check_motion(lesson, lambda cycle: f"the cycle from {cycle[0]:g} to {cycle[1]:g} s")
     return lesson
 
 
 def try_lesson(shown: Shown, model: Model, outcome: Outcome) -> Outcome:
     """It goes by what `run` counts."""
-    trace, zone = unpack(shown.recording.trace), replace(shown.zone, min_cycles=1, activities=())
+    trace, zone = (
+        unpack(shown.recording.trace),
+        ZoneConfig(*shown.rect, name=shown.zone, cycle_s=shown.cycle_s),
+    )
     bouts = track_bouts(next(trace.samples()), zone, model)
     events = [*(event for sample in trace.samples() for event in bouts.feed(sample)), *bouts.finish("ended")]
     name = REPEATING if zone.only_counts else shown.recording.activity

@@ -54,7 +54,7 @@ class Teacher:
 
     def show(self, shown: Shown) -> None:
         """The recording's activity is as it was typed."""
-        zone = shown.zone.name
+        zone = shown.zone
         shown = replace(
             shown, recording=replace(shown.recording, activity=self._name(zone, shown.recording.activity))
         )
@@ -171,7 +171,7 @@ class Teacher:
                 self.turns.ask(replace(outcome, harms=outcome.harms + sharing))
             self.unheeded[new.name] = outcome.unheeded
             added = [one.activity for one in job.add if one.activity != IGNORE]
-            added += [job.shown.recording.activity] if job.shown and not job.shown.zone.only_counts else []
+            added += [job.shown.recording.activity] if job.shown and not job.shown.cycle_s else []
             self._adopt(zone, old, new, added, job.forget, job.rename)
         self.turns.progress = replace(self.turns.progress, outcome=outcome)
         return outcome

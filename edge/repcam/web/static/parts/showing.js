@@ -38,24 +38,24 @@ function marking(recording, close) {
   const cuts = () => draft.steps.slice(0, -1).map(({ ended }) => ended);
   const changed = () => (line.mark(draft.cycles, cuts()), fill(refusal));
 
-  function seconds(label, value, set) {
+  function seconds(label, value, set, remove) {
     const oninput = () => (set(input.value === "" ? null : input.valueAsNumber), input.value && view.seek(input.valueAsNumber), changed());
     const input = h("input", { type: "number", required: true, min: 0, step: "any", inputmode: "decimal", value: value ?? "", oninput });
     const here = h("button", { "aria-label": `${label} here`, onclick: () => ((input.value = now()), oninput()) }, "Here");
-    return h("div.row.mark", {}, h("label.field", {}, h("span", {}, label), h("span.unit", { "data-unit": "s" }, input)), here);
+    return h("div.row.mark", {}, h("label.field", {}, h("span", {}, label), h("span.unit", { "data-unit": "s" }, input)), here, remove);
   }
 
   function cycleRow(cycle, at) {
     const which = at ? `Cycle ${at + 1}` : "The cycle";
     const remove = at > 0 && iconButton("remove", `Remove cycle ${at + 1}`, () => (draft.cycles.splice(at, 1), draw()));
-    return h("div.row", {}, seconds(`${which} begins`, cycle[0], (t) => (cycle[0] = t)), seconds(`${which} ends`, cycle[1], (t) => (cycle[1] = t)), remove);
+    return h("div.row", {}, seconds(`${which} begins`, cycle[0], (t) => (cycle[0] = t)), seconds(`${which} ends`, cycle[1], (t) => (cycle[1] = t), remove));
   }
 
   function stepRow(step, at) {
     const input = h("input", { required: true, maxlength: 64, value: step.name, autocapitalize: "none", oninput: () => (step.name = input.value) });
     const isLast = at === draft.steps.length - 1;
     const join = () => (draft.steps.splice(at + 1, 1).forEach(({ ended }) => (step.ended = ended)), draft.steps.length > 1 || (draft.steps = []), draw());
-    const end = isLast ? h("p.hint.mark", {}, "It ends with the cycle.") : [seconds(`Step ${at + 1} ends`, step.ended, (t) => (step.ended = t)), iconButton("remove", `Join step ${at + 1} and the next`, join)];
+    const end = isLast ? h("p.hint.mark", {}, "It ends with the cycle.") : seconds(`Step ${at + 1} ends`, step.ended, (t) => (step.ended = t), iconButton("remove", `Join step ${at + 1} and the next`, join));
     return h("div.row", {}, h("label.field.grow", {}, h("span", {}, `Step ${at + 1}`), input), end);
   }
 
@@ -71,6 +71,7 @@ function marking(recording, close) {
   }
 
   const refusing = (work) => acting(async () => {
+    fill(refusal);
     try {
       if (draft.cycles.flat().includes(null)) throw new Error("First mark where the cycle begins and ends.");
       await work();

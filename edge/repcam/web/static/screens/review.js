@@ -11,7 +11,7 @@ export function review({ root, signal }) {
   const [list, rest] = [h("ul.episodes"), h("div", {}, busy("Loading…"))];
   const rows = new Map();
   let [show, most] = ["all", PAGE];
-  const filter = segments("Show", { all: "All", bouts: "Started", misses: "Did not start", odd: "Odd cycles" }, show, (chosen) => ((show = chosen), (most = PAGE), load()));
+  const filter = segments("Show", { all: "All", bouts: "Started", misses: "Did not start", odd: "Odd" }, show, (chosen) => ((show = chosen), (most = PAGE), load()));
   const more = h("button", { onclick: acting(() => ((most += PAGE), load())) }, "Show more");
   const nothing = empty("Nothing to review yet", "Each bout, near miss and odd cycle appears here, with a replay of its motion. No picture is kept.");
   fill(root, h("div.stack", {}, filter, progress(signal), list, rest));
@@ -54,7 +54,7 @@ function badge({ kind, running, taught_as, still_starts }) {
 
 function episodeRow(episode) {
   const [picture, details, pill] = [h("span", {}, thumbnail(episode.thumbnail)), h("span.hint"), h("span.pill")];
-  const text = h("span.grow", {}, h("span.row", {}, h("b", {}, title(episode)), pill), details, h("span.hint.why", {}, episode.why));
+  const text = h("span.grow", {}, h("span.row", {}, h("b", {}, title(episode)), pill), details, h(episode.kind === "odd" ? "span.hint" : "span.hint.why", {}, episode.why));
   const node = h("li", {}, h("button.episode", { onclick: () => open(episode) }, picture, text, h("time.hint", {}, clock(episode.ago_s))));
   function show(latest) {
     if (latest.thumbnail && !episode.thumbnail) fill(picture, thumbnail(latest.thumbnail));
