@@ -196,7 +196,7 @@ def cost_of_steps(lab: Lab) -> Iterator[Figure]:
             for last, frame in pairwise(frames):
                 pipeline.feed(frame)
                 if int(10 * frame.t) > int(10 * last.t) and model is with_steps:
-                    pipeline.asides.has_slipped(frame.t)
+                    pipeline.has_slipped(frame.t)
             times.append(time.process_time() - began_at)
     for name in list(seconds)[1:]:
         yield Figure(

@@ -57,7 +57,7 @@ def track_bouts(
         cycles = Counter(lattice, first.since, memory, zone.cycle_s, is_vouched)
         counter = Reporter(cycles, first, model, names, PAUSE_CYCLES * (zone.cycle_s or 0), asides)
         if asides:
-            asides.has_slipped = cycles.inspector.has_slipped
+            asides.inspector = cycles.inspector
         if asides and zone.is_a_place:
             counter = Inference(counter, asides)
     grouper = Grouper(counter, zone.name, zone.min_cycles or 1, zone.max_pause_s)
@@ -120,6 +120,12 @@ class Pipeline:
     def cover(self, t: float) -> None:
         """The machine could not be seen at this time."""
         self.asides.covered = self.asides.covered[0] if self.asides.covered else t, t
+        if self.asides.inspector:
+            self.asides.inspector.gaps.add(t, t)
+
+    def has_slipped(self, t: float) -> bool:
+        """Whether the cycle under way has newly been seen to leave a step out, or to do one out of turn."""
+        return bool(self.asides.inspector and self.asides.inspector.has_slipped(t))
 
     def forget(self) -> Sequence[Event]:
         """Ends a running bout, and begins again with no templates but the bundle's."""

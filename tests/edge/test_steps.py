@@ -103,6 +103,38 @@ def test_a_unit_that_was_seen_only_in_part_is_not_said_to_lack_a_step(share):
     assert len(found) == 2 and not any(one.odd or one.inside.left_out for one in found)
 
 
+@pytest.mark.parametrize(("layout", "at"), [(0, 1), (1, 1), (0, 3)])
+def test_rework_of_two_steps_adds_no_unit(layout, at):
+    work = Assembly(4, layout, 2, slips={2: ("rework", at)})
+    found = cycles(bench(layout)[2], traced(work.scene(CAMERA)))
+    assert [[step.name for step in one.inside.steps] for one in found] == [
+        [step.name for step in unit.steps] for unit in work.units
+    ]
+
+
+@pytest.mark.parametrize("at", [1, 4])
+def test_a_break_within_a_unit_is_a_stoppage_and_blames_no_step(at):
+    work = Assembly(3, 0, 2, slips={1: ("break", at)})
+    seen = replay(work.scene(CAMERA), {"name": "bench", "odd_alarm": True}, model=bench(0)[2])
+    assert [(one.odd, len(one.inside.steps)) for one in seen.cycles] == [(False, 5)] * 3
+    assert seen.line.stops == 1 and not seen.alarms
+
+
+@pytest.mark.parametrize("at", [0, 1, 3])
+def test_a_step_that_the_camera_missed_is_not_left_out_and_lights_no_lamp(at):
+    step = (work := Assembly(4, 0, 2)).units[2].steps[at]
+    frames = (one for one in work.scene(CAMERA) if not step.began_s < one.t < step.ended_s)
+    seen = replay(frames, {"name": "bench", "odd_alarm": True}, model=bench(0)[2])
+    assert [one.odd for one in seen.cycles] == [False] * 4 and not seen.alarms
+
+
+@pytest.mark.parametrize("depth", [6, 10, 16])
+def test_a_bounce_after_the_stroke_is_no_short_stroke(depth):
+    stroke, bounce = ((0, 0), (0.6, 48), (1.4, 0)), ((1.45, 0), (1.75, depth), (2.15, 0))
+    way = [(4 * n + s, x) for n in range(14) for s, x in stroke + bounce * (n == 4 or n > 8)]
+    assert len(cycles(None, traced(sliding([Slider(way, [2])], 25)))) == 14
+
+
 def test_the_alarm_is_raised_before_the_unit_is_done_and_is_off_by_default():
     work = Assembly(5, 0, 2, slips={2: ("left_out", 1)})
     frames, model = list(work.scene(CAMERA)), bench(0)[2]
@@ -148,6 +180,21 @@ def test_the_rest_between_sets_is_no_stoppage_but_a_machines_is():
     assert (gym.stopped_s, gym.stops, list(gym.stoppages), len(gym.sets)) == (0, 0, [], 2)
     assert gym.planned_stop_s == machine.stopped_s == pytest.approx(30.6, abs=0.5) and machine.stops == 1
     assert gym.running_s == machine.running_s
+
+
+@pytest.mark.parametrize(("stood_s", "stops"), [(300, 0), (7200, 1)])
+def test_a_standstill_far_longer_than_a_rest_is_a_stoppage(plant, stood_s, stops):
+    plant.boot("2025-03-03 08:00:00")
+    for seconds in stood_s, 0:
+        plant.work([4] * 11, activity="pressing")
+        plant.stand(seconds)
+    plant.stop()
+    (line,) = plant.lines()
+    assert (line.stops, line.stopped_s, line.planned_stop_s) == (
+        stops,
+        stood_s * stops,
+        stood_s * (not stops),
+    )
 
 
 @pytest.mark.parametrize("layout", range(4))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from repcam.bouts.labels import Label
 from repcam.cycles.span import Span
+from repcam.cycles.steps.inspector import Inspector
 
 _EXPLAINED = 32  # spells
 
@@ -21,7 +22,6 @@ class Asides:
     """When a second mover last lost a cycle, as the first had the bout."""
     items_fill_line: Callable[[], bool] = bool
     """Whether a belt's items are often so large that they hide its rails."""
-    has_slipped: Callable[[float], bool] = lambda t: False
-    """Whether, by this time, the cycle under way has left a step out or done one out of turn."""
+    inspector: Inspector | None = None
     covered: tuple[float, float] | None = None
     """The first and last time, since the last cycle, at which the machine could not be seen."""

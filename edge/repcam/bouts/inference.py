@@ -44,8 +44,6 @@ class Inference:
     def _up_to(self, span: Span) -> Iterator[Span]:
         last, self._last, covered = self._last, span, self._asides.covered
         covered = covered if covered and covered[0] < span.ended_t else None
-        if covered:
-            span = span._replace(inside=span.inside.unseen())
         if not last or (last.activity, last.mover) != (span.activity, span.mover):
             self._times.clear()
         elif not covered:
@@ -55,7 +53,8 @@ class Inference:
             step_s = (span.ended_t - last.ended_t) / cycles
             for number in range(cycles - 1):
                 began_t = last.ended_t + number * step_s
-                yield span._replace(began_t=began_t, ended_t=began_t + step_s, match=0, size=0, inferred=True)
+                unseen = span.inspected(began_t, began_t + step_s, span.inside.unseen())
+                yield unseen._replace(match=0, size=0, inferred=True)
         if covered:
             self._asides.covered = None
         self._moved_s = 0.0

@@ -24,6 +24,7 @@ from repcam.motion.trace import Sample
 
 _FRAME_HZ = 31  # the most that a trace has
 _STOPPED_S = 0.3
+_UNSEEN_S = 1.0  # between two frames
 
 
 class Counter:
@@ -66,14 +67,18 @@ class Counter:
             turns = min(round((sample.t - sample.since) * 20), 20)  # a slow camera's frames do more
             for _ in range(turns or 1):
                 counted = [*counted, *self._seek()]
+        if sample.t - sample.since > _UNSEEN_S:
+            self.inspector.gaps.add(sample.since, sample.t)
+        self.inspector.gaps.regain(sample.t)
         return self.inspector.add(counted, sample.t)
 
     def busy_t(self, mover: int) -> float:
         """The last time at which a cycle that is yet to be given out may have been under way."""
-        return self._t if self.inspector.is_waiting(mover) else self.decoder.busy_t(mover)
+        return max(self.inspector.busy_t(mover), self.decoder.busy_t(mover))
 
     def drain(self, found: Sequence[Counted] = ()) -> Sequence[Counted]:
         """When the stream breaks off: the cycles that are all but done, after those just `found`."""
+        self.inspector.gaps.add(self._t)
         return self.inspector.add(
             [*found, *self._repertoire.count(self.decoder.drain())], self._t, is_last=True
         )

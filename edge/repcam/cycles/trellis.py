@@ -123,6 +123,8 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     new.number = 0
     if not trace_back(slot, STATES - 1, new):
         return
+    if new.has_turned and not _keeps_the_beat(slot, new, passes[row_of(new.before, passes)]):
+        return
     # An unusual pass may be a passer-by, another job, or the work being put away. It only keeps its path
     # alive, and so counts if a usual one follows, or one of its own pace and size. Within a bout, pace is
     # free, and a pass may leave out what the last did.
@@ -131,7 +133,7 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     if new.before and new.cold == np.inf:
         size = min(size, abs(np.log(new.size / last.size)))
         pace = min(pace, abs(new.pace - last.pace + np.log(new.size / last.size)))
-    if new.has_turned and not new.is_first:  # a short stroke is one all the same, if it keeps the beat
+    if new.has_turned and not new.is_first:
         size = skipped = 0.0
     elif not new.is_first:
         skipped, pace = min(skipped, last.whole - new.whole), 0.0
@@ -155,6 +157,17 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
         slot.warm = score
         if score > lane.cold:
             lane.cold, lane.cold_pass, slot.has_counted = score, new.number, True
+
+
+@helper
+def _keeps_the_beat(slot: Record, new: Record, last: Record) -> bool:
+    """Whether a short stroke comes when a whole one is due, and is more than a jog or a bounce."""
+    middle_t = slot.times[(slot.samples - int(new.size * STATES / 2)) % KEPT]
+    before_t = slot.times[(last.sample - int(last.size * STATES / 2)) % KEPT]
+    is_due = middle_t - before_t > tuned.DUE * slot.warm_s / tuned.WARM_CYCLES
+    return (
+        is_due and new.whole > tuned.SHORTEST and new.size * np.exp(new.pace) > tuned.QUICKEST * slot.step_s
+    )
 
 
 @helper

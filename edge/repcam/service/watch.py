@@ -154,7 +154,7 @@ class Watch:
             monitor.standstill.see(t, presence.stirred_t)
             monitor.remember(t, wall_s)
             if self._is_planned:
-                has_slipped = monitor.zone.odd_alarm and zone.pipeline.asides.has_slipped(t)
+                has_slipped = monitor.zone.odd_alarm and zone.pipeline.has_slipped(t)
                 alarms += monitor.look(t, running=zone.pipeline.status.running, has_slipped=has_slipped)
         self._looked_t = t
         return alarms

@@ -15,10 +15,11 @@ from repcam_tools.scenes.sprites import SKINS, STEEL, Sprite
 
 STEP_NAMES = "base", "board", "screws", "cable", "spring", "lid", "label", "away"
 
-Slip = tuple[Literal["left_out", "twice", "swapped", "wait"], int]
-"""What goes wrong in a unit, and at which step. A step that is `swapped` comes after the next."""
+Slip = tuple[Literal["left_out", "twice", "swapped", "rework", "wait", "break"], int]
+"""What goes wrong in a unit, and at which step. A step that is `swapped` comes after the next, and
+`rework` does it and the one before again."""
 
-_WAIT_S = 14.0
+_WAITS_S = {"wait": 14.0, "break": 60.0}
 # Places are complex numbers, in units of the picture's height, with 0 at the middle of its lower edge.
 _FIXTURE, _SHOULDERS, _HOMES = -0.42j, (-0.17 + 0.04j, 0.17 + 0.04j), (-0.13 - 0.24j, 0.13 - 0.24j)
 _ARM = 0.5
@@ -80,13 +81,15 @@ class Assembly:
         order, (kind, at) = list(range(len(self.tasks))), slip or ("", 0)
         if kind == "swapped":
             order[at : at + 2] = at + 1, at
+        elif kind == "rework":
+            order[at + 1 : at + 1] = at - 1, at
         elif kind in ("left_out", "twice"):
             order[at : at + 1] = [at] * (2 if kind == "twice" else 0)
         done, pace = [], self._rng.uniform(0.9, 1.1)
         for number in order:
             began_s, task = self._t, self.tasks[number]
             self._move(task.hand, task.bin, task.seconds * pace, 0.015)
-            self._t += _WAIT_S if (kind, at) == ("wait", number) else self._varied(0.3)
+            self._t += _WAITS_S[kind] if kind in _WAITS_S and at == number else self._varied(0.3)
             self._move(task.hand, _FIXTURE, task.seconds * pace, 0.012)
             for stroke in task.fitting:
                 self._move(task.hand, _FIXTURE + stroke, 0.25 * pace, 0.004)

@@ -4,8 +4,6 @@ The decoder's pass may be out by a whole step at either end. So the cycle is sou
 waits until it has been seen to end.
 """
 
-from collections import deque
-
 import numpy as np
 
 from repcam.cycles import parameters as tuned
@@ -24,9 +22,7 @@ class Follower:
         self.script, self._line, self._states = script, Line(script), len(script.rows)
         self.slicer = Slicer(history, script.gauge, position, _KEPT_CYCLES * self._states)
         self._ended = -1  # the number of the slice that follows the last cycle
-        self._position = 0.0  # at which that ended
         self._asked = self._sought = 0  # slices, when it last looked for a slip, and for a unit
-        self._own: deque[tuple[float, float]] = deque(maxlen=32)  # the positions of those that it found
         self.misfits = 0
         """Cycles in a row that have not kept to the script."""
 
@@ -49,7 +45,6 @@ class Follower:
                     break
                 return None
         self._ended = number + (first + reading.used if reading.is_legible else ended)
-        self._position = reading.slices["position"][-1] if reading.is_legible else 0.0
         self.misfits = (self.misfits + 1) * (not reading.is_legible or reading.strayed > tuned.STRAYED)
         return reading
 
@@ -65,14 +60,13 @@ class Follower:
         reading = self._since_last()
         if not reading.is_plainly_done:
             return None
-        self._own.append((first := reading.slices["position"][0], last := reading.slices["position"][-1]))
-        return np.linspace(first, last, STATES + 1)
+        return np.linspace(reading.slices["position"][0], reading.slices["position"][-1], STATES + 1)
 
-    def has_found(self, edges: np.ndarray, size: float) -> bool:
-        """Whether this pass is of a unit that it has found itself, or is only the last cycle's rework."""
-        middle = edges[STATES // 2]
-        is_rework = middle < self._position and size < tuned.COVERED
-        return is_rework or any(first < middle < last for first, last in self._own)
+    def pass_over(self, t: float) -> None:
+        """The motion up to this time was other work."""
+        self.slicer.read(t)
+        number, slices, _ = self.slicer.since(max(self._ended, 0))
+        self._ended = number + int(slices["began_t"].searchsorted(t))
 
     def has_slipped(self, t: float) -> bool:
         """Whether the cycle after the last has newly shown a step to be left out, or out of turn."""

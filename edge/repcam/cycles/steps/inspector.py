@@ -11,6 +11,7 @@ from repcam.cycles.lattice import AREA
 from repcam.cycles.memory import Kept, Memory
 from repcam.cycles.span import Span
 from repcam.cycles.steps.follower import Follower
+from repcam.cycles.steps.gaps import Gaps
 from repcam.cycles.steps.reading import Reading
 from repcam.cycles.steps.script import Script
 from repcam.cycles.steps.turn import time_stroke
@@ -20,7 +21,6 @@ from repcam.cycles.template import STATES
 from repcam.cycles.track import Counted, Track
 from repcam.events import Inside, Oddity
 
-_CUT_S = 0.5  # a cycle that comes this near to a time without a picture may have been cut by it
 _LOOK_S = 0.4  # between looks at a cycle that has not been seen to end
 
 
@@ -31,36 +31,45 @@ class Inspector:
         self._usuals: dict[Kept, Usual] = {}
         self._last: dict[int, Counted] = {}  # by mover
         self._given: dict[int, Span] = {}
+        self._read: deque[Span] = deque(maxlen=32)  # the last that were read by a script
         self._waiting: dict[int, deque[Counted]] = {}
         self._due_t, self._due_frame = -math.inf, 0
-        self._unseen = history.began_t, history.began_t  # the last time without a picture
+        self.gaps = Gaps(history.began_t)
 
-    def is_waiting(self, mover: int) -> bool:
-        """Whether a cycle of this mover has been counted, and may still be going on."""
-        return mover in self._waiting
+    def busy_t(self, mover: int) -> float:
+        """When it last moved in a cycle that has been counted, and may still be going on."""
+        follower = self._followers.get(waiting[0].kept) if (waiting := self._waiting.get(mover)) else None
+        return follower.slicer.moved_t if follower else -math.inf
 
     def add(self, counted: Sequence[Counted], t: float, *, is_last: bool = False) -> Sequence[Counted]:
         """For each frame. Returns the cycles that are now known to have ended."""
         for one in counted:
-            if not self._is_known(one):
-                self._waiting.setdefault(one.span.mover, deque()).append(one)
-                self._write_script(one)
+            self._waiting.setdefault(one.span.mover, deque()).append(one)
+            self._write_script(one)
         if is_due := counted or is_last or t >= self._due_t:
             self._due_t = t + _LOOK_S
             self._seek_units(math.inf if is_last else t)
-        if is_last or self._unseen[1] == math.inf:
-            self._unseen = (t, math.inf) if is_last else (self._unseen[0], t)
         inspected = self._release(t, is_last) if is_due and self._waiting else ()
         if self._history.frame >= self._due_frame:  # before the history keeps only every other frame
             self._catch_up(t)
         return inspected
 
     def has_slipped(self, t: float) -> bool:
-        """Whether a step of a cycle under way is already missing, or out of turn."""
-        return any(one.has_slipped(t) for one in self._followers.values() if one.script.parts)
+        """Whether a step of a cycle that has been seen from its start is already missing, or out of turn."""
+        if not any(span.ended_t > self.gaps.last_t for span in self._given.values()):
+            return False
+        at_work = (self._followers.get(one.kept) for one in self._last.values())
+        return any(one and one.script.parts and one.has_slipped(t) for one in at_work)
 
     def _is_known(self, one: Counted) -> bool:
-        return one.kept in self._followers and self._followers[one.kept].has_found(one.edges, one.span.size)
+        """Whether it lies within a cycle that has been read, as rework can look like another."""
+        middle_t = self._history.seconds(one.edges[STATES // 2 :][:1])[0] if self._read else 0
+        return any(
+            span.began_t < middle_t < span.ended_t
+            and span.mover == one.span.mover
+            and (bool(span.inside.steps) or one.span.size < tuned.COVERED)
+            for span in self._read
+        )
 
     def _seek_units(self, t: float) -> None:
         """Where steps were shown, they tell a unit more surely than the decoder can."""
@@ -103,14 +112,12 @@ class Inspector:
         found = list[tuple[Counted, Measures]]()
         for mover, waiting in list(self._waiting.items()):
             while waiting:
-                if not (
-                    pair := self._inspect(waiting[0], t, is_last or waiting[-1].kept is not waiting[0].kept)
-                ):
+                must_end = is_last or waiting[-1].kept is not waiting[0].kept
+                inspected = [] if self._is_known(waiting[0]) else self._inspect(waiting[0], t, must_end)
+                if inspected is None:
                     break
-                found.append(pair)
+                found += inspected
                 waiting.popleft()
-                while waiting and self._is_known(waiting[0]):
-                    waiting.popleft()
             if not waiting:
                 del self._waiting[mover]
         judged = []
@@ -121,43 +128,64 @@ class Inspector:
         return judged
 
     def _odd(self, one: Counted, why: tuple[Oddity, ...]) -> Counted:
-        span, (since_t, until_t) = one.span, self._unseen
+        span = one.span
         inside = span.inside._replace(why=tuple(dict.fromkeys((*span.inside.why, *why))))
-        is_cut = since_t - _CUT_S < span.ended_t and span.began_t < until_t + _CUT_S
-        return one._replace(span=span._replace(inside=inside.unseen() if is_cut else inside))
+        return one._replace(
+            span=span._replace(inside=inside.unseen() if self.gaps.have_cut(span) else inside)
+        )
 
-    def _inspect(self, one: Counted, t: float, must_end: bool) -> tuple[Counted, Measures] | None:
+    def _inspect(self, one: Counted, t: float, must_end: bool) -> list[tuple[Counted, Measures]] | None:
+        """None while it may still go on, and empty if it has turned out to be no cycle."""
         kept, span, edges = one.kept, one.span, one.edges
-        template, frames, strayed = kept.template, edges[-1] - edges[0], 0.0
+        template, frames, strayed, stood_s = kept.template, edges[-1] - edges[0], 0.0, 0.0
         moved = float(self._history.motion(edges[::STATES])[0, AREA] @ template.focus)
-        if kept.script:
+        last = self._given.get(span.mover)
+        if script := kept.script:
             follower = self._follower(kept, max(edges[0] - frames / 2, self._history.earliest(frames)))
-            must_end |= t > span.ended_t + span.pause_s and t > follower.slicer.moved_t + span.pause_s
+            # A unit that lacks its last steps may be finished after any break.
+            must_end |= not script.parts and t > max(span.ended_t, follower.slicer.moved_t) + span.pause_s
             if not (reading := follower.find(edges, t, must_end=must_end)):
                 return None
+            # Where the script has just served well, what has few of its steps is aimless motion.
+            if (
+                reading.is_scant
+                and last
+                and last.inside.steps
+                and not (one.is_sure or self.gaps.have_cut(span))
+            ):
+                return []
             if reading.is_legible:
-                moved = float(reading.slices["moved"].sum())
-                span, strayed = _read(span, kept.script, reading), reading.strayed
+                (span, stood_s), strayed = _read(span, script, reading), reading.strayed
+                moved = span.size * script.moved
+                self._read.append(span)
             else:
-                span = span._replace(inside=Inside(planned=kept.script.names).unseen())
+                span = span._replace(inside=Inside(planned=script.names).unseen())
             if follower.misfits >= tuned.USUAL_CYCLES // 2 and not kept.is_shown:  # the work has changed
                 kept.script = None
                 del self._followers[kept]
         elif template.turn:
             span = time_stroke(self._history, template, edges, span, moved, t)
-        seconds, last = span.ended_t - span.began_t, self._given.get(span.mover)
+        seconds = span.ended_t - span.began_t - stood_s
         if last and (span.began_t < last.began_t or span.ended_t < last.ended_t):  # cycles stay in order
             span = span.inspected(last.ended_t, max(span.ended_t, last.ended_t), span.inside.unseen())
         self._given[span.mover] = span
+        for track in self._tracks.values() if self._followers else ():
+            if track.kept is not kept and track.lane == span.mover and track.kept in self._followers:
+                self._followers[track.kept].pass_over(span.ended_t)
         measures = Measures(
             math.log(moved + 1), math.log(seconds + 1e-3), one.similarity, strayed, frames, one.is_first
         )
-        return Counted(kept, span, *one[2:]), measures
+        return [(Counted(kept, span, *one[2:]), measures)]
 
 
-def _read(span: Span, script: Script, reading: Reading) -> Span:
-    steps, slices = reading.steps, reading.slices
+def _read(span: Span, script: Script, reading: Reading) -> tuple[Span, float]:
+    """Also gives how long it stood half done, in rests that were longer than a bout waits."""
+    steps, began, ended = reading.steps, reading.slices["began_t"], reading.slices["ended_t"]
     is_in_order = tuple(step.name for step in steps) == script.names
     inside = Inside(() if is_in_order else ("steps",), steps if script.parts else None, script.names)
-    span = span._replace(size=float(slices["moved"].sum()) / script.moved)
-    return span.inspected(float(slices["began_t"][0]), float(slices["ended_t"][-1]), inside)
+    is_break = (rests_s := began[1:] - ended[:-1]) > span.pause_s
+    span = span._replace(
+        size=float(reading.slices["moved"].sum()) / script.moved,
+        resumed_t=float(began[1:][is_break].max(initial=-math.inf)),
+    )
+    return span.inspected(float(began[0]), float(ended[-1]), inside), float(rests_s[is_break].sum())

@@ -36,7 +36,7 @@ class Reading:
         self._path = align(similarities, line.states[skipped:], line.tolls[skipped:], starts, pin)
         self._path -= first
         path, count = self._path, len(self._script.rows)
-        # A unit that lacks its end, and then one that lacks much of its beginning, are one with rework.
+        # A unit that lacks its end, and then one that lacks its beginning, are one with rework.
         then = path[path > count] - count - 1
         if (
             len(then)
@@ -55,17 +55,25 @@ class Reading:
     def is_legible(self) -> bool:
         """Whether the motion is like enough to the script for the path to mean anything.
 
-        With no steps to give, a doubtful path is worth less than the decoder's own.
+        It takes more to blame a cycle, or to overrule the decoder with no steps to give.
         """
-        if self._script.parts:
-            return self.similarity >= tuned.LEGIBLE
-        return self.similarity >= tuned.LONE and self.strayed < tuned.COVERED
+        if not self._script.parts:
+            return self.similarity >= tuned.LONE and self.strayed < tuned.COVERED
+        done = [part for part, _, _ in self._visits]
+        steps = range(len(self._script.parts))
+        is_two_cycles = all(done.count(part) > 1 for part in steps)
+        return not is_two_cycles and self.similarity >= (tuned.LEGIBLE if done == list(steps) else tuned.LONE)
 
     @property
     def is_plainly_done(self) -> bool:
         """Whether most steps were done, the last among them, and so well that this alone makes a cycle."""
         done, steps = {part for part, _, _ in self._visits}, len(self._script.parts)
         return self.similarity >= tuned.LONE and 2 * len(done) > steps and steps - 1 in done
+
+    @property
+    def is_scant(self) -> bool:
+        """Whether most of its steps are missing."""
+        return self.used > 0 and 2 * len({part for part, _, _ in self._visits}) < len(self._script.parts)
 
     def is_over(self, still_s: float) -> bool:
         """Whether the cycle has been seen to its end, or else the next is well under way."""

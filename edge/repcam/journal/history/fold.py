@@ -26,6 +26,7 @@ _RECENT = 5
 _PAUSE_CYCLES, _PAUSE_MS = 1.5, 2000  # a little under what ends a bout
 _EDGE_CYCLES, _EDGE_MS = 2, 3000  # the part of a cycle that was cut off, and the rest beside it
 _MOST_UNSURE = 64
+_REST_MS = 10 * MINUTE  # the longest between two sets
 
 
 class Progress(msgspec.Struct, omit_defaults=True):
@@ -156,7 +157,9 @@ class Folder:
         is_stoppage = began[gaps] - worked_until[gaps] > _PAUSE_CYCLES * usual
         is_set = np.isin(cycles["ended"], self._set_ends)
         progress.is_resting |= bool(is_set[0] and not progress.recent)
-        is_rest = np.append(progress.is_resting, is_set)[gaps]
+        is_rest = np.append(progress.is_resting, is_set)[gaps] & (
+            began[gaps] - worked_until[gaps] <= _REST_MS
+        )
         if len(gaps) and gaps[0] == 0 and not progress.has_worked:
             is_stoppage[0] = False
             self._weigh(progress, int(began[0]), usual[0], 1)
@@ -188,7 +191,7 @@ class Folder:
         )
         if is_shown or (progress.stood_until and length > usual):
             for first, last, _ in unsure:
-                if progress.is_resting:
+                if progress.is_resting and unsure[-1][1] - unsure[0][0] <= _REST_MS:
                     self._add_rests(progress.series, np.array([first]), np.array([last]))
                 else:
                     self._add_stoppages(

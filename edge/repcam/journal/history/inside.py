@@ -20,8 +20,10 @@ def facts_inside(cycle: Cycle, fact: Fact, zone: ZoneConfig, bout_s: float) -> I
         yield fact._replace(kind=Kind.ODD, length=with_extras(fact.length, why))
     for place, name in enumerate(inside.planned if inside.steps else ()):
         own = [step for step in inside.steps or () if step.name == name]
-        seconds = sum(step.ended_t - step.began_t for step in own)
-        waiting = EXTRA * sum(step.waiting_s for step in own) / (seconds or 1)
+        # A cycle begins anew after a stoppage, whose time is not the step's.
+        stood_s = sum(step.waiting_s for step in own if step.began_t < cycle.began_t <= step.ended_t)
+        seconds = sum(step.ended_t - step.began_t for step in own) - stood_s
+        waiting = EXTRA * (sum(step.waiting_s for step in own) - stood_s) / (seconds or 1)
         kind = Kind.STEP if own else Kind.LEFT_OUT
         yield Fact(series.of_step(place, name), kind, fact.ended, with_extras(round(1000 * seconds), waiting))
     if zone.has_sets and cycle.count <= SET_REPS and not inside.planned:
