@@ -41,7 +41,7 @@ class Reading:
         if (
             len(then)
             and then.min() > tuned.REWORK * count
-            and not self._is_finished(path[(path >= 0) & (path < count)])
+            and not self._has_end(path[(path >= 0) & (path < count)])
         ):
             path[path > count] -= count + 1
         own = np.flatnonzero((path >= 0) & (path < count))
@@ -82,7 +82,7 @@ class Reading:
             is_past = still_s > tuned.PAUSE_S
         else:
             is_past = still_s > tuned.REST_S or now >= count
-        has_ended = is_past and self._is_finished(self._states)
+        has_ended = is_past and self._has_end(self._states) and self._states[-1] >= count - 3
         return bool(has_ended or np.count_nonzero(self._path > count) > tuned.UNDER_WAY * count)
 
     @cached_property
@@ -142,11 +142,11 @@ class Reading:
                 visits[-1] = (*visits[-1][:2], since := last)
         return [*visits[:-1], (*visits[-1][:2], len(states))] if visits else []
 
-    def _is_finished(self, states: np.ndarray) -> bool:
+    def _has_end(self, states: np.ndarray) -> bool:
         """Whether this part of the path has gone through the script's last states."""
-        count = len(self._script.rows)
-        is_at_end = len(states) and states[-1] >= count - 3
-        return bool(is_at_end and self._covered(states)[-count // 6 :].mean() > tuned.COVERED)
+        covered = self._covered(states)
+        parts = self._script.parts
+        return bool(covered[-(parts[-1].states if parts else len(covered) // 6) :].mean() > tuned.COVERED)
 
     def _covered(self, states: np.ndarray) -> np.ndarray:
         """The states that this part of the path was in, or slid over."""
