@@ -1,4 +1,4 @@
-"""Folds facts into the tables of `blocks`.
+"""Folds facts into `rows`, and finds the stoppages and rests between them.
 
 Within a bout each cycle begins where the last ended, so the time that the camera saw and no cycle covers
 is a gap between bouts. A gap is a stoppage if it is clearly longer than the cycles before it. At either end
@@ -6,21 +6,19 @@ of a watch it must be longer still, since a cycle that was seen only in part is 
 cycles' own times, so it does not matter how late they were recognised. A gap is settled by the cycle or
 the loss of sight that ends it; until then it is carried from one fold to the next in a `Progress`. A short
 time unseen only parts a gap into pieces, which are weighed together.
-
-A slot keeps its cycle times as a few quantiles, and their trend as moments, so that slots can be merged.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import msgspec
 import numpy as np
 
 from repcam.journal.history import spans
-from repcam.journal.history.blocks import QUANTILES, Table
-from repcam.journal.history.facts import ALARMS, BRIDGED_S, EXTRA, Kind, Series, apart
-from repcam.journal.shifts import DAY, MINUTE, Calendar
+from repcam.journal.history.blocks import Table
+from repcam.journal.history.facts import BRIDGED_S, Kind, Series
+from repcam.journal.history.rows import Rows, grouped
+from repcam.journal.shifts import MINUTE, Calendar
 
 _RECENT = 5
 _PAUSE_CYCLES, _PAUSE_MS = 1.5, 2000  # a little under what ends a bout
@@ -55,9 +53,8 @@ class Folder:
         cuts: Sequence[int] = (),
     ) -> None:
         """`progress` is kept up to date. Slots are also cut at the times in `cuts`."""
-        self.rows: dict[tuple[Table, int], list[np.ndarray]] = defaultdict(list)
-        """By table and series."""
-        self._calendar, self._series, self.progress, self._cuts = calendar, series, progress, cuts
+        self.rows = Rows(calendar, cuts)
+        self._calendar, self._series, self.progress = calendar, series, progress
         self._set_ends = np.zeros(0, np.int64)  # of the zone at hand: when the reps of its sets ended
 
     def fold(self, facts: np.ndarray) -> None:
@@ -65,54 +62,19 @@ class Folder:
         names = list(dict.fromkeys(series.zone for series in self._series.values()))
         zone_of = np.zeros(max(self._series, default=0) + 1, np.uint16)
         zone_of[list(self._series)] = [names.index(series.zone) for series in self._series.values()]
-        for zone, own in _grouped(facts, zone_of[facts["series"]]):
+        for zone, own in grouped(facts, zone_of[facts["series"]]):
             self._set_ends = own["ended"][own["kind"] == Kind.REP_OF_SET]
             self._follow(
                 names[zone], own.compress((own["kind"] <= Kind.SEEN) | (own["kind"] == Kind.UNCOUNTED))
             )
             for number in np.flatnonzero(np.bincount(own["series"])).tolist():
-                self._tabulate(number, own.compress(own["series"] == number))
+                self.rows.tabulate(number, own.compress(own["series"] == number))
 
     def end_watches(self) -> None:
         """As if sight were lost now, for a report that must include the stoppage under way."""
         for progress in self.progress.values():
             self._end_watch(progress)
             self._end_gap(progress)
-
-    def _tabulate(self, series: int, facts: np.ndarray) -> None:
-        kind, ended, length = facts["kind"], facts["ended"], facts["length"]
-        if (is_cycle := kind <= Kind.FIRST_CYCLE).any():
-            self._add_cycles(series, ended[is_cycle], length[is_cycle], kind[is_cycle] == Kind.FIRST_CYCLE)
-        for wanted, table, shares in (
-            (Kind.SEEN, Table.SEEN, (1, 0, 0)),
-            (Kind.BLIND, Table.BLIND, (0, 0, 1)),
-        ):
-            own = kind == wanted
-            joined = spans.join(ended[own] - length[own], ended[own])
-            self._add_spans(table, series, *joined)
-            self._add_time(series, *joined, shares)
-        is_alarm, is_inferred = np.isin(kind, ALARMS), kind == Kind.INFERRED
-        self._add(Table.INFERRED, series, ended[is_inferred], length[is_inferred])
-        self._add(Table.ALARMS, series, ended[is_alarm], length[is_alarm], kind[is_alarm])
-        if (is_inside := kind >= Kind.ODD).any():
-            self._add_inside(series, kind[is_inside], ended[is_inside], *apart(length[is_inside]))
-
-    def _add_inside(
-        self, series: int, kind: np.ndarray, ended: np.ndarray, length: np.ndarray, *extras: np.ndarray
-    ) -> None:
-        for table, own in (
-            (Table.ODD, kind == Kind.ODD),
-            (Table.REPS, kind >= Kind.REP),
-            (Table.LEFT_OUT, kind == Kind.LEFT_OUT),
-        ):
-            self._add(table, series, *(column[own] for column in (ended, length, *extras)[: table.columns]))
-        if len(odd := ended[kind == Kind.ODD]):
-            edges = self._slot_edges(odd, odd)
-            slots, counts = np.unique(edges.searchsorted(odd, "right"), return_counts=True)
-            self._add(Table.ODD_SUMS, series, edges[slots], edges[slots] - edges[slots - 1], counts)
-        if (own := kind == Kind.STEP).any():
-            waiting = length[own] * extras[0][own] // EXTRA
-            self._add_slots(Table.STEPS, series, ended[own], length[own], waiting, own[own])
 
     def _follow(self, zone: str, facts: np.ndarray) -> None:
         """Splits a zone's cycles and sight into watches."""
@@ -208,8 +170,8 @@ class Folder:
         is_more = len(unsure) > 1 and sum(last - first for first, last, _ in unsure) > cycle
         if looks := [(first, last) for first, last, edges in unsure if edges == 2 or is_more]:
             began, ended = np.array(looks).T
-            self._add_spans(Table.BLIND, progress.series, began, ended)
-            self._add_time(progress.series, began, ended, (-1, 0, 1))
+            self.rows.add_spans(Table.BLIND, progress.series, began, ended)
+            self.rows.add_time(progress.series, began, ended, (-1, 0, 1))
         progress.unsure, progress.stood_until = [], 0
 
     def _add_stoppages(self, series: int, began: np.ndarray, ended: np.ndarray, stood_until: int = 0) -> None:
@@ -218,92 +180,13 @@ class Folder:
             return
         listed, goes_on = np.append(stood_until or began[0], began[1:]), bool(stood_until)
         is_long = ended - listed >= MINUTE
-        self._add_spans(Table.STOPPAGES, series, listed[is_long], ended[is_long])
-        self._add_spans(Table.SHORT_STOPPAGES, series, listed[~is_long], ended[~is_long])
+        self.rows.add_spans(Table.STOPPAGES, series, listed[is_long], ended[is_long])
+        self.rows.add_spans(Table.SHORT_STOPPAGES, series, listed[~is_long], ended[~is_long])
         # A machine that still stands when work should begin again has stopped anew.
         resumed = self._calendar.planned(int(began[0]), int(ended[-1]))[:, 0]
         late = resumed[spans.within(np.column_stack([began + 1, ended]), resumed)]
-        self._add_time(series, began, ended, (-1, 1, 0), np.append(began[goes_on:], late))
+        self.rows.add_time(series, began, ended, (-1, 1, 0), np.append(began[goes_on:], late))
 
     def _add_rests(self, series: int, began: np.ndarray, ended: np.ndarray) -> None:
-        self._add_spans(Table.RESTS, series, began, ended)
-        self._add_time(series, began, ended, (-1, 0, 0))
-
-    def _add_cycles(self, series: int, ended: np.ndarray, length: np.ndarray, is_first: np.ndarray) -> None:
-        self._add(Table.CYCLES, series, ended, length, is_first)
-        firsts = np.union1d(0, np.flatnonzero(is_first))
-        lasts = np.append(firsts[1:], len(ended)) - 1
-        lasted = ended[lasts] - ended[firsts] + length[firsts]
-        self._add(Table.SETS, series, ended[lasts], lasted, is_first[firsts], lasts - firsts + 1)
-
-        self._add_slots(Table.WORK, series, ended, length, length, ~is_first)
-
-    def _add_slots(
-        self,
-        table: Table,
-        series: int,
-        ended: np.ndarray,
-        length: np.ndarray,
-        busy: np.ndarray,
-        is_timed: np.ndarray,
-    ) -> None:
-        edges = self._slot_edges(ended, ended)
-        rows = []
-        for slot, inside in _grouped(np.arange(len(ended)), edges.searchsorted(ended, "right") - 1):
-            timed = inside[is_timed[inside]]
-            sums = edges[slot + 1], edges[slot + 1] - edges[slot], len(inside), busy[inside].sum()
-            rows.append([*sums, *_digest(ended[timed] - edges[slot], length[timed])])
-        self.rows[table, series].append(np.array(rows, np.int64))
-
-    def _add_time(
-        self,
-        series: int,
-        began: np.ndarray,
-        ended: np.ndarray,
-        shares: tuple[int, int, int],
-        stops: np.ndarray | None = None,
-    ) -> None:
-        """`shares` says how the spans count toward the time running, stopped and blind."""
-        if len(began):
-            edges = self._slot_edges(began, ended)
-            time = spans.overlap(began, ended, edges)
-            counts = np.zeros_like(time) if stops is None else np.histogram(stops, edges)[0]
-            columns = edges[1:], np.diff(edges), *(share * time for share in shares), counts
-            self._add(Table.TIME, series, *(column[time > 0] for column in columns))
-
-    def _add_spans(self, table: Table, series: int, began: np.ndarray, ended: np.ndarray) -> None:
-        """Cut into days, so that each lies within its block."""
-        if len(began):
-            days = np.arange(began.min() // DAY, ended.max() // DAY + 2) * DAY
-            began, ended, _ = spans.cut(began, ended, days)
-            self._add(table, series, ended, ended - began)
-
-    def _add(self, table: Table, series: int, *columns: np.ndarray) -> None:
-        if len(columns[0]):
-            self.rows[table, series].append(np.column_stack(columns).astype(np.int64))
-
-    def _slot_edges(self, began: np.ndarray, ended: np.ndarray) -> np.ndarray:
-        edges = self._calendar.slot_edges(int(began.min()), int(ended.max()))
-        return np.union1d(edges, np.array(self._cuts, np.int64).clip(edges[0], edges[-1]))
-
-
-def _grouped(values: np.ndarray, keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    """Each key with its values, which keep their order."""
-    order = keys.argsort(kind="stable")
-    keys, values = keys[order], values.take(order)
-    for first, last in pairwise(
-        [0, *np.flatnonzero(keys[1:] != keys[:-1]) + 1, len(keys)] if len(keys) else []
-    ):
-        yield int(keys[first]), values[first:last]
-
-
-def _digest(when: np.ndarray, times: np.ndarray) -> list[int]:
-    """The columns of WORK from TIMED on."""
-    if not (count := len(times)):
-        return [0] * (4 + QUANTILES)
-    centre = when.sum() / count
-    width = np.sqrt((when - centre) @ (when - centre) / count)
-    slope = (when - centre) @ times / count / width if width else 0  # for each `width` of time
-    ranks = (np.arange(QUANTILES) + 0.5) / QUANTILES * count - 0.5
-    quantiles = np.interp(ranks, np.arange(count), np.sort(times))
-    return [count, round(centre), round(width), round(slope), *quantiles.round()]
+        self.rows.add_spans(Table.RESTS, series, began, ended)
+        self.rows.add_time(series, began, ended, (-1, 0, 0))
