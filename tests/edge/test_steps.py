@@ -135,6 +135,13 @@ def test_a_bounce_after_the_stroke_is_no_short_stroke(depth):
     assert len(cycles(None, traced(sliding([Slider(way, [2])], 25)))) == 14
 
 
+@pytest.mark.parametrize("depth", [36, 40])
+def test_a_quicker_job_with_a_shorter_stroke_loses_none(depth):
+    slow = [(3 * n + s, x) for n in range(10) for s, x in ((0, 0), (0.4, 50), (0.8, 0))]
+    quick = [(50 + 0.6 * n + s, x) for n in range(12) for s, x in ((0, 0), (0.3, depth), (0.59, 0))]
+    assert len(cycles(None, traced(sliding([Slider(slow + quick, [2])], 25)))) == 22
+
+
 def test_the_alarm_is_raised_before_the_unit_is_done_and_is_off_by_default():
     work = Assembly(5, 0, 2, slips={2: ("left_out", 1)})
     frames, model = list(work.scene(CAMERA)), bench(0)[2]

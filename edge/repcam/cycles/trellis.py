@@ -124,7 +124,9 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     if not trace_back(slot, STATES - 1, new):
         return
     if new.has_turned and not _keeps_the_beat(slot, new, passes[row_of(new.before, passes)]):
-        return
+        if new.whole < 0.5:
+            return
+        new.has_turned = False  # with most of the states, it is weighed like any other pass
     # An unusual pass may be a passer-by, another job, or the work being put away. It only keeps its path
     # alive, and so counts if a usual one follows, or one of its own pace and size. Within a bout, pace is
     # free, and a pass may leave out what the last did.
