@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from repcam.cycles.balance import MOST
+from repcam.cycles.parameters import HIDDEN_S
 from repcam.cycles.span import UNREPORTED, CycleCounter, Span
 from repcam.events import IDLE, UNKNOWN, Cycle, Event, Reason, Start, Status, Stop
 from repcam.motion.trace import Sample
@@ -63,12 +64,11 @@ class Grouper:
         if span.began_t < span.resumed_t <= span.ended_t:  # the standstill was no work
             span = span._replace(began_t=span.resumed_t)
         # A bout that is still open has waited for this cycle, unless it came late itself or stood meanwhile.
+        # But what only passed by in the meantime makes no long standstill into work.
         last = self._last
-        rest_s = (
-            span.began_t - last.ended_t
-            if last and (last.t == self._t or span.resumed_t > last.ended_t)
-            else 0
-        )
+        rest_s = span.began_t - last.ended_t if last else 0
+        if last and not (last.t == self._t or span.resumed_t > last.ended_t):
+            rest_s -= HIDDEN_S + self._pause_s / 2
         if rest_s > max(self._pause_s, self._max_pause_s or span.pause_s):
             yield from self._stop("ended")
         elif self._first and (self._first.activity, self._first.mover) != (span.activity, span.mover):

@@ -34,9 +34,11 @@ class Span(NamedTuple):
     net: int = 1
     """As in `Cycle`."""
     inside: Inside = Inside()
+    decoded: tuple[float, float] | None = None
+    """When the decoder's pass began and ended, if the cycle's own times have been found more exactly."""
 
     def inspected(self, began_t: float, ended_t: float, inside: Inside) -> "Span":
-        return Span._make((self.activity, began_t, ended_t, *self[3:-1], inside))
+        return Span._make((self.activity, began_t, ended_t, *self[3:-2], inside, self.decoded or self[1:3]))
 
 
 class CycleCounter(Protocol):

@@ -30,7 +30,13 @@ class Window(NamedTuple):
 
 
 def last_window(cycles: Sequence[Span], recipe: Recipe, t: float = math.inf) -> Window:
-    """Over the last few cycles, as far as they are known at `t`. It spans no long, uneven rest."""
+    """Over the last few cycles, as far as they are known at `t`. It spans no long, uneven rest.
+
+    It goes by the decoder's times, like the windows that bundles were trained on.
+    """
+    cycles = [
+        one._replace(began_t=one.decoded[0], ended_t=one.decoded[1]) if one.decoded else one for one in cycles
+    ]
     if len(cycles) > 2 and cycles[0].size > _READYING:
         cycles = cycles[1:]
     last, first = cycles[-1], len(cycles) - 1
@@ -67,10 +73,14 @@ def _began(cycles: Sequence[Span], place: int) -> float:
     return cycles[place - 1].ended_t if _follows(cycles, place) else cycles[place].began_t
 
 
+def _ended(cycle: Span) -> float:
+    return cycle.decoded[1] if cycle.decoded else cycle.ended_t
+
+
 def all_windows(cycles: Sequence[Span], recipe: Recipe) -> list[Window]:
     """Those of one bout, from end to end, a second or more apart until the last."""
     windows: list[Window] = []
     for count in range(min(WINDOW_CYCLES, len(cycles)), len(cycles) + 1):
-        if not windows or count == len(cycles) or cycles[count - 1].ended_t >= windows[-1].end_s + 1:
+        if not windows or count == len(cycles) or _ended(cycles[count - 1]) >= windows[-1].end_s + 1:
             windows.append(last_window(cycles[:count], recipe))
     return windows
