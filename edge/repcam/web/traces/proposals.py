@@ -10,7 +10,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from repcam.config.schema import MIN_SIDE, Config
@@ -141,11 +140,19 @@ def _with_runs(proposal: Proposal, run_s: float | None, tape: Tape) -> Proposal:
         return proposal
     if not (trace := tape.cut(tape.end_s - run_s)):
         return proposal
-    _, patches = cv2.connectedComponents((heat(trace) > 0).astype(np.uint8))
-    is_own = (patches > 0) & np.isin(patches, patches[proposal.rect.slices(*trace.grid)])
+    is_own = _joined(heat(trace) > 0, proposal.rect)
     if not len((trace := _within(trace, is_own)).cells):
         return proposal
     return Proposal(_box(trace), [_choice(trace, run_s), *proposal.choices])
+
+
+def _joined(has_moved: np.ndarray, rect: Rect) -> np.ndarray:
+    """The cells that moved and are joined to `rect` by others. OpenCV would add 16 MB to the daemon."""
+    own, size = np.zeros_like(has_moved), -1
+    own[rect.slices(*own.shape)] = has_moved[rect.slices(*own.shape)]
+    while size != (size := int(own.sum())):
+        own = has_moved & np.lib.stride_tricks.sliding_window_view(np.pad(own, 1), (3, 3)).any(axis=(2, 3))
+    return own
 
 
 def _within(trace: Trace, is_own: np.ndarray) -> Trace:
