@@ -23,7 +23,7 @@ _FIGURES = (
     Figure("Parts", "parts", words.amount),
     Figure("Stopped", "stopped_s", words.lasting),
     Figure("Running", "running_s", words.lasting),
-    Figure("Rest or break", "planned_stop_s", words.lasting, lambda line: line.planned_stop_s >= 1),
+    Figure("Break or no shift", "planned_stop_s", words.lasting, lambda line: line.planned_stop_s >= 1),
     Figure("Blind", "blind_s", words.lasting, lambda line: line.blind_s >= 1),
     Figure("Off", "off_s", words.lasting, lambda line: line.off_s >= 1),
     Figure("Stoppages", "stops", words.amount, lambda line: line.stops > 0),
