@@ -11,3 +11,7 @@ class InputError(RepcamError, ValueError):
     """The user's files, arguments or configuration are wrong."""
 
     exit_status = 2
+
+
+class ConflictError(InputError):
+    """It would be right, but for what someone else has done meanwhile."""

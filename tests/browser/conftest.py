@@ -27,7 +27,7 @@ def visit(browser):
     """Logs in to a device's page. A script error, a blocked resource or another host fails the test."""
     contexts, faults = [], []
 
-    def visit(device, size, scheme="light"):
+    def visit(device, size, scheme="light", password=None):
         is_phone = size == "phone" and browser.browser_type.name == "chromium"  # Firefox cannot play one
         context = browser.new_context(
             viewport=SIZES[size],
@@ -44,7 +44,7 @@ def visit(browser):
         page.on("request", lambda request: device.url not in request.url and faults.append(request.url))
         device.client()
         page.goto(device.url)
-        page.get_by_label("Password").fill(device.password)
+        page.get_by_label("Password").fill(password or device.password)
         page.keyboard.press("Enter")
         page.get_by_role("navigation").wait_for()
         return page

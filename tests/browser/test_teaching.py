@@ -83,7 +83,7 @@ def test_a_change_that_does_harm_is_shown_first_and_takes_can_be_removed_and_ren
 
         go(page, "Review")
         expect(page.get_by_text("Taught as sawing")).to_have_count(1)
-        page.get_by_role("button", name=re.compile("^sawing Started")).first.click()
+        page.get_by_role("button", name=re.compile(r"^sawing Started bench · \d\d cycles")).click()
         press(page, "That was not sawing")
         expect(page.get_by_text("Real “sawing” would be missed")).to_be_visible()
         assert device.config.read_text() == taught

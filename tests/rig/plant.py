@@ -68,7 +68,7 @@ class Plant:
     def kill(self):
         self.journal.close()
 
-    def work(self, times, *, late=0, activity="repeating"):
+    def work(self, times, *, late=0, activity="repeating", template=0):
         """One bout, with these cycle times. Its first `late` cycles are told together with the next."""
         held = []
         for count, seconds in enumerate(times, 1):
@@ -76,10 +76,12 @@ class Plant:
             self.stand(seconds)
             held.append((began_t, self._t, count))
             if count > late:
-                self.journal.record(
-                    [Cycle(activity, self.config.zones[0].name, self._t, *one) for one in held]
-                )
+                zone = self.config.zones[0].name
+                self.tell([Cycle(activity, zone, self._t, *one, template=template) for one in held])
                 held = []
+
+    def tell(self, cycles):
+        self.journal.record(cycles)
 
     def stand(self, seconds):
         until = self.uptime + round(1000 * seconds)

@@ -1,15 +1,17 @@
 """Raises and clears each zone's alarms, once each. It goes by the frames' time and touches no clock."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import msgspec
+from msgspec.structs import replace
 
 from repcam.alarms.slow import Pace, Usual
 from repcam.alarms.stopped import Standstill
 from repcam.config.schema import ZoneConfig
 from repcam.events import UNKNOWN, Alarm, AlarmName, ClearedBy, Cycle, Uncounted
+from repcam.journal.history.bookings import Booking
 from repcam.journal.history.facts import BRIDGED_S
 
 _NOTED_S = 5, 30  # the least and most between two notes of the time standing
@@ -29,7 +31,9 @@ class Memory(msgspec.Struct, omit_defaults=True):
 
 class ZoneMonitor:
     def __init__(self, zone: ZoneConfig, memory: Memory) -> None:
-        self.zone, self.raised, self.standstill = zone, list(memory.raised), Standstill()
+        self._own, self.raised, self.standstill = zone, list(memory.raised), Standstill()
+        self._job: Booking | None = None
+        self.configure(zone)
         self._paces = {activity: Pace(usual) for activity, usual in memory.paces.items()}
         self._latest: Pace | None = None  # that of the cycles since the last look
         self._has_worked = False  # since the last look
@@ -40,6 +44,27 @@ class ZoneMonitor:
     def memory(self) -> Memory:
         learned = {activity: pace.usual for activity, pace in self._paces.items() if pace.usual.blocks}
         return Memory(self.raised, learned, self._stood)
+
+    def configure(self, zone: ZoneConfig) -> None:
+        """`zone` gets the ideal of the job, if one runs."""
+        self._own = zone
+        self.zone: ZoneConfig = replace(zone, ideal_cycle_s=self._job.ideal_cycle_s) if self._job else zone
+
+    def follow(self, job: Booking | None, t: float) -> list[Alarm]:
+        """Another job ends the alarms, and has none until its changeover is over."""
+        was, self._job = self._job, job
+        if was == job:
+            return []
+        self.configure(self._own)
+        if (was and was.name) == (job and job.name) and not self._is_changing_over:
+            return []
+        self.forget_latest()
+        self.hurried_t = -math.inf
+        return self.clear(self.raised if self._is_changing_over else ["slow"] * bool(was), t, "changed")
+
+    @property
+    def _is_changing_over(self) -> bool:
+        return bool(self._job and self._job.lasts is None)
 
     def resume(self, t: float, wall_s: int) -> None:
         stood_s, at_s = self._stood or (0, 0)
@@ -76,6 +101,8 @@ class ZoneMonitor:
 
     def look(self, t: float, *, running: bool, has_slipped: bool = False) -> Iterator[Alarm]:
         """While the camera sees and work is planned. The cycle under way is odd if it `has_slipped`."""
+        if self._is_changing_over:
+            return
         zone, standstill, pace = self.zone, self.standstill, self._latest
         if standstill.is_overdue(t, zone, running=running):
             yield from self._raise("stopped", t, standstill.stood_s(t), zone.down_after_s)
@@ -143,11 +170,15 @@ class Monitors(dict[str, ZoneMonitor]):
                 self[zone.name] = monitor = old.pop(name)
                 kept = zone.alarms if name == zone.name else ()
                 cleared += monitor.clear([one for one in monitor.raised if one not in kept], t, "changed")
-                monitor.zone = zone
+                monitor.configure(zone)
             else:
                 self[zone.name] = ZoneMonitor(zone, Memory())
                 self[zone.name].standstill.restart(t)
         return cleared + [alarm for one in old.values() for alarm in one.clear(one.raised, t, "changed")]
+
+    def follow(self, starts: Mapping[str, Booking], t: float) -> list[Alarm]:
+        jobs = {zone: start for zone, start in starts.items() if start.name}
+        return [alarm for zone, monitor in self.items() for alarm in monitor.follow(jobs.get(zone), t)]
 
     def restart(self, t: float) -> None:
         for monitor in self.values():

@@ -12,7 +12,8 @@ from repcam.commands import options
 @options.installed_config
 @options.bundle
 @options.source
-def check(config: Path | None, bundle: Path | None, source: str | None) -> None:
+@click.option("--send-test", is_flag=True, help="Also send a test message to each address under `notify`.")
+def check(config: Path | None, bundle: Path | None, source: str | None, send_test: bool) -> None:
     """Try the config, bundle, camera, pins and broker.
 
     Switches no pin and publishes nothing, so it is safe beside the running service.
@@ -21,7 +22,7 @@ def check(config: Path | None, bundle: Path | None, source: str | None) -> None:
     from repcam.service.setup import Arguments
 
     status = 0
-    for finding in check_all(Arguments(config, bundle, source), _check_page):
+    for finding in check_all(Arguments(config, bundle, source), _check_page, send_test=send_test):
         failed = bool(finding.exit_status)
         click.echo(f"{'FAIL' if failed else 'ok  '} {finding.part}: {finding.text}", err=failed)
         status = max(status, finding.exit_status)

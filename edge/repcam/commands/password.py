@@ -14,28 +14,37 @@ from repcam.errors import InputError
     "--if-none", is_flag=True, help="Keep the password if there is one, and only print the address."
 )
 @click.option("--wall", is_flag=True, help="For a screen on the wall: one that can only read the figures.")
-def password(config: Path | None, if_none: bool, wall: bool) -> None:
+@click.option("--operator", is_flag=True, help="For the operators: one that can only make entries.")
+def password(config: Path | None, if_none: bool, wall: bool, operator: bool) -> None:
     """Make a new password for the page, and print it with the address.
 
-    It works at once, logs out every browser and ends the wall's password. With --wall it logs out only
-    the wall screens. Only its hash is kept, so it cannot be shown again.
+    It works at once, logs out every browser, and ends the other passwords and the MES's token. With --wall
+    or --operator it logs out only those screens. Only its hash is kept, so it cannot be shown again.
     """
     from repcam.config.load import load_config
     from repcam.service import folders
     from repcam.web.access.listener import addresses
     from repcam.web.access.password import Password, Role
     from repcam.web.access.tls import fingerprint, own_certificate
+    from repcam.web.access.token import Token
 
+    if wall and operator:
+        raise InputError("give one of --wall and --operator")
     if not (web := load_config(config).web):
         raise InputError(f"{config or 'the config'}: has no `web:`, so there is no page; add that line")
     folder = folders.own_state_folder(config) / folders.PAGE
     click.echo(f"Address:     {'  or  '.join(addresses(web))}")
-    role: Role = "wall" if wall else "owner"
+    role: Role = "wall" if wall else "operator" if operator else "owner"
     if if_none and Password(folder).hash(role):
-        click.echo(f"Password:    as before; `sudo repcam password{' --wall' * wall}` makes a new one")
+        click.echo(
+            f"Password:    as before; `sudo repcam password{f' --{role}' * (role != 'owner')}` makes a new one"
+        )
     else:
-        if not wall and Password(folder).hash("wall"):
-            click.echo("Wall:        its password ends; `sudo repcam password --wall` makes a new one")
+        others: tuple[Role, ...] = ("wall", "operator") if role == "owner" else ()
+        for other in filter(Password(folder).hash, others):
+            click.echo(f"{other.title() + ':':13}its password ends; renew it with `--{other}`")
+        if role == "owner" and Token(folder).exists:
+            click.echo("MES:         its token ends; `sudo repcam token` makes a new one")
         click.echo(f"Password:    {Password(folder).renew(role)}")
     if web.has_tls and not web.certificate_file:
         click.echo(f"Certificate: SHA-256 {fingerprint(own_certificate(folder))}")

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     help="2026-01-05, '2026-01-05 06:00', today, yesterday, 12h or 7d; 'this shift' or 'last shift'.",
 )
 @click.option("--until", metavar="TIME", help="A time in the same forms. A day alone means its first moment.")
-@click.option("--by", type=click.Choice(["hour", "shift", "day"]), help="[default: one period]")
+@click.option("--by", type=click.Choice(["hour", "shift", "day", "job"]), help="[default: one period]")
 @click.option(
     "--list",
     "listing",
@@ -49,6 +49,8 @@ if TYPE_CHECKING:
             "reps",
             "percentiles",
             "histogram",
+            "reasons",
+            "entries",
         ]
     ),
     help="A row for each of these, in place of the sums.",

@@ -33,6 +33,7 @@ def run(config: Path | None, bundle: Path | None, source: str | None, cycles: bo
     # Numba loads SciPy wherever it is installed, at a cost in time and memory. No kernel needs it.
     sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
     from repcam.journal.entry import Topic
+    from repcam.service import folders
     from repcam.service.daemon import Daemon
     from repcam.service.setup import Arguments
     from repcam.system.log import diagnostics
@@ -42,6 +43,10 @@ def run(config: Path | None, bundle: Path | None, source: str | None, cycles: bo
     daemon, status = None, 0
     with diagnostics() as log:
         try:
+            if config and os.path.lexists((state := folders.state_folder(config)) / folders.RESTORE):
+                from repcam.backup.restore import finish_restore
+
+                log.warning("restored a backup; what it replaced is in %s", finish_restore(config, state))
             with closing(daemon := Daemon(Arguments(config, bundle, source, printed), requests, _load_page)):
                 # Until here a signal may end the process at once: no pin is on and no bout runs.
                 daemon.prepare()
@@ -51,6 +56,8 @@ def run(config: Path | None, bundle: Path | None, source: str | None, cycles: bo
         except (RepcamError, OSError) as error:
             log.error("%s", error)
             status = getattr(error, "exit_status", RepcamError.exit_status)
+    if daemon and daemon.must_restart and "NOTIFY_SOCKET" not in os.environ:  # or systemd does it
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
     if daemon and not daemon.camera_released:
         os._exit(status)  # picamera2's exit hook would wait for the stuck camera
     raise SystemExit(status)

@@ -57,6 +57,11 @@ def load_config(path: Path | None, data: bytes | None = None) -> Config:
     _refuse_repeats(
         f"{path}: gpio has the pin", (pin.pin if pin.bcm is None else pin.bcm for pin in config.gpio)
     )
+    _refuse_repeats(f"{path}: notify has the name", (one.name for one in config.notify))
+    if shop := config.shop:
+        _refuse_repeats(f"{path}: shop.jobs has the name", (one.name for one in shop.jobs))
+        _refuse_repeats(f"{path}: shop.reasons has the name", (one.name for one in shop.reasons))
+        _refuse_repeats(f"{path}: shop.scrap_reasons has the name", shop.scrap_reasons)
     for zone in config.zones:
         if any(area.covers(zone) for area in config.ignore):
             raise InputError(f"{path}: ignore covers the whole of zone {zone.name!r}; make it smaller")

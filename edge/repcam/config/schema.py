@@ -53,6 +53,9 @@ Day = Annotated[
     ),
 ]
 DAYS = "mon", "tue", "wed", "thu", "fri", "sat", "sun"
+PartsPerCycle = Annotated[float, Meta(ge=0.001, le=10000)]
+IdealCycle = Annotated[float, Meta(ge=0.05, le=86400)]
+Quantity = Annotated[int, Meta(ge=1, le=1_000_000_000)]
 BcmNumber = Annotated[int, Meta(ge=0, le=27, description="a BCM number from 0 to 27")]
 LineName = Annotated[str, Meta(pattern=r"\A[A-Za-z_][^\x00-\x1f]*\Z", description="a line's name")]
 
@@ -121,8 +124,8 @@ class ZoneConfig(Area, frozen=True, kw_only=True):
     line: tuple[Fraction, Fraction, Fraction, Fraction] | None = None
     min_cycles: Annotated[int, Meta(ge=1, le=1000)] | None = None
     max_pause_s: Annotated[float, Meta(ge=0.1, le=86400)] | None = None
-    parts_per_cycle: Annotated[float, Meta(ge=0.001, le=10000)] = 1
-    ideal_cycle_s: Annotated[float, Meta(ge=0.05, le=86400)] | None = None
+    parts_per_cycle: PartsPerCycle = 1
+    ideal_cycle_s: IdealCycle | None = None
     down_after_s: Annotated[float, Meta(ge=1, le=86400)] | None = None
     slow_percent: Annotated[float, Meta(ge=0, le=1000)] = 15
     odd_alarm: bool = False
@@ -304,6 +307,51 @@ class WebConfig(_Section, frozen=True):
         return not is_loopback if self.tls is None else self.tls
 
 
+class JobConfig(_Section, frozen=True):
+    name: Name
+    ideal_cycle_s: IdealCycle
+    parts_per_cycle: PartsPerCycle = 1
+    quantity: Quantity | None = None
+
+
+class ReasonConfig(_Section, frozen=True):
+    name: Name
+    planned: bool = False
+
+
+class ShopConfig(_Section, frozen=True):
+    jobs: Annotated[tuple[JobConfig, ...], Meta(max_length=200)] = ()
+    reasons: Annotated[tuple[ReasonConfig, ...], Meta(min_length=1, max_length=40)] = (
+        *map(ReasonConfig, ("Breakdown", "No material", "No operator", "Tool change", "Adjustment")),
+        *(ReasonConfig(name, planned=True) for name in ("Maintenance", "Meeting", "No orders")),
+    )
+    scrap_reasons: Annotated[tuple[Name, ...], Meta(min_length=1, max_length=40)] = (
+        "Set-up piece",
+        "Out of tolerance",
+        "Bad material",
+        "Damaged",
+    )
+    target_percent: Annotated[float, Meta(ge=1, le=100, description="whole percent, such as 85")] = 85
+
+
+News = Literal["alarms", "faults", "summaries"]
+
+
+class NotifyConfig(_Section, frozen=True):
+    name: Name
+    url: Annotated[
+        str,
+        Meta(
+            pattern=r"\A(mailtos?|ntfys?|tgram|jsons?|forms?)://[^\x00-\x1f]{1,2000}\Z",
+            description="an address that begins with mailtos://, ntfys://, tgram:// or (a webhook) jsons://",
+        ),
+    ]
+    send: Annotated[tuple[News, ...], Meta(min_length=1)] = get_args(News)
+
+    def __repr__(self) -> str:
+        return f"NotifyConfig({self.name})"  # never the address
+
+
 class Config(_Section, frozen=True):
     bundle: Text | None = None
     source: Text = "picamera"
@@ -316,6 +364,8 @@ class Config(_Section, frozen=True):
     prometheus: PrometheusConfig | None = None
     modbus: ModbusConfig | None = None
     web: WebConfig | None = None
+    shop: ShopConfig | None = None
+    notify: Annotated[tuple[NotifyConfig, ...], Meta(max_length=8)] = ()
 
     @property
     def bundles(self) -> list[str]:

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 _TAG = "tag:yaml.org,2002:"
 _MAX_VALUES = 200_000  # aliases let a small file stand for a huge one
-_PRIVATE = re.compile(r"\.(source|username|password)\b")  # keys whose values no message shows
+_PRIVATE = re.compile(r"\.(source|username|password|url)\b")  # keys whose values no message shows
 _UNSEEN = "not shown, in case of a password; a camera's goes after `source:`"
 _ANY = kinds.AnyType()
 

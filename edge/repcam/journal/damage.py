@@ -4,24 +4,29 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from typing import Any
+from contextlib import contextmanager
+from types import GenericAlias
+from typing import Any, get_type_hints
 
 import msgspec
 import numpy as np
 
 from repcam.journal import database
 from repcam.journal.history.blocks import Table, unpack
+from repcam.journal.history.bookings import Booking
 from repcam.journal.history.facts import PACKED
 from repcam.journal.history.fold import Progress
 
 Row = tuple[Any, ...]
 
+_BOOKING = [int if kind is bool else kind for kind in get_type_hints(Booking).values()]
 COLUMNS: dict[str, Any] = {
     "series": tuple[int, str, str, float, float | None, float, float],
     "clocks": tuple[int, str, int, int],
     "log": tuple[int, int, int, bytes],
     "progress": tuple[str, str],
     "blocks": tuple[int, int, int, int, bytes],
+    "bookings": GenericAlias(tuple, (int, *_BOOKING, str | None, int)),
     "events": tuple[int, str],
     "cycles": tuple[int, bytes],
     "totals": tuple[str, str, int],
@@ -52,8 +57,8 @@ def check_structure(link: sqlite3.Connection) -> None:
 def is_sound(link: sqlite3.Connection) -> bool:
     """It also unpacks every row."""
     reader = Reader(link)
-    checks = [*reader.query("PRAGMA integrity_check(1)"), *reader.query("PRAGMA user_version")]
-    if checks != [("ok",), (database.FORMAT,)]:
+    is_known = database.FIRST_FORMAT <= reader.format <= database.FORMAT
+    if not is_known or list(reader.query("PRAGMA integrity_check(1)")) != [("ok",)]:
         return False
     for table in COLUMNS:
         for _ in reader.rows(table):
@@ -69,6 +74,9 @@ class Reader:
         """The tables that have lost rows."""
         self.known: dict[str, set[int]] = {"series": set(), "clocks": set()}
         self._link, self._has_failed = link, False
+        self.format = 0
+        with self._past_damage():
+            self.format = database.read_format(link)
 
     def rows(self, table: str) -> Iterator[Row]:
         self._has_failed = False
@@ -83,8 +91,13 @@ class Reader:
 
     def query(self, text: str, *values: int) -> Iterator[Row]:
         """Its rows, as far as the first damage."""
-        try:
+        with self._past_damage():
             yield from self._link.execute(text, values)
+
+    @contextmanager
+    def _past_damage(self) -> Iterator[None]:
+        try:
+            yield
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             if is_disk_fault(error):
                 raise

@@ -1,21 +1,23 @@
 """The journal's SQLite file. docs/journal.md gives the format."""
 
 import json
+import os
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from math import inf
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from repcam.journal.entry import Entry, Numbers
-from repcam.journal.history import tables
+from repcam.journal.history import bookings, tables
 from repcam.journal.history.tables import Batch, HistoryTables
 from repcam.journal.ledger import Ledger, ZoneRecord
 
+T = TypeVar("T")
 NAME = "journal.db"
-FORMAT = 2
+FORMAT, FIRST_FORMAT = 3, 2
 MAX_BYTES = 32 << 20
 """For all but the history, which has limits of its own."""
 HISTORY_PAGES = "history_pages"
@@ -37,6 +39,7 @@ CREATE TABLE open_bouts (id INTEGER PRIMARY KEY, stops BLOB NOT NULL);
 CREATE TABLE places (sink TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 """
+_UPGRADE = f"CREATE TABLE {bookings.TABLE}; {bookings.INDEX}; PRAGMA user_version = {FORMAT};"
 _KEYS = {
     "totals": ("zone", "activity"),
     "zones": ("name",),
@@ -58,7 +61,7 @@ def creating(path: Path) -> Iterator[sqlite3.Connection]:
     with closing(sqlite3.connect(path)) as link:
         link.executescript(
             f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-            f"{_SCHEMA}{tables.SCHEMA} PRAGMA user_version = {FORMAT};"
+            f"{_SCHEMA}{tables.SCHEMA}{_UPGRADE}"
         )
         yield link
         link.commit()
@@ -71,6 +74,22 @@ def connect(path: Path, *, writable: bool) -> sqlite3.Connection:
     if not writable:
         link.execute("PRAGMA locking_mode = EXCLUSIVE")  # the log's index then needs no file
     return link
+
+
+def connect_beside(path: Path) -> sqlite3.Connection:
+    """For a reader, while the daemon may be writing."""
+    # Without a log there is no writer, and `mode=ro` alone would leave files beside the journal.
+    options = "mode=ro" if os.path.lexists(f"{path}-wal") else "mode=ro&immutable=1"
+    return sqlite3.connect(f"{path.absolute().as_uri()}?{options}", uri=True, isolation_level=None)
+
+
+def read_format(link: sqlite3.Connection) -> int:
+    """A journal of the first format has no bookings, so this link is given an empty table of them."""
+    (version,) = link.execute("PRAGMA user_version").fetchone()
+    if version == FIRST_FORMAT:
+        link.execute("PRAGMA temp_store = MEMORY")
+        link.execute(f"CREATE TEMP TABLE IF NOT EXISTS {bookings.TABLE}")
+    return int(version)
 
 
 def used_pages(link: sqlite3.Connection) -> int:
@@ -159,18 +178,29 @@ class Database:
         self._saved, self._history_pages = rows, pages
         return pruned
 
+    def amend(self, change: Callable[[HistoryTables], T]) -> T:
+        with self.link as link:
+            link.execute("BEGIN IMMEDIATE")
+            before, result = used_pages(link), change(self.history)
+            pages = used_pages(link) - before
+        self._history_pages += pages
+        return result
+
     def close(self) -> None:
         self.link.close()
 
     def _prepare(self) -> None:
         if (version := self._pragma("user_version")) > FORMAT:
             raise LaterFormatError(f"it has format {version}, from a later release; upgrade repcam")
-        if version < FORMAT:
+        if version < FIRST_FORMAT:
             raise sqlite3.DatabaseError("it has been emptied")
         if self.writable:
             self._pragma("journal_mode = WAL")
             self._pragma("synchronous = FULL")
             self._pragma(f"journal_size_limit = {_WAL_BYTES}")
+            if version < FORMAT:
+                self.link.executescript(f"BEGIN IMMEDIATE; {_UPGRADE} COMMIT;")
+        read_format(self.link)
 
     def _prune(self, delivered: int, history_pages: int) -> int:
         """What has been delivered goes first, then cycles that wait, and starts and stops last of all."""

@@ -7,6 +7,7 @@ and the committer takes those to the disk.
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import UTC, datetime
+from typing import TypeVar
 
 from repcam.config.schema import Config
 from repcam.events import Alarm, Cycle, Event, Uncounted
@@ -14,10 +15,13 @@ from repcam.journal.books import Books
 from repcam.journal.committer import Committer
 from repcam.journal.cursor import Cursor
 from repcam.journal.entry import Entry, fields_of
+from repcam.journal.history.bookings import Booking
 from repcam.journal.history.keeper import Period
+from repcam.journal.history.tables import HistoryTables
 from repcam.journal.identity import adopt_zones
 from repcam.journal.store import Store
 
+T = TypeVar("T")
 MAX_IN_MEMORY = 10_000
 STALL_S = 10.0
 
@@ -90,6 +94,22 @@ class Journal:
         """Its cycles and parts; None if there is no such shift."""
         with self._books.changed:
             return self._books.history.made(zone, period)
+
+    def starts(self) -> dict[str, Booking]:
+        """Each zone's last start of a job. One with no name has ended a job."""
+        return {zone: jobs.starts[-1] for zone, jobs in self._books.history.jobs.items() if jobs}
+
+    def amend(self, change: Callable[[HistoryTables], T]) -> T:
+        """For the bookings. It waits for the disk, and raises if that fails."""
+        assert self._store
+        return self._store.amend(change)
+
+    def recount(self) -> None:
+        """After a change to the jobs, which decide the parts of a cycle."""
+        with (books := self._books).changed:
+            books.history.bookings += 1
+            books.history.must_recount = books.is_urgent = True
+            books.changed.notify_all()
 
     def saved_totals(self, zone: str) -> dict[str, int] | None:
         """Those that would outlast a power cut; None while the disk cannot be read."""

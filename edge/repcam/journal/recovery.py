@@ -50,9 +50,10 @@ class Recovery:
     def recount(self) -> None:
         books = self._books
         with books.changed:
-            spans = list(books.history.periods().values())
+            spans, bookings = list(books.history.periods().values()), books.history.bookings
             if not (books.history.must_recount and books.is_loaded):
                 return
-        if (stored := self._store.count_cycles(spans)) is not None:
+        if (stored := self._store.read_counts(spans)) is not None:
             with books.changed:
-                books.history.recount(stored)
+                if bookings == books.history.bookings:
+                    books.history.recount(stored)

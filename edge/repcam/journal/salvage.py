@@ -32,7 +32,7 @@ def salvage(old: sqlite3.Connection, spare: Tables, new: sqlite3.Connection) -> 
             reader.known.get(table, set()).update(row[0] for row in spare.get(table, ()))
     if "totals" in reader.spoilt:
         _raise_totals(new)
-    if reader.spoilt & {"log", "blocks"}:
+    if reader.spoilt & {"log", "blocks", "bookings"}:
         notes[database.HISTORY_LOST] = time.time_ns() // 1_000_000
     stored = dict(new.execute("SELECT * FROM notes"))
     positions = (f"SELECT max(position) FROM {table}" for table in ("events", "cycles", "places"))
@@ -53,7 +53,7 @@ def _insert(link: sqlite3.Connection, table: str, rows: Iterable[Row]) -> None:
 def _raise_totals(link: sqlite3.Connection) -> None:
     """The spare copy may be minutes old, and the history may lack its first years, so the larger is right."""
     totals = Counter[tuple[str, str]]()
-    for series, cycles in count_cycles(HistoryTables(link), 0, 1 << 62).items():
+    for series, cycles in count_cycles(HistoryTables(link), 0, 1 << 62, {}).items():
         totals[series.zone, series.activity] += cycles
     link.executemany(
         "INSERT INTO totals VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET cycles = max(cycles, excluded.cycles)",

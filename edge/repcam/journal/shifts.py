@@ -25,6 +25,10 @@ def local(ms: int) -> datetime:
     return datetime.fromtimestamp(ms / 1000).astimezone()
 
 
+def stamp(ms: int) -> str:
+    return local(ms).isoformat(timespec="milliseconds")
+
+
 def instant(day: date, minutes: int = 0) -> int:
     """When the local clock first reads this time or later: summer time skips some times, and repeats some."""
     reading = datetime(day.year, day.month, day.day) + timedelta(minutes=minutes)

@@ -7,24 +7,25 @@ import os
 import sqlite3
 import threading
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
-from repcam.errors import RepcamError
+from repcam.errors import InputError, RepcamError
 from repcam.journal import database, spare, totals_file
 from repcam.journal.damage import check_structure, is_disk_fault, is_sound
 from repcam.journal.database import Database, LaterFormatError
 from repcam.journal.entry import Entry
-from repcam.journal.history.facts import Series
-from repcam.journal.history.keeper import count_cycles
-from repcam.journal.history.tables import Batch
+from repcam.journal.history.keeper import Span, Stored, read_stored
+from repcam.journal.history.tables import Batch, HistoryTables
 from repcam.journal.ledger import Ledger
 from repcam.journal.salvage import salvage
 from repcam.system.files import replacing
 
+T = TypeVar("T")
 _IMPORTED = "imported"
 
 log = logging.getLogger(__name__)
@@ -115,14 +116,24 @@ class Store:
                 # Events in memory must not wait behind damage that cannot be mended.
                 return [] if self.failure and not is_disk_fault(error) else None
 
-    def count_cycles(self, spans: Iterable[tuple[int, int]]) -> dict[tuple[int, int], Counter[Series]] | None:
-        """Those that ended in each span; None if the history cannot be read now."""
+    def amend(self, change: Callable[[HistoryTables], T]) -> T:
+        """One durable commit. Unlike the rest it raises, so that whoever made an entry can make it again."""
+        with self._lock:
+            try:
+                return self._open(writable=True).amend(change)
+            except InputError:
+                raise
+            except Exception as error:
+                self._fail(error)
+                raise RepcamError("the journal cannot be written now, so nothing was entered") from None
+
+    def read_counts(self, spans: Sequence[Span]) -> Stored | None:
+        """The cycles that ended in each span; None if the history cannot be read now."""
         with self._lock:
             try:
                 if not os.path.lexists(self._path):
-                    return {span: Counter() for span in spans}
-                history = self._open(writable=False).history
-                return {span: count_cycles(history, *span) for span in spans}
+                    return Stored({span: Counter() for span in spans}, {})
+                return read_stored(self._open(writable=False).history, spans)
             except Exception as error:
                 self._fail(error)
                 return None

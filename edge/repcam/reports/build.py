@@ -1,6 +1,7 @@
 """Makes a report from a journal, or from the facts of a recording."""
 
 import os
+import socket
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,7 +10,8 @@ from repcam.config.schema import Config, ZoneConfig
 from repcam.errors import InputError
 from repcam.journal import database
 from repcam.journal.history.facts import Fact
-from repcam.journal.history.snapshot import FAR, LAG_MS, Snapshot, read_snapshot, snapshot_of
+from repcam.journal.history.jobs import FAR
+from repcam.journal.history.snapshot import LAG_MS, Snapshot, read_snapshot, snapshot_of
 from repcam.journal.shifts import DAY, MINUTE, Calendar, local
 from repcam.journal.store import is_claimed
 from repcam.reports.checks import Check, key_of, read_checks
@@ -17,6 +19,7 @@ from repcam.reports.periods import cut_periods
 from repcam.reports.query import Query, with_shift
 from repcam.reports.report import Recording, Report
 from repcam.reports.zone import ZoneHistory
+from repcam.system.device import identify
 
 MAX_YEARS = 20
 _LONGEST = MAX_YEARS * 366 * DAY
@@ -37,6 +40,9 @@ def read_report(folder: Path, config: Config, query: Query) -> Report:
     else:
         known = snapshot.extent(until=now + LAG_MS) or (min(now, until - 1), now)
         since, until = query.since or known[0], min(until, known[1] if now - known[1] < LAG_MS else now)
+    # An entry is in the journal at once, and the history some seconds later.
+    entered = [one[-1].at + 1 for booked in snapshot.booked.values() for one in booked if one]
+    until = max([until, *(at for at in entered if at <= now + 1)])
     # What has been folded cannot be cut finer than its slots.
     if query.since and since < snapshot.folded_until:
         since = int((edges := calendar.slot_edges(since, since))[edges <= since][-1])
@@ -46,6 +52,7 @@ def read_report(folder: Path, config: Config, query: Query) -> Report:
         snapshot, config, calendar, query._replace(since=since, until=until), read_checks(folder)
     )
     report.ongoing_from = now - LAG_MS
+    report.host, report.device = socket.gethostname(), identify(folder, live=True).name
     return report
 
 
@@ -58,7 +65,7 @@ def report_recording(facts: Sequence[Fact], recording: Recording, config: Config
     snapshot = snapshot_of(facts, calendar, since, until)
     report = _report(snapshot, config, calendar, query._replace(since=since, until=until))
     report.recording = recording
-    if not recording.is_dated and query.by:
+    if not recording.is_dated and query.by not in (None, "job"):
         report.periods.labels[:] = [
             f"+{(edge - recording.began) // (60 * MINUTE)} h" for edge in report.periods.edges[:-1]
         ]
@@ -100,8 +107,10 @@ def _report(
     for name in snapshot.zones(since, until):  # some may have left the config
         zones.setdefault(name, ZoneConfig(name=name))
     checked = {zone.name: (checks or {}).get(key_of(zone)) for zone in config.zones}
+    target = config.shop.target_percent if config.shop else None
     histories = [
-        ZoneHistory(snapshot, zone, since, until, planned, checked.get(name)) for name, zone in zones.items()
+        ZoneHistory(snapshot, zone, since, until, planned, checked.get(name), target)
+        for name, zone in zones.items()
     ]
     return Report(
         histories, cut_periods(since, until, query.by, calendar), query.by, warnings=snapshot.warnings

@@ -95,10 +95,12 @@ class Charts:
         yield self._boxes("running", *zone.spans(Table.SEEN))
         yield self._boxes("planned", *zone.spans(Table.STOPPAGES, Table.SHORT_STOPPAGES, Table.RESTS))
         yield self._boxes("stopped", *zone.stoppages(10_000))
+        if zone.booked.reasons:
+            yield self._boxes("planned", *zone.excused.inside(zone.counted)[:2])
         yield self._boxes("blind", *zone.spans(Table.BLIND))
 
     def _shares(self, zone: ZoneHistory) -> Iterator[Mark]:
-        running, _, stopped, planned, blind, _ = zone.time(self._bars)
+        running, _, stopped, planned, blind, *_ = zone.time(self._bars)
         sides, floor = self._x(self._bars), np.full(len(running), 10.0)
         for kind, seconds in {
             "running": running,

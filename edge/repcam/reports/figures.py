@@ -11,11 +11,14 @@ from repcam.reports.lines import Line, Work
 class Figure(NamedTuple):
     head: str
     key: str
-    form: Callable[[Any], str]
+    form: Callable[..., str]
     matters: Callable[[Any], bool] = lambda line: True
 
+    beside: str = ""
+    """The key of a second value that `form` takes."""
+
     def of(self, line: Line | Work) -> str:
-        return self.form(getattr(line, self.key))
+        return self.form(*(getattr(line, key) for key in (self.key, self.beside) if key))
 
 
 # The most important first, since a phone shows only a table's first columns.
@@ -36,8 +39,28 @@ _FIGURES = (
     Figure("Inferred cycles", "inferred_cycles", words.amount, lambda line: line.inferred_cycles > 0),
     Figure("Odd cycles", "odd_cycles", words.amount, lambda line: line.odd_cycles > 0),
 )
+# Once jobs, scrap or reasons are in use. Blind time stands beside the OEE, which leaves it out.
+_OF_THE_SHOP = (
+    Figure("OEE", "oee", words.percent, lambda line: line.oee is not None),
+    Figure("Blind", "blind_s", words.lasting),
+    Figure("Good parts", "good_parts", words.amount),
+    Figure(
+        "Against target",
+        "good_parts",
+        words.against_target,
+        lambda line: bool(line.target_parts),
+        "target_parts",
+    ),
+    Figure("Parts by camera", "parts", words.amount),
+    Figure("Correction", "correction", words.signed, lambda line: line.correction != 0),
+    Figure("Scrap", "scrap", words.amount),
+    Figure("Changeover", "changeover_s", words.lasting, lambda line: line.changeover_s >= 1),
+    Figure("Quality", "quality", words.percent, lambda line: line.quality is not None),
+)
 
 
-def figures_of(lines: Collection[Line | Work]) -> list[Figure]:
+def figures_of(lines: Collection[Line | Work], has_entries: bool = False) -> list[Figure]:
     """Those that say something about any of the lines."""
-    return [one for one in _FIGURES if any(hasattr(line, one.key) and one.matters(line) for line in lines)]
+    first = _OF_THE_SHOP if has_entries else ()
+    figures = [*first, *(one for one in _FIGURES if all(one.key != other.key for other in first))]
+    return [one for one in figures if any(hasattr(line, one.key) and one.matters(line) for line in lines)]

@@ -10,13 +10,24 @@ import msgspec
 
 from repcam.errors import InputError
 from repcam.journal.history.blocks import ENDED, IS_FIRST, LENGTH
-from repcam.reports import distribution, inside
+from repcam.reports import distribution, inside, losses
 from repcam.reports.lines import Line, Timed, Work
 from repcam.reports.report import Report
 from repcam.reports.zone import ZoneHistory
 
 Listing = Literal[
-    "activities", "stoppages", "sets", "alarms", "cycles", "odd", "steps", "reps", "percentiles", "histogram"
+    "activities",
+    "stoppages",
+    "sets",
+    "alarms",
+    "cycles",
+    "odd",
+    "steps",
+    "reps",
+    "percentiles",
+    "histogram",
+    "reasons",
+    "entries",
 ]
 MOST_CYCLES = 100_000
 _AT_ONCE = 1000
@@ -26,8 +37,12 @@ _OF_A_ZONE: dict[str, Callable[[Report, ZoneHistory], Iterable[dict[str, Any]]]]
     "reps": inside.reps,
     "percentiles": lambda _, zone: (one.percentiles for one in distribution.distributions(zone)),
     "histogram": lambda _, zone: (bar for one in distribution.distributions(zone) for bar in one.bars),
+    "reasons": losses.reasons,
+    "entries": losses.entries,
 }
-_FIGURES = Line.__struct_fields__[5:-5]
+_Cells = tuple[Sequence[str], Sequence[Any], str]
+"""Texts, numbers, and the job that follows the sums."""
+_FIGURES = Line.__struct_fields__[5:-6]
 # What a spreadsheet would take for a formula, a number, a date or a truth value.
 _NOT_TEXT = re.compile(
     r"(?![^\W\d_])|(true|false|wahr|falsch)\s*$|(jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])\w*\W*\d",
@@ -43,14 +58,15 @@ def json_lines(report: Report, listing: Listing | None = None) -> Iterator[bytes
 def csv_lines(
     report: Report, listing: Listing | None = None, *, decimal_comma: bool = False
 ) -> Iterator[bytes]:
-    """With the mark by which Excel knows UTF-8."""
-    rows: Iterable[tuple[Sequence[str], Sequence[Any]]]
+    """With the mark by which Excel knows UTF-8. The last columns name the device."""
+    rows: Iterable[_Cells]
     if listing == "activities":
         heads = ["zone", "period", "shift", "activity", *Work.__struct_fields__]
         rows = (
             (
                 (_text(line.zone), _period(line.period), _text(line.shift), _text(name)),
                 msgspec.structs.astuple(work),
+                "",
             )
             for line in report.lines(lists=())
             for name, work in line.activities.items()
@@ -59,17 +75,20 @@ def csv_lines(
         heads = _heads(report, listing)
         rows = (_item_cells(item, heads) for item in items(report, listing))
     else:
-        heads = ["zone", "period", "shift", "from", "to", *_FIGURES]
+        heads = ["zone", "period", "shift", "from", "to", *_FIGURES, "job"]
         rows = map(_line_cells, report.lines(lists=(), activities=False))
     gap = ";" if decimal_comma else ","
-    yield f"\N{BYTE ORDER MARK}{gap.join(heads)}\r\n".encode()
+    yield f"\N{BYTE ORDER MARK}{gap.join([*heads, 'host', 'device'])}\r\n".encode()
+    job_gap, end = gap * (not listing), f"{gap}{_text(report.host)}{gap}{_text(report.device)}\r\n"
     for batch in _batches(rows):
         # The JSON encoder writes numbers many times faster than the csv module.
-        numbers = msgspec.json.encode([figures for _, figures in batch]).decode().replace("null", "")
+        numbers = msgspec.json.encode([figures for _, figures, _ in batch]).decode().replace("null", "")
         if decimal_comma:
             numbers = numbers.replace(",", ";").replace(".", ",")
         pairs = zip(batch, numbers[2:-2].split(f"]{gap}["), strict=True)
-        yield "".join([f"{gap.join(texts)}{gap}{figures}\r\n" for (texts, _), figures in pairs]).encode()
+        yield "".join(
+            [f"{gap.join(texts)}{gap}{figures}{job_gap}{job}{end}" for (texts, _, job), figures in pairs]
+        ).encode()
 
 
 def items(report: Report, listing: Listing) -> Iterator[dict[str, Any]]:
@@ -77,7 +96,9 @@ def items(report: Report, listing: Listing) -> Iterator[dict[str, Any]]:
     if listing == "cycles":
         return _cycles(report)
     if listing in _OF_A_ZONE:
-        return (row for zone in report.zones for row in _OF_A_ZONE[listing](report, zone))
+        return (
+            row for part in report.parts() for zone in part.zones for row in _OF_A_ZONE[listing](part, zone)
+        )
     if listing == "activities":
         return (
             {"zone": line.zone, "period": line.period, "shift": line.shift, "activity": name}
@@ -125,6 +146,8 @@ def _heads(report: Report, listing: Listing) -> list[str]:
             "steps": ["zone", "period", "shift", "activity", "step", *inside.STEP_KEYS],
             "percentiles": ["zone", "activity", "cycles", *distribution.PERCENTILES],
             "histogram": ["zone", "activity", "from_s", "to_s", "cycles"],
+            "reasons": ["zone", "period", "shift", "job", "kind", "reason", *losses.REASON_KEYS],
+            "entries": ["zone", "kind", "name", "note", "login", "id", "at", "entered", *losses.ENTRY_KEYS],
         }[listing]
     own = {
         "stoppages": [*times, "ongoing"],
@@ -136,14 +159,14 @@ def _heads(report: Report, listing: Listing) -> list[str]:
     return ["zone", "period", "shift", *own[listing]]
 
 
-def _line_cells(line: Line) -> tuple[Sequence[str], Sequence[Any]]:
+def _line_cells(line: Line) -> _Cells:
     texts = _text(line.zone), _period(line.period), _text(line.shift), _time(line.began), _time(line.ended)
-    return texts, msgspec.structs.astuple(line)[5:-5]
+    return texts, msgspec.structs.astuple(line)[5:-6], _text(line.job)
 
 
-def _item_cells(item: dict[str, Any], heads: list[str]) -> tuple[Sequence[str], Sequence[Any]]:
+def _item_cells(item: dict[str, Any], heads: list[str]) -> _Cells:
     texts = [_WRITERS[head](item[head]) for head in heads if head in _WRITERS]
-    return texts, [item.get(head) for head in heads[len(texts) :]]
+    return texts, [item.get(head) for head in heads[len(texts) :]], ""
 
 
 @lru_cache(256)
@@ -164,7 +187,8 @@ def _time(stamp: str | None) -> str:
 
 _WRITERS: dict[str, Any] = dict.fromkeys(["zone", "shift", "activity", "alarm", "step"], _text)
 _WRITERS |= dict.fromkeys(["why", "left_out"], lambda names: _text(", ".join(names)))
-_WRITERS |= {"period": _period, "began": _time, "ended": _time}
+_WRITERS |= dict.fromkeys(["job", "kind", "reason", "name", "note", "login", "id"], _text)
+_WRITERS |= {"period": _period} | dict.fromkeys(["began", "ended", "at", "entered"], _time)
 
 
 def _batches(rows: Iterable[Any]) -> Iterator[list[Any]]:

@@ -59,6 +59,14 @@ class Line(Struct, gc=False):
     partial: bool
     inferred_cycles: int
     odd_cycles: int
+    correction: float
+    scrap: float
+    good_parts: float
+    quality: float | None
+    oee: float | None
+    changeover_s: float
+    target_parts: float | None
+    job: str | None
     activities: dict[str, Work]
     stoppages: list[Stoppage] | tuple[()]
     sets: list[WorkSet] | tuple[()]

@@ -1,18 +1,22 @@
 """A report as one HTML page, with no script and nothing to fetch. `page.html` has the markup."""
 
+from collections.abc import Sequence
 from heapq import nlargest
 from typing import Any, NamedTuple
 
 from repcam.events import REPEATING
-from repcam.reports import inside, words
+from repcam.journal.history.bookings import Booking
+from repcam.reports import inside, losses, words
 from repcam.reports.charts import Charts, Mark, Plot
 from repcam.reports.distribution import PERCENTILES, distributions
 from repcam.reports.figures import figures_of
 from repcam.reports.lines import Line, RaisedAlarm, Stoppage, Timed, WorkSet
 from repcam.reports.period_table import PeriodTable
 from repcam.reports.report import Report
+from repcam.reports.zone import ZoneHistory
 
 _LISTED, _SETS, _SETS_OF_REPS = 10, 30, 10
+_LOSSES = {"planned": "Planned stops", "scrap": "Scrap"}
 
 
 class _Zone(NamedTuple):
@@ -22,6 +26,8 @@ class _Zone(NamedTuple):
     plot: Plot | None
     sets: list[WorkSet]
     inside: dict[str, list[Any]]
+    reasons: dict[str, list[losses.Row]]
+    corrections: Sequence[Booking]
 
 
 def render(report: Report) -> str:
@@ -39,7 +45,8 @@ def render(report: Report) -> str:
                 "odd": inside.odd_cycles(report, zone, _LISTED),
                 "reps": [row for row in inside.reps(report, zone, _SETS_OF_REPS) if row["out_s"] is not None],
             }
-            zones.append(_Zone(line, zone.ideal_cycle_s, charts.timeline(zone), plot, sets, within))
+            entered = _losses(report, zone), zone.booked.corrections[-_LISTED:]
+            zones.append(_Zone(line, zone.ideal_cycle_s, charts.timeline(zone), plot, sets, within, *entered))
             if report.by:
                 periods.add(zone)
     templates = jinja2.Environment(
@@ -61,8 +68,16 @@ def render(report: Report) -> str:
         alarms=_alarms(report),
         periods=periods.shown(),
         most_sets=_SETS,
-        most_alarms=_LISTED,
+        most_listed=_LISTED,
+        has_entries=any(zone.has_entries for zone in report.zones),
     )
+
+
+def _losses(report: Report, zone: ZoneHistory) -> dict[str, list[losses.Row]]:
+    found: dict[str, list[losses.Row]] = {}
+    for row in losses.reasons(report.whole(), zone) if zone.has_entries else ():
+        found.setdefault(_LOSSES.get(row["kind"], "Why it stood"), []).append(row)
+    return found
 
 
 def _span(report: Report) -> str:

@@ -40,9 +40,16 @@ class PeriodTable:
         self._report, self._most = report, max(MOST_LINES // len(report.zones), 1)
         self._is_recorded = np.zeros(len(report.periods), bool)
         self._lines: dict[int, list[Line]] = {}
+        self._runs: list[Row] = []
 
     def add(self, zone: ZoneHistory) -> None:
         periods = self._report.periods
+        if self._report.by == "job":
+            (part,) = replace(self._report, zones=[zone]).parts()
+            for line in part.last(self._most).lines(lists=(), activities=False):
+                self._runs.append(Row(f"{line.job or 'No job'}, {zone.name}, {line.period}", [line]))
+            self._is_recorded |= len(part.periods) > self._most
+            return
         self._is_recorded |= (is_recorded := zone.has_record(periods.edges))
         if newest := np.flatnonzero(is_recorded)[-self._most :].tolist():
             lately = replace(self._report, zones=[zone]).last(len(periods) - newest[0])
@@ -51,6 +58,8 @@ class PeriodTable:
                     self._lines.setdefault(number, []).append(line)
 
     def shown(self) -> Shown:
+        if self._runs:
+            return Shown(self._runs, int(is_cut := bool(self._is_recorded.any())), is_cut)
         numbers, count = sorted(self._lines)[-self._most :], len(self._report.periods)
         edges, rows = self._report.periods.edges, []
         for number, following in pairwise([*numbers, count]):

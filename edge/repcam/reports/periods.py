@@ -11,7 +11,7 @@ from repcam.journal import shifts
 from repcam.journal.shifts import Calendar
 from repcam.reports.query import By
 
-_LABELS = {"hour": "%Y-%m-%d %H:00", "day": "%Y-%m-%d", "shift": "%Y-%m-%d %H:%M", None: "all"}
+_LABELS = {"hour": "%Y-%m-%d %H:00", "day": "%Y-%m-%d", "shift": "%Y-%m-%d %H:%M", "job": "all", None: "all"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,16 @@ class Periods:
         return list((self.edges.searchsorted(times, "right") - 1).tolist())
 
 
+def job_periods(since: int, until: int, began: np.ndarray) -> Periods:
+    """One for each time that a job was started or ended in a zone."""
+    inner = np.unique(began[(since < began) & (began < until)]).tolist()
+    starts = [*(began[began <= since][-1:].tolist() or [since]), *inner]
+    labels = [time.strftime(_LABELS["shift"], time.localtime(start // 1000)) for start in starts]
+    return Periods(np.array([since, *inner, until]), labels, [None] * len(starts))
+
+
 def cut_periods(since: int, until: int, by: By | None, calendar: Calendar) -> Periods:
+    """Jobs are each zone's own, so by job there is one period here, which `Report.parts` cuts."""
     names: dict[int, str] = {}
     cut = frozenset[int]()
     if by == "shift":

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, cast, get_args
 from repcam.errors import InputError
 from repcam.journal.shifts import DAY, HOUR, MINUTE, Calendar, instant
 
-By = Literal["hour", "shift", "day"]
+By = Literal["hour", "shift", "day", "job"]
 _UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from repcam.journal.history import spans
 from repcam.reports.lines import Line, RaisedAlarm, Stoppage, Work, WorkSet
-from repcam.reports.periods import Periods
+from repcam.reports.oee import measure_oee
+from repcam.reports.periods import Periods, job_periods
 from repcam.reports.query import By
 from repcam.reports.zone import AlarmSpan, Columns, Set, Spans, ZoneHistory
 
@@ -48,6 +49,8 @@ class Report:
     """A stoppage that ends after this time has not been seen to end."""
     warnings: dict[str, str] = field(default_factory=dict)
     """For the history, and for each list, that has turned out not to be whole."""
+    host: str = ""
+    device: str = ""
 
     @property
     def since(self) -> int:
@@ -63,24 +66,44 @@ class Report:
 
     def lines(self, *, lists: Collection[str] = LISTS, activities: bool = True) -> Iterator[Line]:
         """Each period's zones, one period after the other. What is not asked for is left empty."""
-        zones = [self.lines_of(zone, lists=lists, activities=activities) for zone in self.zones]
-        return chain.from_iterable(zip(*zones, strict=True))
+        for part in self.parts():
+            zones = [part.lines_of(zone, lists=lists, activities=activities) for zone in part.zones]
+            yield from chain.from_iterable(zip(*zones, strict=True))
+
+    def parts(self) -> list["Report"]:
+        """Reports whose zones share their periods: by job one for each zone, and otherwise this one."""
+        if self.by != "job":
+            return [self]
+        return [
+            replace(self, zones=[zone], periods=job_periods(self.since, self.until, zone.jobs.began))
+            for zone in self.zones
+        ]
+
+    def jobs_of(self, zone: ZoneHistory) -> list[str | None]:
+        """For each period its job, unless it had none or several."""
+        edges, names = self.periods.edges, zone.jobs.names
+        firsts, lasts = zone.jobs.runs_at(edges[:-1]), zone.jobs.runs_at(edges[1:] - 1)
+        jobs: list[str | None] = np.array(names, object)[firsts].tolist()
+        for period in np.flatnonzero(firsts != lasts).tolist():
+            own = set(names[firsts[period] : lasts[period] + 1]) - {None}
+            jobs[period] = own.pop() if len(own) == 1 else None
+        return jobs
 
     def lines_of(
         self, zone: ZoneHistory, *, lists: Collection[str] = (), activities: bool = True
     ) -> Iterator[Line]:
         periods, stamps = self.periods, self._stamps
         (cycles, parts, _, median, low, high, drift), works, ideal = zone.work(periods.edges)
-        running, planned, stopped, resting, blind, stops = zone.time(periods.edges)
-        inferred, unseen_s = zone.inferred(periods.edges)
+        times, inferred, availability, performance, *shop, target = measure_oee(
+            zone, periods.edges, parts, ideal
+        )
+        running, _, stopped, resting, blind, stops, changeover = times
         seconds, noted = np.diff(periods.edges) / 1000, running + stopped + resting + blind
         if (noted > seconds + _SLACK_S).any():
             self.warnings["overlap"] = (
                 "a wrong clock has laid some work over other work; their times are scaled down to fit"
             )
         off, fit = (seconds - noted).clip(0).round(2), seconds / np.maximum(noted, seconds)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            shares = planned / (planned + stopped) + 0 * ideal, ideal / (planned + unseen_s)
         figures = (
             cycles,
             parts,
@@ -89,7 +112,8 @@ class Report:
             drift,
             *(fit * time_s for time_s in (running, stopped, resting, blind)),
             off,
-            *shares,
+            availability,
+            performance,
             stops,
         )
         numbers = range(len(periods))
@@ -100,6 +124,8 @@ class Report:
             periods.are_partial(),
             inferred.tolist(),
             zone.odd(periods.edges).tolist(),
+            *map(_values, (*shop, fit * changeover, target.round())),
+            self.jobs_of(zone),
             _by_activity(works, len(periods)) if activities else repeat({}),
             *(map(listed.get, numbers, repeat(())) for listed in self._lists(zone, lists, int(stops.sum()))),
             repeat(zone.check),

@@ -10,7 +10,7 @@ import numpy as np
 
 from repcam.events import REPEATING
 from repcam.journal.shifts import DAY
-from repcam.reports import distribution, inside, words
+from repcam.reports import distribution, inside, losses, words
 from repcam.reports.formats import Listing, items
 from repcam.reports.report import Report
 
@@ -39,7 +39,10 @@ def summary(report: Report) -> Iterator[str]:
         span = ", ".join(filter(None, [_printable(report.recording.name), length, span]))
     yield span
     yield ""
-    yield from _figures(report)
+    for part in report.parts():
+        yield from _figures(part)
+    if any(zone.has_entries for zone in report.zones):
+        yield from _losses(report.whole())
     yield from _notes(report)
     if report.until - report.since <= _DETAILED:
         yield from _inside(report.whole())
@@ -73,7 +76,8 @@ def listing(report: Report, what: Listing) -> Iterator[str]:
 def _figures(report: Report) -> Iterator[str]:
     """Columns are as wide as the longest period needs, so that a long report need not be held."""
     periods, activities = report.periods, {one for zone in report.zones for one in zone.activities}
-    has_ideal, has_names = any(zone.ideal_cycle_s for zone in report.zones), bool(activities - {REPEATING})
+    has_ideal = any(zone.ideal_cycle_s or zone.jobs for zone in report.zones)
+    has_names, has_entries = bool(activities - {REPEATING}), any(zone.has_entries for zone in report.zones)
     names = _aligned(
         {one: one for one in ("zone", *(zone.name for zone in report.zones))}
         | {(one,): f"  {one}" for one in activities if has_names}
@@ -90,9 +94,11 @@ def _figures(report: Report) -> Iterator[str]:
     widths = count, count, 7, 6, 6, time, time, count - 1, time, time, time
     # Without an ideal, the last two columns are cut to nothing.
     form = "%s%s" + "".join(f"  %{width}s" for width in widths) + ("  %6s  %5s" if has_ideal else "%.0s%.0s")
-    yield form % (labels["period", None, False], names["zone"], *_HEADS, "avail.", "perf.")
+    shop = f"  %5s  %5s  %{count}s  %{count}s  %{count}s  %{count}s  %s"
+    heads = shop % ("qual.", "OEE", "corr.", "scrap", "good", "target", "job") * has_entries
+    yield form % (labels["period", None, False], names["zone"], *_HEADS, "avail.", "perf.") + heads
     for line in report.lines(lists=(), activities=has_names):
-        yield form % (
+        row = form % (
             labels[line.period, line.shift, line.partial],
             names[line.zone],
             line.cycles,
@@ -109,11 +115,38 @@ def _figures(report: Report) -> Iterator[str]:
             _percent(line.availability),
             _percent(line.performance),
         )
+        if has_entries:
+            target = words.NONE if line.target_parts is None else round(line.target_parts)
+            counts = line.correction, line.scrap, line.good_parts, target
+            row += shop % (
+                _percent(line.quality),
+                _percent(line.oee),
+                *counts,
+                _printable(line.job or words.NONE),
+            )
+        yield row
         for name, work in line.activities.items():
             if name != REPEATING or len(line.activities) > 1:
                 pace = _fixed(work.cycle_s), _fixed(work.spread_s), _signed(work.drift_s)
                 cells = work.cycles, work.parts, *pace, words.clock(round(work.running_s)), *[""] * 7
                 yield (form % (labels["", None, False], names[name,], *cells)).rstrip()
+
+
+def _losses(report: Report) -> Iterator[str]:
+    rows = (
+        [zone.name, row["kind"], words.loss(row), words.size_of_loss(row), str(row["times"])]
+        for zone in report.zones
+        for row in losses.reasons(report, zone)
+    )
+    yield from _table(
+        "Reasons (by period: --list reasons)", ["zone", "kind", "reason", "lost", "times"], rows
+    )
+    rows = (
+        [zone.name, words.moment(report.stamp(one.at)), words.signed(one.parts), one.note]
+        for zone in report.zones
+        for one in zone.booked.corrections[-_SHOWN:]
+    )
+    yield from _table("Last corrections (all: --list entries)", ["zone", "at", "parts", "note"], rows)
 
 
 def _inside(report: Report) -> Iterator[str]:
@@ -194,7 +227,7 @@ def _table(title: str, heads: Sequence[str], rows: Iterable[Sequence[str]]) -> I
 
 
 def _cell(key: str, value: object) -> str:
-    if key in ("began", "ended") and isinstance(value, str):
+    if key in ("began", "ended", "at", "entered") and isinstance(value, str):
         return words.moment(value)
     if isinstance(value, list):
         return ", ".join(value) or words.NONE

@@ -15,6 +15,8 @@ _ODDITIES = {
     "steps": "a part missing, repeated or out of turn",
 }
 
+_LOSSES = {"changeover": "Changeover", "waiting": "No reason given", "other": "Other stoppages"}
+
 
 @lru_cache(4096)
 def clock(seconds: int) -> str:
@@ -32,6 +34,10 @@ def lasting(seconds: float | None) -> str:
 
 def amount(value: float) -> str:
     return f"{value:,.0f}" if value == int(value) else f"{value:,.1f}"
+
+
+def signed(value: float) -> str:
+    return "+" * (value > 0) + amount(value)
 
 
 def seconds(value: float | None, sign: str = "") -> str:
@@ -63,6 +69,22 @@ def oddity(row: Mapping[str, Any]) -> str:
     if row["left_out"]:
         return f"left out {', '.join(row['left_out'])}"
     return ", ".join(_ODDITIES[why] for why in row["why"])
+
+
+def loss(row: Mapping[str, Any]) -> str:
+    """Of a row of the reasons."""
+    return str(row["reason"] or _LOSSES[row["kind"]])
+
+
+def size_of_loss(row: Mapping[str, Any]) -> str:
+    return amount(row["parts"]) if row["kind"] == "scrap" else lasting(row["duration_s"])
+
+
+def against_target(good_parts: float, target_parts: float | None) -> str:
+    if target_parts is None:
+        return NONE
+    ahead = round(good_parts - target_parts)
+    return f"{abs(ahead):,} {'ahead' if ahead > 0 else 'behind'}" if ahead else "on target"
 
 
 def checked(check: Check) -> str:

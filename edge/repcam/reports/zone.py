@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple, TypeVar
 
@@ -12,8 +13,10 @@ from repcam.config.schema import ZoneConfig
 from repcam.journal.history import blocks, spans
 from repcam.journal.history.blocks import ENDED, LENGTH, Table
 from repcam.journal.history.facts import Kind
-from repcam.journal.history.snapshot import Snapshot
+from repcam.journal.history.jobs import Jobs
+from repcam.journal.history.snapshot import Booked, Snapshot
 from repcam.reports.checks import Check
+from repcam.reports.downtime import Pieces, explain
 from repcam.reports.pace import measure_pace
 
 Columns = list[np.ndarray]
@@ -24,6 +27,21 @@ _Key = TypeVar("_Key")
 class Spans(NamedTuple):
     began: np.ndarray
     ended: np.ndarray
+
+
+class Times(NamedTuple):
+    """Seconds in each period, but for the number of stops."""
+
+    running: np.ndarray
+    planned: np.ndarray
+    """The part of `running` in which work was planned."""
+    stopped: np.ndarray
+    resting: np.ndarray
+    """At a planned stop."""
+    blind: np.ndarray
+    stops: np.ndarray
+    changeover: np.ndarray
+    """A part of `stopped`."""
 
 
 class Set(NamedTuple):
@@ -47,7 +65,8 @@ class ZoneHistory:
         since: int,
         until: int,
         planned: np.ndarray,
-        check: Check | None,
+        check: Check | None = None,
+        target_percent: float | None = None,
     ) -> None:
         """`planned` has the spans in which work was planned."""
         self.name, self.since, self.until = zone.name, since, until
@@ -58,7 +77,12 @@ class ZoneHistory:
         self._held: dict[tuple[Table, int], np.ndarray] | None = None
         self.ideal_cycle_s, self.check = zone.ideal_cycle_s, check
         self.activities = sorted({one.activity for one in self._series.values()} - {""})
-        self.has_sets = zone.has_sets and not self._steps
+        self.booked, self._zone = snapshot.booked.get(zone.name, Booked()), zone
+        self.withdrawn = [one for one in snapshot.withdrawn if one.zone == zone.name]
+        self.jobs, self.target_percent = Jobs(self.booked.jobs), target_percent
+        self.has_entries = bool(target_percent) or any(self.booked)
+        """Whether its reports show jobs, scrap and OEE."""
+        self.has_sets = zone.has_sets and not (self._steps or self.jobs)
         self.seen_until = watch.seen_until if (watch := snapshot.progress.get(zone.name)) else 0
 
     @contextmanager
@@ -79,31 +103,67 @@ class ZoneHistory:
         """Cycles, parts, busy time, median, lower and upper quartile and drift: of the zone, and of each
         activity. Then the time that the planned cycles would have taken at the ideal pace."""
         found: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {}
-        ideal = np.full(len(edges) - 1, 0.0 if self.ideal_cycle_s else np.nan)
+        ideal = np.zeros(len(edges) - 1)
         for number, series in self._series.items():
             if len(rows := self._slots(Table.WORK, number)):
-                parts = series.parts_per_cycle * rows[:, blocks.CYCLES]
-                found.setdefault(series.activity, []).append((rows, parts))
-                if ideal_s := series.ideal_cycle_s or self.ideal_cycle_s:
-                    cycles = rows[:, blocks.CYCLES] * self._is_planned(rows) * np.sign(series.parts_per_cycle)
-                    ideal += ideal_s * np.bincount(periods_of(rows, edges), cycles, len(ideal))
+                middles, cycles, own = _middles(rows), rows[:, blocks.CYCLES], series.parts_per_cycle
+                found.setdefault(series.activity, []).append(
+                    (rows, self.jobs.parts_at(middles, own) * cycles)
+                )
+                ideal_s = self.jobs.ideal_at(
+                    middles, (self.ideal_cycle_s and series.ideal_cycle_s) or self.ideal_cycle_s or 0
+                )
+                ideal_s = ideal_s * cycles * self._is_planned(rows) * np.sign(own)
+                ideal += np.bincount(periods_of(rows, edges), ideal_s, len(ideal))
         each = {activity: _work_columns(found[activity], edges) for activity in sorted(found)}
         if len(each) == 1:
             return next(iter(each.values())), each, ideal
         return _work_columns([one for ones in found.values() for one in ones], edges), each, ideal
 
-    def time(self, edges: np.ndarray) -> Columns:
-        """Seconds running, of those the planned, seconds stopped, at a planned stop and blind; and stops."""
+    def ideal_part_s(self, times: np.ndarray) -> np.ndarray:
+        """The ideal time of one part; NaN where neither a job nor the zone has one."""
+        ideal_s = self.jobs.ideal_at(times, self.ideal_cycle_s or np.nan)
+        return np.asarray(ideal_s / self.jobs.parts_at(times, self._zone.parts_per_cycle))
+
+    def time(self, edges: np.ndarray) -> Times:
         found = [rows for one in self._series if len(rows := self._slots(Table.TIME, one))]
         rows = found[0] if len(found) == 1 else np.concatenate([Table.TIME.empty(), *found])
         period, planned = periods_of(rows, edges), self._is_planned(rows)
         running, stopped, blind = (rows[:, column] / 1000 for column in range(blocks.RUNNING, blocks.STOPS))
-        columns = running, running * planned, stopped * planned, stopped * ~planned, blind
-        stops = rows[:, blocks.STOPS] * planned
-        sums = [np.bincount(period, values, len(edges) - 1).clip(0) for values in (*columns, stops)]
+        # Trial pieces are a part of the changeover.
+        is_changing = planned & spans.within(self.jobs.changeovers, _middles(rows))
+        running, stopped = running * ~is_changing, stopped + running * is_changing
+        columns = [running, running * planned, stopped * planned, stopped * ~planned, blind]
+        columns += [rows[:, blocks.STOPS] * planned, stopped * is_changing]
+        times = Times(*(np.bincount(period, values, len(edges) - 1).clip(0) for values in columns))
         if len((rests := self.spans(Table.RESTS)).began):
-            sums[3] = sums[3] + spans.overlap(*rests, edges) / 1000
-        return sums
+            times = times._replace(resting=times.resting + spans.overlap(*rests, edges) / 1000)
+        return self._with_reasons(times, edges) if self.booked.reasons else times
+
+    def pieces(self) -> Pieces:
+        """Its stoppages by their causes. They reach beyond the report's time."""
+        return explain(*self._stoppages, self.booked.reasons, self.jobs)
+
+    @cached_property
+    def excused(self) -> Pieces:
+        """The pieces that have a planned reason."""
+        is_planned = np.array([one.is_planned for one in self.booked.reasons], bool)
+        return self._explained.only(is_planned[self._explained.cause])
+
+    @cached_property
+    def counted(self) -> np.ndarray:
+        """The (span, began or ended) in which standing is lost time: seen, and with work planned."""
+        return np.column_stack(spans.common(*self.spans(Table.SEEN), self._planned))
+
+    def lost_s(self, pieces: Pieces) -> np.ndarray:
+        """Each one's time within those."""
+        ends = np.column_stack([pieces.began, pieces.ended]).ravel()
+        began, ended = self.counted.T
+        return spans.overlap(began, ended, ends)[::2] / 1000 if len(ends) else np.zeros(0)
+
+    def is_down(self, pieces: Pieces) -> np.ndarray:
+        """Whether each is long enough to wait for a reason."""
+        return self.lost_s(pieces) > (self._zone.down_after_s or np.inf)
 
     def odd(self, edges: np.ndarray) -> np.ndarray:
         """The odd cycles of each period."""
@@ -152,11 +212,7 @@ class ZoneHistory:
         """Their parts in planned time; the longest, if there are too many. Short ones are then the newest."""
         rows = [self._snapshot.rows(Table.STOPPAGES, number) for number in self._series]
         rows += [self._snapshot.rows(Table.SHORT_STOPPAGES, number, most) for number in self._series]
-        began, ended = self._joined(rows)
-        if not self._planned.size:
-            return Spans(began[:0], ended[:0])
-        began, ended, place = spans.cut(began, ended, self._planned.ravel())
-        began, ended = began[place % 2 == 0], ended[place % 2 == 0]
+        began, ended = spans.common(*self._joined(rows), self._planned)
         kept = np.sort((began - ended).argsort(kind="stable")[:most])
         return Spans(began[kept], ended[kept])
 
@@ -201,6 +257,29 @@ class ZoneHistory:
             (one.activity, self._singles(table, number, newest)) for number, one in self._series.items()
         )
 
+    @cached_property
+    def _stoppages(self) -> tuple[np.ndarray, np.ndarray]:
+        tables = product((Table.STOPPAGES, Table.SHORT_STOPPAGES), self._series)
+        rows = np.concatenate([Table.STOPPAGES.empty(), *(self._snapshot.rows(*one) for one in tables)])
+        return spans.join(rows[:, ENDED] - rows[:, LENGTH], rows[:, ENDED])
+
+    @cached_property
+    def _explained(self) -> Pieces:
+        return (pieces := self.pieces()).only(pieces.cause >= 0)
+
+    def _with_reasons(self, times: Times, edges: np.ndarray) -> Times:
+        """A planned reason makes its time a planned stop, and any reason takes it out of a changeover."""
+        excused_s = self.excused.inside(self.counted).seconds(edges)
+        other_s = self._explained.inside(self.counted).inside(self.jobs.changeovers).seconds(edges)
+        stops = spans.common(*self._stoppages, self._planned)[0]
+        no_stops = stops[spans.within(np.column_stack(self.excused[:2]), stops)]
+        return times._replace(
+            stopped=(times.stopped - excused_s).clip(0),
+            resting=times.resting + excused_s,
+            stops=(times.stops - np.diff(no_stops.searchsorted(edges))).clip(0),
+            changeover=(times.changeover - other_s).clip(0),
+        )
+
     def _singles(self, table: Table, series: int, newest: int | None = None) -> np.ndarray:
         rows = self._snapshot.rows(table, series, newest, self.since)
         return rows[(self.since <= rows[:, ENDED]) & (rows[:, ENDED] < self.until)]
@@ -214,7 +293,7 @@ class ZoneHistory:
         return rows if inside.all() else rows[inside]
 
     def _is_planned(self, slots: np.ndarray) -> np.ndarray:
-        return spans.within(self._planned, slots[:, ENDED] - slots[:, LENGTH] // 2)
+        return spans.within(self._planned, _middles(slots))
 
     def _joined(self, parts: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         rows = np.concatenate([Table.SEEN.empty(), *parts])
@@ -224,7 +303,11 @@ class ZoneHistory:
 
 def periods_of(slots: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """By its middle: a shift that was changed later may cut through a slot."""
-    return edges[1:-1].searchsorted(slots[:, ENDED] - slots[:, LENGTH] // 2, "right")
+    return edges[1:-1].searchsorted(_middles(slots), "right")
+
+
+def _middles(slots: np.ndarray) -> np.ndarray:
+    return slots[:, ENDED] - slots[:, LENGTH] // 2
 
 
 def _gathered(found: Iterable[tuple[_Key, np.ndarray]]) -> dict[_Key, np.ndarray]:

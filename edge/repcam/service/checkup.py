@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repcam.config.load import INSTALLED, load_config
-from repcam.config.schema import Config, MqttConfig, PinConfig, WebConfig
+from repcam.config.schema import Config, MqttConfig, NotifyConfig, PinConfig, WebConfig
 from repcam.errors import InputError, RepcamError
 from repcam.service import folders
 from repcam.service.borrow import HeldByServiceError, borrow_frames
@@ -33,7 +33,9 @@ class Finding(NamedTuple):
     exit_status: int = 0
 
 
-def check_all(arguments: Arguments, check_page: Callable[[WebConfig, Path | None], str]) -> Iterator[Finding]:
+def check_all(
+    arguments: Arguments, check_page: Callable[[WebConfig, Path | None], str], *, send_test: bool = False
+) -> Iterator[Finding]:
     try:
         config = load_config(arguments.config)
     except InputError as error:
@@ -56,6 +58,9 @@ def check_all(arguments: Arguments, check_page: Callable[[WebConfig, Path | None
             yield _try(key, partial(_port, key, address))
     if config.web:
         yield _try("web", partial(check_page, config.web, arguments.config))
+    for receiver in config.notify:
+        untried = f"{receiver.name!r} is not tried without --send-test"
+        yield _try("notify", partial(_send_test, receiver)) if send_test else Finding("notify", untried)
     if config.shifts:
         yield Finding("shifts", f"go by this clock: {datetime.now().astimezone():%a %H:%M %Z}")
 
@@ -152,6 +157,13 @@ def _boot_level(pin: PinConfig, boot_config: Path) -> str:
     if pin.active_low:
         return "off while the Pi boots, but active_low can be on while it is halted; see docs/install.md"
     return "off while the Pi boots"
+
+
+def _send_test(receiver: NotifyConfig) -> str:
+    from repcam.messages.sink import send_test
+
+    send_test(receiver)
+    return f"a test has gone to {receiver.name!r}"
 
 
 def _port(key: str, address: Address) -> str:

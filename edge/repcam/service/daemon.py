@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from repcam.cycles.parameters import LEAST_S
 from repcam.errors import InputError, RepcamError
@@ -26,6 +26,9 @@ from repcam.sources.camera import STALL_S, CameraError
 from repcam.sources.frame import Frame
 from repcam.system.log import ASKED_FOR
 from repcam.system.notify import Notifier
+
+if TYPE_CHECKING:
+    from repcam.shop.shop import Shop
 
 TURN_S = 0.25
 _FILE_STALL_S = 60.0  # longer than for a camera, since no later run ends a file's bouts
@@ -52,7 +55,7 @@ class Daemon:
         requests: "queue.SimpleQueue[Request]",
         load_page: ViewerLoader | None = None,
     ) -> None:
-        self.camera_released = True
+        self.camera_released, self.must_restart = True, False
         self.arguments, self._requests = arguments, requests
         self._lock, self._reloads = threading.Lock(), queue.SimpleQueue[Reload | None]()
         self._notifier = Notifier()
@@ -83,6 +86,7 @@ class Daemon:
         if self._view:
             self._watch.sights.recall(self._view.load())
         self._send(self._watch.configure(self.setup.config, self.setup.models))
+        self._send(self._watch.monitors.follow(journal.starts(), self._watch.t))
 
     def run(self) -> None:
         """Returns on a request to stop, and at the end of a file."""
@@ -115,6 +119,14 @@ class Daemon:
     def reload(self) -> None:
         self._reloads.put(done := Reload())
         done.wait(READY_S)
+
+    def restart(self) -> None:
+        self.must_restart = True
+        self._requests.put("stop")
+
+    @property
+    def shop(self) -> "Shop | None":
+        return self._outputs.shop
 
     def on_frame(self, feed: Feed, frame: Frame) -> None:
         while not self._live and self._outputs.journal.crowded and self._feed and self._outputs.check()[0]:
@@ -177,7 +189,8 @@ class Daemon:
                 self._send(self._watch.accept_view(zone))
             for name in self._templates.keep(self._watch.zones.memories) if self._templates else ():
                 self._send(self._watch.forget(name))
-            self._tell(self._watch.check_shift())
+            alarms = self._watch.monitors.follow(self._outputs.journal.starts(), self._watch.t)
+            self._tell(alarms + self._watch.check_shift())
             status = "; ".join([self._health.detail, *self._faults])
         if self._live and capture.is_stuck(now):
             raise RepcamError(f"the camera's driver has not answered for {STUCK_S:g} s; restart repcam")

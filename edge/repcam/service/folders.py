@@ -12,6 +12,8 @@ SERVICE_RUNTIME = Path("/run/repcam")
 """Exists only while the service runs."""
 PAGE = "page"
 """The folder, within the state's, of the page's password, sessions and certificate."""
+RESTORE = "restore"
+"""The folder, within the state's, of a backup that has been checked and waits to be put in place."""
 
 
 def state_folder(config: Path | None) -> Path:

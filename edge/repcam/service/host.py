@@ -1,12 +1,15 @@
 """All that the page may ask of the daemon, and the daemon of the page."""
 
 from collections.abc import Callable, Iterable
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from repcam.service.setup import Arguments, Setup
 from repcam.service.zones import Zone
 from repcam.sinks.sink import Sink
 from repcam.sources.frame import Frame
+
+if TYPE_CHECKING:
+    from repcam.shop.shop import Shop
 
 
 class Host(Protocol):
@@ -23,6 +26,12 @@ class Host(Protocol):
 
     def reload(self) -> None:
         """Returns once the config file is in use. Raises `RepcamError` if the old settings stay."""
+
+    def restart(self) -> None:
+        """Returns at once. The process stops as on a signal, and is started again."""
+
+    @property
+    def shop(self) -> "Shop | None": ...
 
 
 class Viewer(Sink, Protocol):

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
 from msgspec import json
 from msgspec.structs import replace
@@ -26,6 +27,9 @@ from repcam.sinks.state import State
 from repcam.sinks.stdout import StdoutSink
 from repcam.system.device import identify
 
+if TYPE_CHECKING:
+    from repcam.shop.shop import Shop
+
 _REGISTERS = "modbus"  # the journal's note
 
 log = logging.getLogger(__name__)
@@ -34,12 +38,14 @@ log = logging.getLogger(__name__)
 class Outputs:
     def __init__(self, daemon: Host, load_page: ViewerLoader | None, *, live: bool) -> None:
         self.page: Viewer | None = None
+        self.shop: Shop | None = None
         self._load_page = load_page
         self._daemon, config_path = daemon, daemon.arguments.config
         folder = folders.state_folder(config_path)
         self._config_path, self._device = config_path, identify(folder, live=live)
         # Replaying a file must not add to the machines' totals.
         store = Store(folder, folders.unsaved_marks(config_path)) if live and config_path else None
+        self._folder = folder if store else None
         self.journal = Journal(store, self._device.name)
         self._printed, self._zones = daemon.arguments.printed, ZoneStates(self.journal)
         self._host, self._release = socket.gethostname(), version("repcam")
@@ -59,6 +65,7 @@ class Outputs:
         for name in self._sinks.keys() - wanted:
             threading.Thread(target=self._sinks.pop(name).close, name="closing", daemon=True).start()
         self.page = self.page if "page" in wanted else None
+        self.shop = self.shop if "shop" in wanted else None
         self.journal.keep_sinks(wanted)
         self._zones.configure(setup)
 
@@ -71,6 +78,8 @@ class Outputs:
         self.journal.set_note(_REGISTERS, json.encode(allotted).decode() if allotted else "")
         for zone in setup.activities if allotted else ():
             log.info("modbus: zone %r begins at register %d", zone, allotted[zone].address)
+        if self.shop:
+            self.shop.start()
 
     def send(self, events: Sequence[Event | Alarm], notes: Mapping[str, str] | None = None) -> None:
         for event in events:
@@ -82,6 +91,9 @@ class Outputs:
         camera, (journal, _) = watch.health.report(), self.journal.health()
         health = replace(camera, ok=camera.ok and not faults, journal=journal, faults=tuple(faults))
         zones = self._zones.of(watch.views(), watch.t, sees=watching and camera.ok)
+        for name, figures in self.shop.states.items() if self.shop else ():
+            if name in zones:
+                zones[name].shop = figures
         names = self._host, self._release, self._zones.bundle, watch.shift
         self._show(State(zones, health, self._device.name, self.journal.seq, watching, *names))
 
@@ -120,6 +132,16 @@ class Outputs:
             from repcam.sinks.modbus import ModbusSink
 
             wanted["modbus"] = ModbusSink
+        if (folder := self._folder) and (
+            config.shop or any(one.name for one in self.journal.starts().values())
+        ):
+            from repcam.shop.shop import Shop
+
+            wanted["shop"] = lambda: self._keep_shop(Shop(self.journal, folder))
+        if folder and (path := self._config_path) and config.notify:
+            from repcam.messages.sink import MessageSink
+
+            wanted["messages"] = lambda: MessageSink(self.journal, folder, path)
         if config.web and self._load_page and self._device.live:  # a replay leaves the port to the service
             make_page = self._load_page()
             wanted["page"] = lambda: self._keep_page(make_page(self._daemon))
@@ -128,6 +150,10 @@ class Outputs:
     def _keep_page(self, page: Viewer) -> Sink:
         self.page = page
         return page
+
+    def _keep_shop(self, shop: "Shop") -> Sink:
+        self.shop = shop
+        return shop
 
     def _show(self, state: State) -> None:
         self._state = state

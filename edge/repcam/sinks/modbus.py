@@ -8,9 +8,12 @@ from typing import Any
 
 from repcam.sinks.polled import PACE_S, PolledSink, Server
 from repcam.sinks.registers import BLOCK, MOST_ACTIVITIES
-from repcam.sinks.state import CAMERA_STATES, State, ZoneState
+from repcam.sinks.state import CAMERA_STATES, ShopState, State, ZoneState
 
 MAP_VERSION = 1
+SHOP = 10_000
+"""A zone's job and OEE lie this far above its own registers."""
+_UNKNOWN, _NAME_BYTES = 0xFFFF, 128
 _READ_HOLDING, _READ_INPUT = 3, 4
 _ILLEGAL_FUNCTION, _ILLEGAL_ADDRESS, _ILLEGAL_VALUE, _DEVICE_FAILURE = 1, 2, 3, 4
 _MAX_REGISTERS, _MAX_PDU = 125, 253
@@ -61,13 +64,21 @@ def answer(request: bytes, state: State | None) -> bytes:
         return refuse(_ILLEGAL_VALUE)
     if state is None:
         return refuse(_DEVICE_FAILURE)
+    is_shop, first = first >= SHOP, first - SHOP * (first >= SHOP)
+    if is_shop and not any(zone.shop for zone in state.zones.values()):
+        return refuse(_ILLEGAL_ADDRESS)
     zones = {
-        zone.modbus.address // BLOCK: _zone(zone, zone.modbus.activities, state)
+        zone.modbus.address // BLOCK: _shop(zone.shop or None)
+        if is_shop
+        else _zone(zone, zone.modbus.activities, state)
         for zone in state.zones.values()
         if zone.modbus
     }
     last = max(zones, default=0)
-    blocks = [_device(state, last), *(zones.get(number, b"") for number in range(1, last + 1))]
+    blocks = [
+        b"" if is_shop else _device(state, last),
+        *(zones.get(number, b"") for number in range(1, last + 1)),
+    ]
     if first + count > BLOCK * len(blocks):
         return refuse(_ILLEGAL_ADDRESS)
     registers = b"".join(block.ljust(2 * BLOCK, b"\0") for block in blocks)
@@ -91,6 +102,20 @@ def _zone(zone: ZoneState, activities: tuple[str, ...], state: State) -> bytes:
     figures = _numbers(4, *counts, round(1000 * (zone.cycle_s or 0)), zone.stopped_s)
     totals = _numbers(4, *(zone.totals.get(name, 0) for name in activities[:MOST_ACTIVITIES]))
     return flags.ljust(2 * 10, b"\0") + figures.ljust(2 * 20, b"\0") + totals
+
+
+def _shop(shop: ShopState | None) -> bytes:
+    if not shop:
+        return b""
+    shares = shop.oee, shop.availability, shop.performance, shop.quality
+    thousandths = (
+        _UNKNOWN if one is None else min(max(round(1000 * one), 0), _UNKNOWN - 1) for one in shares
+    )
+    flags = _numbers(2, bool(shop.job), shop.changeover, *thousandths, shop.waiting)
+    counts = shop.job_parts, shop.quantity, shop.good_parts, shop.scrap, shop.target_parts, shop.blind_s
+    figures = _numbers(4, *(max(one or 0, 0) for one in counts))
+    name = (shop.job or "").encode()[:_NAME_BYTES].decode(errors="ignore").encode()
+    return flags.ljust(2 * 10, b"\0") + figures.ljust(2 * 20, b"\0") + name
 
 
 def _numbers(size: int, *values: float) -> bytes:

@@ -22,8 +22,23 @@ _ZONE_GAUGES = {
     "today_parts": "Parts since local midnight.",
     "cycle_seconds": "The median of the last five cycle times.",
     "stopped_seconds": "For how long the zone has stood.",
-    "parts_per_cycle": "From the config.",
-    "ideal_cycle_seconds": "From the config.",
+    "parts_per_cycle": "From the job, or else the config.",
+    "ideal_cycle_seconds": "From the job, or else the config.",
+}
+# By their keys in the state.
+_SHOP_GAUGES = {
+    "changeover": ("changeover", "1 from a job's start until its first steady cycles."),
+    "job_parts": ("job_parts", "Good parts since the job began."),
+    "quantity": ("job_quantity_parts", "The job's quantity."),
+    "oee": ("oee_ratio", "Of this shift."),
+    "availability": ("availability_ratio", "Of this shift."),
+    "performance": ("performance_ratio", "Of this shift."),
+    "quality": ("quality_ratio", "Of this shift."),
+    "good_parts": ("shift_good_parts", "Parts, with corrections and less scrap."),
+    "scrap": ("shift_scrap_parts", "As entered."),
+    "target_parts": ("shift_target_parts", "The good parts that were due by now."),
+    "blind_s": ("shift_blind_seconds", "The time that the OEE leaves out, as the zone was not seen."),
+    "waiting": ("waiting_stoppages", "Those of this shift that wait for a reason."),
 }
 
 
@@ -70,7 +85,7 @@ class _Metrics(Collector):
         self._zones = [(zone, state.zones[zone.name]) for zone in config.zones if zone.name in state.zones]
 
     def collect(self) -> list[Metric]:
-        return [*self._of_device(), *self._of_zones()]
+        return [*self._of_device(), *self._of_zones(), *self._of_shop()]
 
     def _of_device(self) -> Iterator[Metric]:
         state, health = self._state, self._state.health
@@ -108,6 +123,21 @@ class _Metrics(Collector):
                     gauge.add_metric([zone.name], value)
         yield from (cycles, alarms, *gauges)
 
+    def _of_shop(self) -> Iterator[Metric]:
+        if not (zones := {zone.name: state.shop for zone, state in self._zones if state.shop}):
+            return
+        job = GaugeMetricFamily("repcam_job", "1 for the job that runs.", labels=["zone", "name"])
+        for zone, shop in zones.items():
+            if shop.job:
+                job.add_metric([zone, shop.job], 1)
+        yield job
+        for key, (name, text) in _SHOP_GAUGES.items():
+            gauge = GaugeMetricFamily(f"repcam_{name}", text, labels=["zone"])
+            for zone, shop in zones.items():
+                if (value := getattr(shop, key)) is not None:
+                    gauge.add_metric([zone], value)
+            yield gauge
+
 
 def _gauges(zone: ZoneConfig, state: ZoneState, sees: bool) -> tuple[float | None, ...]:
     """In the order of `_ZONE_GAUGES`. What a blind camera cannot know is left out, and so is not a stop."""
@@ -120,6 +150,6 @@ def _gauges(zone: ZoneConfig, state: ZoneState, sees: bool) -> tuple[float | Non
         state.today_parts,
         cycle_s,
         stopped_s,
-        zone.parts_per_cycle,
-        zone.ideal_cycle_s,
+        (state.shop or zone).parts_per_cycle,
+        (state.shop or zone).ideal_cycle_s,
     )

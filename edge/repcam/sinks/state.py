@@ -15,6 +15,31 @@ class Registers(msgspec.Struct, frozen=True):
     activities: tuple[str, ...]
 
 
+class ShopState(msgspec.Struct, frozen=True):
+    """A zone's job, and the figures of a report on its shift, or with no shifts on today."""
+
+    job: str | None
+    changeover: bool
+    parts_per_cycle: float
+    ideal_cycle_s: float | None
+    quantity: float | None
+    job_parts: float | None
+    """The good parts since the job began."""
+    shift: str | None
+    oee: float | None
+    availability: float | None
+    performance: float | None
+    quality: float | None
+    good_parts: float
+    scrap: float
+    target_parts: float | None
+    blind_s: int
+    waiting: int
+    """Stoppages that wait for a reason."""
+    likely_job: str | None = None
+    """Another job, whose work the zone seems to be doing."""
+
+
 class ZoneState(msgspec.Struct):
     activity: str
     running: bool
@@ -42,6 +67,7 @@ class ZoneState(msgspec.Struct):
     most_parts: float = 0
     """The highest that `today_parts` has been: a belt that runs backwards lowers that."""
     modbus: Registers | None = None
+    shop: ShopState | msgspec.UnsetType = msgspec.UNSET
 
 
 class Health(msgspec.Struct):

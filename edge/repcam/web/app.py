@@ -11,16 +11,18 @@ from bottle import request, response
 from msgspec import Struct
 
 from repcam.config.schema import WebConfig
-from repcam.errors import InputError, RepcamError
+from repcam.errors import ConflictError, InputError, RepcamError
 from repcam.web.access.guards import HEADERS, check_request
-from repcam.web.access.password import Password, Role
+from repcam.web.access.password import Password
 from repcam.web.access.sessions import Sessions
-from repcam.web.api import ANYONE, Part
+from repcam.web.access.token import Token
+from repcam.web.api import ANYONE, MES, Part
 from repcam.web.bodies import answer, read_json
 from repcam.web.refusal import RefusalError
 
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_MAY_ONLY = {"wall": "read the figures", "operator": "enter jobs, reasons, scrap and corrections"}
 _COOKIE_S = 365 * 86400  # the device ends an idle session long before
 
 log = logging.getLogger(__name__)
@@ -33,6 +35,7 @@ class _Login(Struct):
 class App:
     def __init__(self, config: WebConfig, password: Password, folder: Path, parts: Sequence[Part]) -> None:
         self._config, self._password, self._sessions = config, password, Sessions(folder, password)
+        self._mes = Token(folder)
         # A browser gives a host's cookies to all its ports, and lets no plain one replace a secure one.
         self._cookie = f"{'__Host-' * config.has_tls}repcam-{config.port}"
         app = self._bottle = bottle.Bottle(autojson=False)
@@ -47,6 +50,10 @@ class App:
         app.post("/api/logout", callback=self._log_out, roles=ANYONE)
         app.get("/api/session", callback=lambda: {"role": self._sessions.role(self._token())}, roles=ANYONE)
         app.post("/api/wall-password", callback=lambda: {"password": password.renew("wall")})
+        app.post("/api/operator-password", callback=lambda: {"password": password.renew("operator")})
+        app.get("/api/token", callback=lambda: {"exists": self._mes.exists})
+        app.post("/api/token", callback=lambda: {"password": self._mes.renew()})
+        app.post("/api/token/revoke", callback=self._mes.revoke)
         for part in parts:
             part.route(app)
 
@@ -64,6 +71,8 @@ class App:
                 return answer(result or {}) if result is None or isinstance(result, dict) else result
             except RefusalError as refusal:
                 return answer({"error": str(refusal), "field": refusal.field}, refusal.status)
+            except ConflictError as error:
+                return answer({"error": str(error)}, 409)
             except (RepcamError, OSError) as error:
                 return answer({"error": str(error)}, 400 if isinstance(error, InputError) else 500)
             except Exception:
@@ -72,13 +81,19 @@ class App:
 
         return serve
 
-    def _admit(self, roles: Sequence[Role] | None) -> None:
+    def _admit(self, roles: Sequence[str] | None) -> None:
         headers = {name: request.headers.raw(name) for name in request.headers}
         check_request(request.method, request.path, headers, self._config)
-        if roles is not None and not (role := self._sessions.role(self._token())):
+        if roles is None:
+            return
+        if roles == MES and not self._mes.admits(request.headers.raw("Authorization", "")):
+            response.set_header("WWW-Authenticate", "Bearer")
+            raise RefusalError("Send a valid token, as `Authorization: Bearer TOKEN`.", 401)
+        if not (role := MES[0] if roles == MES else self._sessions.role(self._token())):
             raise RefusalError("Log in first.", 401)
-        if roles is not None and role not in roles:
-            raise RefusalError("This login can only read the figures.", 403)
+        if role not in roles:
+            raise RefusalError(f"This login can only {_MAY_ONLY[role]}.", 403)
+        request.environ["repcam.role"] = role
 
     def _token(self) -> str:
         """By hand, since the standard parser drops all cookies if another program has set an odd one."""

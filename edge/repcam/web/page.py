@@ -16,9 +16,11 @@ from repcam.system.log import ASKED_FOR
 from repcam.web.access.listener import Listener
 from repcam.web.access.password import Password
 from repcam.web.api import Part
+from repcam.web.api.backup import Backups
 from repcam.web.api.reports import Reports
 from repcam.web.api.review import Review
 from repcam.web.api.settings import Settings
+from repcam.web.api.shop import ShopFloor
 from repcam.web.api.showing import Showing
 from repcam.web.api.teaching import Teaching
 from repcam.web.api.watching import Watching
@@ -46,6 +48,7 @@ class Page(Viewer):
         )
         self._taper = Taper(lambda: host.setup, Episodes(examples.add))
         self._teacher = Teacher(host, self._taper, examples, Shelf(config))
+        self._password = Password(self._folder)
         self._parts: list[Part] = [
             Watching(host, self._live, self._picture, self._teacher.turns),
             Settings(host, config, self._proposals, self._teacher.turns),
@@ -53,8 +56,9 @@ class Page(Viewer):
             Showing(self._teacher),
             Review(host, self._taper, self._teacher, examples, self._proposals),
             Reports(host, config.path),
+            ShopFloor(host, self._live),
+            Backups(host, config, self._password),
         ]
-        self._password = Password(self._folder)
         self._listener: Listener | None = None
         self._config = Config()
         self._first_password()

@@ -9,7 +9,7 @@ from repcam.web.refusal import RefusalError
 
 def test_one_child_runs_at_a_time(monkeypatch):
     began, may_end = threading.Event(), threading.Event()
-    monkeypatch.setattr(Child, "_run", lambda *_: began.set() or may_end.wait(10))
+    monkeypatch.setattr(Child, "ask", lambda *_: began.set() or may_end.wait(10))
     with ThreadPoolExecutor(1) as pool:
         first = pool.submit(Child("training").run, None, bool)
         assert began.wait(10)

@@ -1,7 +1,7 @@
 """The tables into which facts are folded, and how an hour or a day of one is packed.
 
 Each is an int64 array with a row for each span of time: its end and length in milliseconds, then columns
-of its own. Rows only add up, so a late cycle is one more row, and nothing stored is ever revised.
+of its own. Rows only add up, so a late cycle is one more row, and a stored row is at most cut in two.
 """
 
 import zlib

@@ -40,3 +40,8 @@ def read_clock() -> Clock:
     is_set = sys.platform != "linux" or SYNCHRONISED.exists()  # first, since the mark follows the step
     # The closest of three, as the thread may be held up between two readings.
     return Clock(_boot(), max(time.time_ns() // 1_000_000 - since_boot() for _ in range(3)), is_set)
+
+
+def now() -> int:
+    """The wall clock, in milliseconds."""
+    return since_boot() + read_clock().offset

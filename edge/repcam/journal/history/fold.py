@@ -8,7 +8,7 @@ the loss of sight that ends it; until then it is carried from one fold to the ne
 time unseen only parts a gap into pieces, which are weighed together.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 
 import msgspec
@@ -50,10 +50,10 @@ class Folder:
         calendar: Calendar,
         series: Mapping[int, Series],
         progress: dict[str, Progress],
-        cuts: Sequence[int] = (),
+        cuts: Callable[[str, int, int], np.ndarray],
     ) -> None:
-        """`progress` is kept up to date. Slots are also cut at the times in `cuts`."""
-        self.rows = Rows(calendar, cuts)
+        """`progress` is kept up to date. `cuts` gives where a zone's slots must also be cut."""
+        self.rows = Rows(calendar, lambda number, *ends: cuts(series[number].zone, *ends))
         self._calendar, self._series, self.progress = calendar, series, progress
         self._set_ends = np.zeros(0, np.int64)  # of the zone at hand: when the reps of its sets ended
 

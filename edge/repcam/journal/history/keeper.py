@@ -3,22 +3,30 @@
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import product
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from repcam.config.schema import Config
 from repcam.events import Alarm, Cycle
 from repcam.journal.history import clock as clocks
-from repcam.journal.history.blocks import CYCLES, ENDED, Table, unpack
+from repcam.journal.history.blocks import CYCLES, ENDED, LENGTH, Table, unpack
 from repcam.journal.history.facts import Fact, Kind, Series
+from repcam.journal.history.jobs import FAR, Jobs
 from repcam.journal.history.recorder import Recorder
+from repcam.journal.history.rows import grouped
 from repcam.journal.history.tables import Batch, HistoryTables
 from repcam.journal.shifts import MINUTE, Calendar, day_around
 
 Period = Literal["today", "shift", "last_shift"]
 Span = tuple[int, int]
+
+
+class Stored(NamedTuple):
+    """What the disk has of some periods. A series here has its job's parts a cycle."""
+
+    counts: dict[Span, Counter[Series]]
+    jobs: dict[str, Jobs]
 
 
 class Keeper:
@@ -28,6 +36,10 @@ class Keeper:
         self.recorder = Recorder(clocks.since_boot)
         self.must_recount = True
         """Whether the counts must be read from the disk, as after a start or a step of the clock."""
+        self.jobs: dict[str, Jobs] = {}
+        """Of the zones that have had any, as far back as the periods go."""
+        self.bookings = 0
+        """How many there have been in this run, by which a recount tells that it is out of date."""
         self._run, self._clock, self._calendar = secrets.randbits(47), clocks.read_clock(), Calendar()
         self._is_clock_saved = True  # there is no fact yet that needs it
         self._renames: list[tuple[str, str]] = []
@@ -39,10 +51,12 @@ class Keeper:
         self._calendar, self._minute = Calendar(config.shifts), -1
         self._renames += renames
         self.recorder.put_back(_renamed(self.recorder.take(), renames))
-        _rename(self._counts.values(), renames)
+        self._rename(renames)
 
     def add(self, event: Cycle | Alarm) -> None:
-        self._count([self.recorder.add(event)])
+        self._count(
+            [self.recorder.add(event, has_job=bool((jobs := self.jobs.get(event.zone)) and jobs.last))]
+        )
 
     def made(self, zone: str, period: Period) -> tuple[int, float] | None:
         """Its cycles and parts; None if there is no such shift."""
@@ -64,11 +78,11 @@ class Keeper:
             self._counts = {span: self._counts.get(span, Counter()) for span in self._periods.values()}
         return self._periods
 
-    def recount(self, stored: dict[Span, Counter[Series]]) -> None:
+    def recount(self, stored: Stored) -> None:
         """Unless the periods have moved on while those were read."""
-        if stored.keys() == set(self.periods().values()):
-            self._counts, self.must_recount = stored, False
-            _rename(self._counts.values(), self._renames)
+        if stored.counts.keys() == set(self.periods().values()):
+            (self._counts, self.jobs), self.must_recount = stored, False
+            self._rename(self._renames)
             self._count(self.recorder.facts)
 
     def take(self, clock: clocks.Clock, *, is_last: bool) -> Batch | None:
@@ -91,22 +105,44 @@ class Keeper:
     def _count(self, facts: Iterable[Fact]) -> None:
         self.periods()
         for fact in (fact for fact in facts if fact.kind <= Kind.FIRST_CYCLE):
+            series, at = fact.series, fact.ended + self._clock.offset
+            if jobs := self.jobs.get(series.zone):
+                series = series._replace(parts_per_cycle=float(jobs.parts_at(at, series.parts_per_cycle)))
             for (began, ended), counts in self._counts.items():
-                if began <= fact.ended + self._clock.offset < ended:
-                    counts[fact.series] += 1
+                if began <= at < ended:
+                    counts[series] += 1
+
+    def _rename(self, renames: Sequence[tuple[str, str]]) -> None:
+        for old, new in renames:
+            self.jobs = {new if zone == old else zone: jobs for zone, jobs in self.jobs.items()}
+            for counts in self._counts.values():
+                for series in [series for series in counts if series.zone == old]:
+                    counts[series._replace(zone=new)] += counts.pop(series)
 
 
-def count_cycles(tables: HistoryTables, since: int, until: int) -> Counter[Series]:
+def read_stored(tables: HistoryTables, spans: Sequence[Span]) -> Stored:
+    since = min(began for began, _ in spans)
+    jobs = {zone: tables.jobs(zone, since, FAR) for zone in tables.bookings.zones()}
+    return Stored({span: count_cycles(tables, *span, jobs) for span in spans}, jobs)
+
+
+def count_cycles(tables: HistoryTables, since: int, until: int, jobs: dict[str, Jobs]) -> Counter[Series]:
     """Those that are stored, and ended in this time."""
-    series, counts = tables.series(), Counter[Series]()
+    series, counts, none = tables.series(), Counter[Series](), Jobs()
+
+    def add(own: Series, times: np.ndarray, cycles: np.ndarray) -> None:
+        parts = jobs.get(own.zone, none).parts_at(times, own.parts_per_cycle)
+        for each in np.unique(parts).tolist():
+            counts[own._replace(parts_per_cycle=each)] += int(cycles[parts == each].sum())
+
     for number, settings in series.items():
         rows = unpack(Table.WORK, tables.blocks(Table.WORK, number, since, until))
-        if cycles := int(rows[(since < rows[:, ENDED]) & (rows[:, ENDED] <= until), CYCLES].sum()):
-            counts[settings] += cycles
+        rows = rows[(since < rows[:, ENDED]) & (rows[:, ENDED] <= until)]
+        add(settings, rows[:, ENDED] - rows[:, LENGTH], rows[:, CYCLES])
     for facts in tables.unfolded():
         wanted = (facts["kind"] <= Kind.FIRST_CYCLE) & (since <= facts["ended"]) & (facts["ended"] < until)
-        for number, cycles in zip(*np.unique(facts["series"][wanted], return_counts=True), strict=True):
-            counts[series[number]] += int(cycles)
+        for number, ended in grouped(facts["ended"][wanted], facts["series"][wanted]):
+            add(series[number], ended, np.ones(len(ended)))
     return counts
 
 
@@ -114,9 +150,3 @@ def _renamed(facts: Sequence[Fact], renames: Sequence[tuple[str, str]]) -> list[
     for old, new in renames:
         facts = [f._replace(series=f.series._replace(zone=new)) if f.series.zone == old else f for f in facts]
     return list(facts)
-
-
-def _rename(periods: Iterable[Counter[Series]], renames: Sequence[tuple[str, str]]) -> None:
-    for counts, (old, new) in product(periods, renames):
-        for series in [series for series in counts if series.zone == old]:
-            counts[series._replace(zone=new)] += counts.pop(series)

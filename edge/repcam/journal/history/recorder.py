@@ -64,7 +64,7 @@ class Recorder:
             if zone not in hidden:
                 self._regain_sight(zone, now)
 
-    def add(self, event: Cycle | Alarm) -> Fact:
+    def add(self, event: Cycle | Alarm, *, has_job: bool = False) -> Fact:
         if isinstance(event, Alarm):
             kind = Kind[f"{event.alarm}_{event.state}".upper()]
             return self._append(Fact(self._series_of(event.zone), kind, self._now(), 0))
@@ -76,7 +76,7 @@ class Recorder:
             self._began[event.zone] = event.began_t if event.count == 1 else self._began.get(event.zone, 0)
             zone = self._zones.get(event.zone) or ZoneConfig(name=event.zone)
             for one in facts_inside(event, fact, zone, event.ended_t - self._began[event.zone]):
-                self._append(one)
+                self._append(one._replace(kind=Kind.REP) if has_job and one.kind == Kind.REP_OF_SET else one)
         return fact
 
     def add_uncounted(self, work: Uncounted) -> None:

@@ -4,7 +4,7 @@ A slot keeps its cycle times as a few quantiles, and their trend as moments, so 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -14,12 +14,14 @@ from repcam.journal.history.blocks import QUANTILES, Table
 from repcam.journal.history.facts import ALARMS, EXTRA, Kind, apart
 from repcam.journal.shifts import DAY, Calendar
 
+Cuts = Callable[[int, int, int], np.ndarray]
+"""Where a series' slots must also be cut, between two times."""
+
 
 class Rows(defaultdict[tuple[Table, int], list[np.ndarray]]):
     """By table and series."""
 
-    def __init__(self, calendar: Calendar, cuts: Sequence[int]) -> None:
-        """Slots are also cut at the times in `cuts`."""
+    def __init__(self, calendar: Calendar, cuts: Cuts) -> None:
         super().__init__(list)
         self._calendar, self._cuts = calendar, cuts
 
@@ -51,7 +53,7 @@ class Rows(defaultdict[tuple[Table, int], list[np.ndarray]]):
         ):
             self._add(table, series, *(column[own] for column in (ended, length, *extras)[: table.columns]))
         if len(odd := ended[kind == Kind.ODD]):
-            edges = self._slot_edges(odd, odd)
+            edges = self._slot_edges(series, odd, odd)
             slots, counts = np.unique(edges.searchsorted(odd, "right"), return_counts=True)
             self._add(Table.ODD_SUMS, series, edges[slots], edges[slots] - edges[slots - 1], counts)
         if (own := kind == Kind.STEP).any():
@@ -76,7 +78,7 @@ class Rows(defaultdict[tuple[Table, int], list[np.ndarray]]):
         busy: np.ndarray,
         is_timed: np.ndarray,
     ) -> None:
-        edges = self._slot_edges(ended, ended)
+        edges = self._slot_edges(series, ended, ended)
         rows = []
         for slot, inside in grouped(np.arange(len(ended)), edges.searchsorted(ended, "right") - 1):
             timed = inside[is_timed[inside]]
@@ -94,7 +96,7 @@ class Rows(defaultdict[tuple[Table, int], list[np.ndarray]]):
     ) -> None:
         """`shares` says how the spans count toward the time running, stopped and blind."""
         if len(began):
-            edges = self._slot_edges(began, ended)
+            edges = self._slot_edges(series, began, ended)
             time = spans.overlap(began, ended, edges)
             counts = np.zeros_like(time) if stops is None else np.histogram(stops, edges)[0]
             columns = edges[1:], np.diff(edges), *(share * time for share in shares), counts
@@ -111,9 +113,10 @@ class Rows(defaultdict[tuple[Table, int], list[np.ndarray]]):
         if len(columns[0]):
             self[table, series].append(np.column_stack(columns).astype(np.int64))
 
-    def _slot_edges(self, began: np.ndarray, ended: np.ndarray) -> np.ndarray:
+    def _slot_edges(self, series: int, began: np.ndarray, ended: np.ndarray) -> np.ndarray:
         edges = self._calendar.slot_edges(int(began.min()), int(ended.max()))
-        return np.union1d(edges, np.array(self._cuts, np.int64).clip(edges[0], edges[-1]))
+        first, last = edges[[0, -1]].tolist()
+        return np.union1d(edges, self._cuts(series, first, last).clip(first, last))
 
 
 def grouped(values: np.ndarray, keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,15 +16,16 @@ from repcam.errors import InputError, RepcamError
 from repcam.journal import database
 from repcam.journal.damage import check_structure, is_disk_fault
 from repcam.journal.history.blocks import Table, unpack
+from repcam.journal.history.bookings import HOLDS_MS, Booking
 from repcam.journal.history.facts import PACKED, Fact, Kind, Series, packed
 from repcam.journal.history.fold import Folder
+from repcam.journal.history.jobs import FAR
 from repcam.journal.history.recorder import IDLE_MARK_MS, SILENT_S
 from repcam.journal.history.tables import HistoryTables
 from repcam.journal.salvage import salvage
 from repcam.journal.shifts import DAY, Calendar, local
 from repcam.journal.spare import read_spare
 
-FAR = 1 << 43  # the year 2248
 LAG_MS = IDLE_MARK_MS + 10_000
 """History that ends this long ago may only be waiting for its commit."""
 _NEWS_MS = 6000  # within which any change is committed
@@ -31,7 +33,18 @@ _MOST_CYCLE_BYTES = 2 << 20  # about a million cycles
 _DAMAGED = "a part of the history is damaged and left out, so figures may be too low; replace the card"
 _LOST = "a part of the history before {:%Y-%m-%d %H:%M} was lost to damage, so figures may be too low"
 
+_SUMS = [table for table in Table if table >= Table.WORK or table is Table.SHORT_STOPPAGES]
+
 _Key = tuple[Table, int]
+
+
+class Booked(NamedTuple):
+    """A zone's bookings, in order. The first two lists begin with the last one before the snapshot's time."""
+
+    jobs: Sequence[Booking] = ()
+    reasons: Sequence[Booking] = ()
+    scrap: Sequence[Booking] = ()
+    corrections: Sequence[Booking] = ()
 
 
 class Snapshot:
@@ -39,6 +52,8 @@ class Snapshot:
         """`folder` has the rows that are in no block."""
         self.series, self.folded_until, self.progress = series, folded_until, folder.progress
         self.blocks: dict[_Key, list[tuple[int, bytes]]] = {}
+        self.booked: dict[str, Booked] = {}
+        self.withdrawn: list[Booking] = []
         self._fresh = folder.rows
         self.warnings: dict[str, str] = {}
         """Blocks are unpacked only when needed, so damage may show late."""
@@ -88,27 +103,31 @@ class Snapshot:
 def snapshot_of(facts: Sequence[Fact], calendar: Calendar, since: int, until: int) -> Snapshot:
     """For facts that were never stored."""
     series = dict(enumerate(dict.fromkeys(fact.series for fact in facts)))
-    folder = Folder(calendar, series, {}, (since, until))
+    folder = Folder(calendar, series, {}, lambda *_: np.array([since, until]))
     folder.fold(packed(facts, {one: number for number, one in series.items()}))
     folder.end_watches()
     return Snapshot(series, folder)
 
 
-def read_snapshot(folder: Path, calendar: Calendar, since: int, until: int, now: int | None) -> Snapshot:
-    """`now` is given while the daemon runs. Single cycles are left out if too many to draw or list."""
+def read_snapshot(
+    folder: Path, calendar: Calendar, since: int, until: int, now: int | None, glance: Sequence[str] = ()
+) -> Snapshot:
+    """`now` is given while the daemon runs. Single cycles are left out if too many to draw or list.
+
+    The daemon takes a `glance` at some zones: only their sums, and with no search for damage.
+    """
     if not os.access(path := folder / database.NAME, os.R_OK):
         raise InputError(f"{path}: may not be read by this user; run this with sudo")
     try:
-        is_open = os.path.lexists(f"{path}-wal")
-        # Without a log there is no writer, and `mode=ro` alone would leave files beside the journal.
-        uri = f"{path.absolute().as_uri()}?mode=ro{'' if is_open else '&immutable=1'}"
-        with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as link:
+        with closing(database.connect_beside(path)) as link:
+            version = database.read_format(link)
             link.execute("BEGIN")
-            (version,) = link.execute("PRAGMA user_version").fetchone()
-            if version < database.FORMAT:
+            if version < database.FIRST_FORMAT:
                 raise sqlite3.DatabaseError("it has been emptied")
             if version > database.FORMAT:
                 raise InputError(f"{path}: has format {version}, from a later release; upgrade repcam")
+            if glance:
+                return _take(link, calendar, since, until, now, glance)
             try:
                 check_structure(link)
                 return _take(link, calendar, since, until, now)
@@ -118,7 +137,7 @@ def read_snapshot(folder: Path, calendar: Calendar, since: int, until: int, now:
             with TemporaryDirectory() as scratch, database.creating(Path(scratch, database.NAME)) as copy:
                 spoilt = salvage(link, read_spare(folder), copy)
                 snapshot = _take(copy, calendar, since, until, now)
-            if spoilt & {"series", "log", "progress", "blocks"}:
+            if spoilt & {"series", "log", "progress", "blocks", "bookings"}:
                 snapshot.warnings["damage"] = _DAMAGED
             return snapshot
     except sqlite3.Error as error:
@@ -127,14 +146,25 @@ def read_snapshot(folder: Path, calendar: Calendar, since: int, until: int, now:
         ) from None
 
 
-def _take(link: sqlite3.Connection, calendar: Calendar, since: int, until: int, now: int | None) -> Snapshot:
+def _take(
+    link: sqlite3.Connection,
+    calendar: Calendar,
+    since: int,
+    until: int,
+    now: int | None,
+    glance: Sequence[str] = (),
+) -> Snapshot:
     tables = HistoryTables(link)
-    series, progress = tables.series(), tables.progress()
+    series = {number: one for number, one in tables.series().items() if not glance or one.zone in glance}
+    progress = tables.progress()
     folded_until = max((watch.seen_until for watch in progress.values()), default=0)
-    folder = Folder(calendar, series, progress, (since, until))
+    progress = {zone: watch for zone, watch in progress.items() if not glance or zone in glance}
+    folder = Folder(
+        calendar, series, progress, lambda *where: np.append(tables.jobs(*where).edges, [since, until])
+    )
     facts = np.zeros(0, PACKED)
     for facts in tables.unfolded():
-        folder.fold(facts)
+        folder.fold(facts := facts[np.isin(facts["series"], list(series))] if glance else facts)
     if now:
         folder.fold(_unchanged_since(facts, series, now))
     folder.end_watches()
@@ -146,10 +176,26 @@ def _take(link: sqlite3.Connection, calendar: Calendar, since: int, until: int, 
     sizes = {
         one: link.execute(query, (one, since, until)).fetchone()[0] for one in (Table.CYCLES, Table.REPS)
     }
-    for table in (table for table in Table if sizes.get(table, 0) <= _MOST_CYCLE_BYTES):
-        for number in series:
-            snapshot.blocks[table, number] = tables.blocks(table, number, since, until)
+    zones = glance or {one.zone for one in series.values()}
+    snapshot.booked = {zone: _booked(tables, zone, since, until) for zone in zones}
+    snapshot.withdrawn = [] if glance else tables.bookings.withdrawn(since, until)
+    for table in _SUMS if glance else [one for one in Table if sizes.get(one, 0) <= _MOST_CYCLE_BYTES]:
+        for number, one in series.items():
+            # A stoppage that is under way at `since` may have been given its reason long before.
+            reasons = snapshot.booked[one.zone].reasons[:1] if table is Table.STOPPAGES else ()
+            first = min([since, *(reason.at for reason in reasons if reason.at > since - HOLDS_MS)])
+            snapshot.blocks[table, number] = tables.blocks(table, number, first, until)
     return snapshot
+
+
+def _booked(tables: HistoryTables, zone: str, since: int, until: int) -> Booked:
+    bookings = tables.bookings
+    return Booked(
+        bookings.in_force("job", zone, since, until),
+        bookings.in_force("reason", zone, since, until),
+        bookings.between("scrap", zone, since, until),
+        bookings.between("correction", zone, since, until),
+    )
 
 
 def _unchanged_since(facts: np.ndarray, series: dict[int, Series], now: int) -> np.ndarray:

@@ -38,3 +38,12 @@ def join(began: np.ndarray, ended: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def within(spans: np.ndarray, times: np.ndarray) -> np.ndarray:
     """Whether each time lies in one of these (span, began or ended), which are in order and apart."""
     return spans.ravel().searchsorted(times, "right") % 2 == 1
+
+
+def common(began: np.ndarray, ended: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Their parts that lie within these (span, began or ended), which are in order and apart."""
+    if not others.size:
+        return began[:0], ended[:0]
+    began, ended, place = cut(began, ended, others.ravel())
+    is_inside = (place % 2 == 0) & (began < ended)
+    return began[is_inside], ended[is_inside]

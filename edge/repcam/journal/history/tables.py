@@ -17,15 +17,18 @@ import msgspec
 import numpy as np
 
 from repcam.journal.history.blocks import ENDED, Table, pack, summed, unpack
+from repcam.journal.history.bookings import Bookings
 from repcam.journal.history.clock import STEP_MS, Clock
 from repcam.journal.history.facts import PACKED, Fact, Series, packed
 from repcam.journal.history.fold import Folder, Progress
+from repcam.journal.history.jobs import Jobs
 from repcam.journal.shifts import DAY, HOUR, Calendar
 
 MAX_DETAIL_BYTES, MAX_SUM_BYTES = 80 << 20, 96 << 20
 _ROW_BYTES = 100  # a block's key, its index entry and the room that is left on its page
 _FOLD_BYTES = 200_000  # of log at a time, which bounds the memory and the length of a commit
 _PIECE_BYTES = 4 << 20  # of unpacked facts
+_BLOCK = "WHERE kind = ? AND series = ? AND began = ?"
 
 SCHEMA = """
 CREATE TABLE series (id INTEGER PRIMARY KEY, zone TEXT NOT NULL, activity TEXT NOT NULL,
@@ -58,7 +61,7 @@ class HistoryTables:
     """Its caller owns the transaction."""
 
     def __init__(self, link: sqlite3.Connection) -> None:
-        self._link = link
+        self._link, self.bookings = link, Bookings(link)
 
     def series(self) -> dict[int, Series]:
         return {number: Series(*rest) for number, *rest in self._link.execute("SELECT * FROM series")}
@@ -73,9 +76,13 @@ class HistoryTables:
         rows = self._link.execute("SELECT * FROM progress")
         return {zone: Progress(**json.loads(watch)) for zone, watch in rows}
 
+    def jobs(self, zone: str, since: int, until: int) -> Jobs:
+        return Jobs(self.bookings.in_force("job", zone, since, until))
+
     def save(self, batch: Batch) -> None:
-        self._set_clock(batch.run, batch.clock)
+        self._set_clock(batch.run, batch.clock, batch.now)
         for old, new in batch.renames:
+            self.bookings.rename(old, new)
             self._link.execute("UPDATE series SET zone = ? WHERE zone = ?", (new, old))
             self._link.execute("UPDATE OR IGNORE progress SET zone = ? WHERE zone = ?", (new, old))
         if batch.facts:
@@ -87,14 +94,18 @@ class HistoryTables:
 
     def fold(self, pieces: Iterable[np.ndarray], calendar: Calendar) -> None:
         """Adds PACKED facts on the wall clock to the blocks."""
-        folder = Folder(calendar, self.series(), progress := self.progress())
+        progress = self.progress()
+        folder = Folder(calendar, self.series(), progress, lambda *where: self.jobs(*where).edges)
         for facts in pieces:
             folder.fold(facts)
         for (table, series), parts in folder.rows.items():
             rows = np.concatenate(parts)
             blocks = (rows[:, ENDED] - 1) // table.block_ms * table.block_ms
             for began in np.unique(blocks).tolist():
-                self._append(table, series, began, rows[blocks == began])
+                stored = self._link.execute(
+                    f"SELECT began, rows FROM blocks {_BLOCK}", (table, series, began)
+                )
+                self.rewrite(table, series, began, [unpack(table, stored.fetchall()), rows[blocks == began]])
         watches = [(zone, msgspec.json.encode(watch).decode()) for zone, watch in progress.items()]
         self._link.executemany("REPLACE INTO progress VALUES (?, ?)", watches)
         self._make_room(f"kind < {Table.WORK:d}", MAX_DETAIL_BYTES)
@@ -121,11 +132,24 @@ class HistoryTables:
             f"{query} ORDER BY began", (table, series, since - table.block_ms, until)
         ).fetchall()
 
-    def _set_clock(self, run: int, clock: Clock) -> None:
+    def rows(self, table: Table, series: int, since: int, until: int) -> np.ndarray:
+        """All of the blocks that touch this time."""
+        return unpack(table, self.blocks(table, series, since + 1, until))
+
+    def rewrite(self, table: Table, series: int, began: int, parts: Sequence[np.ndarray]) -> None:
+        """Puts these rows in the place of a block's."""
+        self._link.execute(f"DELETE FROM blocks {_BLOCK}", (table, series, began))
+        rows = np.concatenate(parts)
+        block = pack(summed(rows) if table is Table.TIME else rows, began)
+        row = table, series, began, len(block) + _ROW_BYTES, block
+        self._link.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?)", row)
+
+    def _set_clock(self, run: int, clock: Clock, now: int) -> None:
         """Earlier runs of this boot follow if they had the same wrong time, or if NTP vouches for the new."""
         stored = self._link.execute("SELECT boot, offset, is_set FROM clocks WHERE id = ?", (run,)).fetchone()
         if stored == clock:
             return
+        self.bookings.follow_clock(clock, stored[1] if stored else None, now - DAY - HOUR)
         self._link.execute(
             "UPDATE clocks SET offset = ?, is_set = ? WHERE boot = ? AND NOT is_set "
             f"AND (? OR abs(offset - ?) < {STEP_MS})",
@@ -150,16 +174,6 @@ class HistoryTables:
             self._link.execute("DELETE FROM log WHERE id <= ?", (last_id,))
             unused = "id != ? AND id NOT IN (SELECT clock FROM log)"
             self._link.execute(f"DELETE FROM clocks WHERE {unused}", (batch.run,))
-
-    def _append(self, table: Table, series: int, began: int, rows: np.ndarray) -> None:
-        key, match = (table, series, began), "WHERE kind = ? AND series = ? AND began = ?"
-        for (block,) in self._link.execute(f"SELECT rows FROM blocks {match}", key).fetchall():
-            rows = unpack(table, [(began, block)], [rows])
-            self._link.execute(f"DELETE FROM blocks {match}", key)
-        block = pack(summed(rows) if table is Table.TIME else rows, began)
-        self._link.execute(
-            "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)", (*key, len(block) + _ROW_BYTES, block)
-        )
 
     def _make_room(self, kinds: str, limit: int) -> None:
         """The oldest day goes whole, so that what is left has no holes."""

@@ -1,4 +1,4 @@
-"""The device's two passwords: made at random, kept as hashes, and tried only so often."""
+"""The device's passwords: made at random, kept as hashes, and tried only so often."""
 
 import hashlib
 import hmac
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from repcam.system.files import write_private
+from repcam.web.access import token
 from repcam.web.refusal import RefusalError
 
 TRIES, NEXT_TRY_S = 5, 30.0
@@ -18,9 +19,9 @@ _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another
 _GROUPS, _GROUP_LENGTH = 3, 4  # 59 bits
 _MOST_ADDRESSES = 256
 
-Role = Literal["owner", "wall"]
-"""The first may change everything, and the second only read the figures."""
-_FILES: dict[Role, str] = {"owner": "password", "wall": "wall-password"}
+Role = Literal["owner", "wall", "operator"]
+"""The first may change everything, the second only read the figures, and the third only make entries."""
+_FILES: dict[Role, str] = {"owner": "password", "wall": "wall-password", "operator": "operator-password"}
 
 
 class Password:
@@ -37,8 +38,9 @@ class Password:
             return ""
 
     def renew(self, role: Role = "owner") -> str:
-        """A new one for the owner ends the wall's too, which whoever had the old one could have made."""
-        (self._folder / _FILES["wall"]).unlink(missing_ok=True)
+        """The owner's ends the others and the token, which whoever had the old one could have made."""
+        for name in (_FILES["wall"], _FILES["operator"], token.NAME) if role == "owner" else ():
+            (self._folder / name).unlink(missing_ok=True)
         password = "-".join(
             "".join(secrets.choice(_LETTERS) for _ in range(_GROUP_LENGTH)) for _ in range(_GROUPS)
         )

@@ -16,7 +16,7 @@ from repcam.web.access.password import Password, Role
 
 IDLE_DAYS, MOST = 30, 32
 _DAY_S = 86400
-_WALL = "wall:"  # marks their digests, so that wall screens push out no owner
+_SCREENS: tuple[Role, ...] = "wall", "operator"  # their digests are marked, so that they push out no owner
 
 log = logging.getLogger(__name__)
 
@@ -57,14 +57,17 @@ class Sessions:
 
     def _digests(self, token: str) -> dict[Role, str]:
         owner = self._password.hash()
-        keys: dict[Role, str] = {"owner": f"{owner} ", "wall": f"wall {self._password.hash('wall')} {owner} "}
-        found = {role: hashlib.sha256((key + token).encode()).hexdigest() for role, key in keys.items()}
-        return found | {"wall": _WALL + found["wall"]}
+        found: dict[Role, str] = {"owner": _digest(owner, token)}
+        for role in _SCREENS:
+            found[role] = f"{role}:{_digest(role, self._password.hash(role), owner, token)}"
+        return found
 
     def _touch(self, digest: str) -> None:
         self._used_at.pop(digest, None)
         self._used_at[digest] = self._clock()
-        for old in [one for one in self._used_at if (_WALL in one) == (_WALL in digest)][:-MOST]:
+        for old in [one for one in self._used_at if one.rpartition(":")[0] == digest.rpartition(":")[0]][
+            :-MOST
+        ]:
             del self._used_at[old]
         self._save()
 
@@ -73,3 +76,7 @@ class Sessions:
             write_private(self._path, msgspec.json.encode(self._used_at))
         except OSError as error:  # a full disk is when the page's health is most needed
             log.warning("%s: %s; logins and logouts last until the next restart", self._path, error.strerror)
+
+
+def _digest(*words: str) -> str:
+    return hashlib.sha256(" ".join(words).encode()).hexdigest()

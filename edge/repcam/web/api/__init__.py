@@ -4,8 +4,10 @@ from typing import Any, Protocol
 
 from bottle import Bottle
 
-ANYONE = "owner", "wall"
-"""The `roles` of a route that only reads figures."""
+ANYONE, READERS = ("owner", "wall", "operator"), ("owner", "wall")
+"""The `roles` of a route that every screen needs, and of one that only reads figures."""
+MES = ("mes",)
+"""Those of a route that takes the token, and no login."""
 
 Json = dict[str, Any]
 

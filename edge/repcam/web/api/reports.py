@@ -1,5 +1,7 @@
-"""A report as a page or a CSV file."""
+"""A report as a page, a CSV file, or JSON for an MES."""
 
+import re
+import socket
 import threading
 from pathlib import Path
 
@@ -7,12 +9,24 @@ from bottle import Bottle, request, response
 
 from repcam.service import folders
 from repcam.service.host import Host
-from repcam.web.api import ANYONE
-from repcam.web.child import Child
+from repcam.web.api import MES, READERS
+from repcam.web.child import BUSY, Child
 from repcam.web.refusal import RefusalError
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
-_LISTS = "stoppages", "alarms", "sets", "activities", "odd", "steps", "reps", "percentiles", "histogram"
+_LISTS = (
+    "stoppages",
+    "alarms",
+    "sets",
+    "activities",
+    "odd",
+    "steps",
+    "reps",
+    "percentiles",
+    "histogram",
+    "reasons",
+    "entries",
+)
 _IN_PLAIN_WORDS = {
     "needs `shifts`": "There are no shifts yet. Add them under Outputs.",
     "no shift is under way": "No shift is under way. Choose “Last shift”.",
@@ -25,19 +39,29 @@ class Reports:
         self._lock = threading.Lock()
 
     def route(self, app: Bottle) -> None:
-        app.get("/api/report.html", callback=self._page, roles=ANYONE)
-        app.get("/api/report.csv", callback=self._csv, roles=ANYONE)
+        app.get("/api/report.html", callback=self._page, roles=READERS)
+        app.get("/api/report.csv", callback=self._csv, roles=READERS)
+        app.get("/api/v1/report", callback=self._json, roles=MES)
 
     def _page(self) -> bytes:
         response.set_header("Content-Security-Policy", _POLICY)
-        return self._report(csv=False)
+        return self._report(form="html")
 
     def _csv(self) -> bytes:
-        if (listing := request.query.list or None) not in (None, *_LISTS):
-            raise RefusalError(f"`list` may be {', '.join(_LISTS)}.")
-        data = self._report(csv=True, listing=listing)
+        data = self._report(form="csv", listing=(listing := _listing()))
+        name = re.sub(
+            r"[^\w.-]", "_", f"repcam-{socket.gethostname()}-{listing or 'report'}.csv", flags=re.ASCII
+        )
         response.content_type = "text/csv; charset=utf-8"
-        response.set_header("Content-Disposition", f'attachment; filename="repcam-{listing or "report"}.csv"')
+        response.set_header("Content-Disposition", f'attachment; filename="{name}"')
+        return data
+
+    def _json(self) -> bytes:
+        try:
+            data = self._report(form="json", listing=_listing())
+        except RefusalError as error:
+            raise RefusalError(str(error), 503 if error.status == BUSY else error.status) from None
+        response.content_type = "application/json"
         return data
 
     def _report(self, **form: object) -> bytes:
@@ -48,3 +72,9 @@ class Reports:
         except RefusalError as error:
             plain = next((words for part, words in _IN_PLAIN_WORDS.items() if part in str(error)), None)
             raise RefusalError(plain or str(error), error.status) from None
+
+
+def _listing() -> str | None:
+    if (listing := request.query.list or None) not in (None, *_LISTS):
+        raise RefusalError(f"`list` may be {', '.join(_LISTS)}.")
+    return listing

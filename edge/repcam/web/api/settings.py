@@ -1,8 +1,11 @@
 """The forms of Zones and Outputs, the way back, and the proposed zones."""
 
+import threading
+
 from bottle import Bottle
 from msgspec import Struct
 
+from repcam.errors import RepcamError
 from repcam.service import folders
 from repcam.service.host import Host
 from repcam.service.template_store import ask_to_forget
@@ -10,13 +13,20 @@ from repcam.web import checking
 from repcam.web.api import Json
 from repcam.web.api.teaching import LIMITS
 from repcam.web.bodies import read_json
+from repcam.web.refusal import RefusalError
 from repcam.web.settings import forms
 from repcam.web.settings.config_file import ConfigFile
 from repcam.web.settings.described import described
 from repcam.web.teaching.turns import Turns
 from repcam.web.traces.proposals import Proposals
 
-_SECTIONS = {"ignore": "ignored areas", "gpio": "pins", "mqtt": "MQTT"}
+_SECTIONS = {
+    "ignore": "ignored areas",
+    "gpio": "pins",
+    "mqtt": "MQTT",
+    "shop": "jobs and reasons",
+    "notify": "messages",
+}
 
 
 class _Form(Struct):
@@ -28,6 +38,10 @@ class _Undo(Struct):
     id: str
 
 
+class _Receiver(Struct):
+    name: str
+
+
 class _Zone(Struct):
     zone: str
 
@@ -35,12 +49,14 @@ class _Zone(Struct):
 class Settings:
     def __init__(self, host: Host, config: ConfigFile, proposals: Proposals, turns: Turns) -> None:
         self._host, self._config, self._proposals, self._turns = host, config, proposals, turns
+        self._testing = threading.Lock()
 
     def route(self, app: Bottle) -> None:
         app.get("/api/schema", callback=self._schema)
         app.get("/api/settings", callback=self._settings)
         app.post("/api/settings", callback=self._save)
         app.post("/api/undo", callback=self._undo)
+        app.post("/api/notify/test", callback=self._send_test)
         app.get("/api/proposals", callback=self._proposed)
         app.post("/api/templates/forget", callback=self._forget_templates)
 
@@ -68,6 +84,21 @@ class Settings:
     def _undo(self) -> None:
         self._config.undo(read_json(_Undo).id)
         self._turns.withdraw()
+
+    def _send_test(self) -> None:
+        from repcam.messages.sink import send_test
+
+        name = read_json(_Receiver).name
+        if not (receiver := next((one for one in self._host.setup.config.notify if one.name == name), None)):
+            raise RefusalError("Save it first.", 404)
+        if not self._testing.acquire(blocking=False):
+            raise RefusalError("Another test is under way.", 409)
+        try:
+            send_test(receiver)
+        except RepcamError as error:
+            raise RefusalError(f"T{str(error)[1:]}.", 502) from None
+        finally:
+            self._testing.release()
 
     def _proposed(self) -> Json:
         self._proposals.scout.wake()

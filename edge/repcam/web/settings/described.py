@@ -21,6 +21,7 @@ def described() -> dict[str, Any]:
         for name, struct in sections.items()
     }
     keys["gpio"]["pulse_s"]["usual"] = DEFAULT_PULSE_S
+    keys["notify"]["send"].pop("default")  # with none ticked, all are sent
     keys["shifts"]["days"] = {"choices": schema.DAYS}
     return {"keys": keys, "modes_of_key": schema.MODES_OF_KEY, "min_side": schema.MIN_SIDE}
 

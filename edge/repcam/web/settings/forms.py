@@ -20,8 +20,10 @@ KEYS = {
     ),
     "mqtt": ("host", "port", "topic", "username", "tls", "discovery", "off_delay_s"),
     "shifts": ("name", "from", "to", "days", "breaks"),
+    "shop": ("jobs", "reasons", "scrap_reasons", "target_percent"),
+    "notify": ("name", "send"),
 }
-_SINGLE = ("camera", "mqtt")
+_SINGLE = ("camera", "mqtt", "shop")
 _WHO_GETS_THE_PASSWORD = ("host", "port", "tls")
 
 
@@ -47,7 +49,7 @@ def submitted(settings: Settings, was: Settings, now: Settings) -> Settings:
             raise RefusalError(
                 "This was changed elsewhere after the form was opened, so nothing was saved.", 409
             )
-        if not form and (section, form) != ("mqtt", {}):
+        if not form and not (section in ("mqtt", "shop") and form == {}):
             form = _one("camera", {}, settings) if section == "camera" else None
         elif section in _SINGLE:
             form = _one(section, form, settings)
@@ -55,6 +57,8 @@ def submitted(settings: Settings, was: Settings, now: Settings) -> Settings:
             raise RefusalError(f"`{section}` must be a list.")
         elif section == "zones":
             form = _zones(form, settings.get("zones", []))
+        elif section == "notify":
+            form = [_receiver(item, settings.get("notify", [])) for item in form]
         else:
             form = [_allowed(section, item) for item in form]
         changed[section] = form
@@ -123,6 +127,13 @@ def _one(section: str, form: Any, settings: Settings) -> Settings:
                 "Type the password again: the stored one goes to no other broker.", field="mqtt.password"
             )
     return new
+
+
+def _receiver(form: Any, saved: list[Settings]) -> Settings:
+    """`was` is its name in the file, by which it keeps its address unless another is typed."""
+    receiver = _allowed("notify", form, "url", "was")
+    name = receiver.pop("was", None)
+    return next(({"url": old["url"]} for old in saved if old["name"] == name), {}) | receiver
 
 
 def _zones(forms: list[Any], saved: list[Settings]) -> list[Settings]:

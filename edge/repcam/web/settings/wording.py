@@ -9,7 +9,7 @@ from typing import Any
 from repcam.web.refusal import RefusalError
 
 _Settings = dict[str, Any]
-_FIELD = r"((?:zones|gpio|shifts|ignore)\[\d+\][\w.\[\]]*|(?:mqtt|camera)[\w.]*)"
+_FIELD = r"((?:zones|gpio|shifts|ignore|notify)\[\d+\][\w.\[\]]*|(?:mqtt|camera|shop)[\w.\[\]]*)"
 # A pattern, the field, and the words. Both may use its groups.
 _WORDS = (
     (rf"{_FIELD} needs the key `(\w+)`", r"\1.\2", "Fill this in."),
@@ -65,6 +65,10 @@ def _by_value(text: str, settings: _Settings) -> tuple[str, str] | None:
 
     if found := re.match(r"zones has the name (.*) more than once", text):
         return last("zones", "name", found[1], "name"), "Another zone has this name."
+    if found := re.match(r"notify has the name (.*) more than once", text):
+        return last("notify", "name", found[1], "name"), "Another has this name."
+    if found := re.match(r"shop\.\w+ has the name (.*) more than once", text):
+        return "", f"{found[1]} is in the list twice."
     if found := re.match(r"gpio has the pin (.*) more than once", text):
         return last("gpio", "pin", found[1], "pin"), "This pin is in the list already."
     if found := re.match(r"pin (\S+): (?:pin \S+: )?(.*)", text):

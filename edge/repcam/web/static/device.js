@@ -6,6 +6,7 @@ const STATE_EVERY_MS = 200;
 export const events = new EventTarget();
 export let state = null;
 // What this login may do, and for the owner the config's defaults, choices and limits.
+export let role = null;
 export let isOwner = false;
 export let schema = null;
 
@@ -59,7 +60,8 @@ export async function refreshState() {
 }
 
 export async function openSession() {
-  isOwner = (await (await promptly("session")).json()).role === "owner";
+  role = (await (await promptly("session")).json()).role;
+  isOwner = role === "owner";
   schema = isOwner ? await get("schema") : null;
   await refreshState();
 }

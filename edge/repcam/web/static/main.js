@@ -1,18 +1,23 @@
 // The frame round the screens: logging in, the tabs, health, and a lost connection.
 
-import { events, followState, isOwner, onState, openSession, post } from "./device.js";
+import { events, followState, onState, openSession, post, role } from "./device.js";
 import { acting, failure, fill, h, icon, iconButton, onChange } from "./dom.js";
 import { mayDrop } from "./parts/form.js";
 import { live } from "./screens/live.js";
 import { login } from "./screens/login.js";
+import { operator } from "./screens/operator.js";
 import { outputs } from "./screens/outputs.js";
-import { reports, wall } from "./screens/reports.js";
+import { reports } from "./screens/reports.js";
 import { review } from "./screens/review.js";
 import { teach } from "./screens/teach.js";
+import { hall, wall } from "./screens/wall.js";
 import { zones } from "./screens/zones.js";
 import { healthWords } from "./words.js";
 
-const TABS = { live, zones, teach, review, reports, outputs };
+// By the login's role.
+const TABS = { owner: { live, zones, teach, review, operator, reports, outputs }, wall: { reports }, operator: { operator } };
+const FIRST = { owner: "live", wall: "wall", operator: "operator" };
+const WALLS = { wall, hall };
 const RETRY_MS = 2000;
 const titled = (name) => name[0].toUpperCase() + name.slice(1);
 
@@ -41,7 +46,7 @@ function showLogin() {
 
 function showDevice() {
   const { signal } = (session = new AbortController());
-  const tabs = isOwner ? TABS : { reports };
+  const tabs = TABS[role];
   const links = Object.keys(tabs).map((name) => h("a", { href: `#${name}` }, icon(name), titled(name)));
   const [host, status, notes, main] = [h("span.host"), h("span.pill"), h("div.notes", { role: "status" }), h("main", { tabindex: -1 })];
   const logOut = iconButton("leave", "Log out", acting(async () => mayDrop(screen) && (await post("logout"), showLogin())));
@@ -56,6 +61,7 @@ function showDevice() {
   onState(signal, (state) => {
     document.body.classList.remove("lost");
     host.textContent = state.host;
+    for (const link of links) link.hidden = link.hash === "#operator" && !state.has_shop;
     showHealth(healthWords(state));
   });
   const showLoss = () => {
@@ -65,7 +71,7 @@ function showDevice() {
   events.addEventListener("lost", showLoss, { signal });
   // What sticks to the top of the window goes below the notes.
   new ResizeObserver(() => document.documentElement.style.setProperty("--notes", `${notes.offsetHeight}px`)).observe(notes);
-  route(signal, main, links, new Map(Object.entries({ ...tabs, wall })));
+  route(signal, main, links, new Map(Object.entries({ ...tabs, ...(role !== "operator" && WALLS) })));
   followState(signal);
 }
 
@@ -77,7 +83,7 @@ function route(sessionSignal, main, links, screens) {
     document.querySelector("dialog")?.close();
   };
   const show = () => {
-    const name = screens.has(location.hash.slice(1)) ? location.hash.slice(1) : isOwner ? "live" : "wall";
+    const name = screens.has(location.hash.slice(1)) ? location.hash.slice(1) : FIRST[role];
     if (name === screen?.name) return;
     if (!mayDrop(screen)) return void (location.hash = screen.name);
     if (screen) main.focus({ preventScroll: true });
@@ -86,7 +92,7 @@ function route(sessionSignal, main, links, screens) {
     screen = { name, controller, signal: controller.signal, root: h(`div.screen.${name}`) };
     for (const link of links) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
     document.title = `${titled(name)} · repcam`;
-    document.body.classList.toggle("on-wall", name === "wall");
+    document.body.classList.toggle("on-wall", name in WALLS);
     fill(main, h("h1.unseen", {}, titled(name)), screen.root);
     scrollTo(0, 0);
     screens.get(name)(screen);

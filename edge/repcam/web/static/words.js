@@ -31,6 +31,7 @@ export const activityName = (name) => OWN_NAMES.get(name) ?? name;
 export function zoneStatus(zone, health) {
   if (health?.camera !== "ok") return ["idle", "Not seen"];
   if (zone.hidden) return ["warn", "Hidden"];
+  if (zone.shop?.changeover) return ["taught", "Changeover"];
   if (zone.alarms?.includes("stopped")) return ["bad", `Stopped for ${duration(zone.stopped_s)}`];
   if (zone.alarms?.includes("odd")) return ["warn", "Odd cycle"];
   if (zone.alarms?.includes("slow")) return ["warn", "Running slow"];
@@ -46,3 +47,13 @@ export function healthWords({ health, camera }) {
   if (health.camera !== "ok") return ["bad", "Not counting", [`Nothing is counted: ${camera}.`, ...faults]];
   return faults.length ? ["warn", "Needs attention", faults] : ["good", "Watching", []];
 }
+
+export const percent = (share) => (share == null ? "–" : `${Math.round(100 * share)}%`);
+
+export function againstTarget({ good_parts, target_parts }) {
+  const ahead = Math.round(good_parts - target_parts);
+  return target_parts == null ? "–" : ahead ? `${number(Math.abs(ahead))} ${ahead > 0 ? "ahead" : "behind"}` : "on target";
+}
+
+// A time as the device's clock reads it, with its day unless that is the day of `now`.
+export const moment = (stamp, now) => `${stamp.slice(0, 10) === now.slice(0, 10) ? "" : `${stamp.slice(0, 10)} `}${stamp.slice(11, 16)}`;

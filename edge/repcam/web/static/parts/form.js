@@ -13,6 +13,9 @@ function sorted(value) {
   return value && typeof value === "object" ? Object.entries(value).sort().map(sorted) : value;
 }
 
+// By its saved name, an item keeps what the page is not shown.
+const remembered = (items) => items.map((item) => ({ ...item, was: item.name }));
+
 // A screen sets `unsaved` while it holds what the user would lose.
 export const mayDrop = (screen) => !screen?.unsaved || confirm("Go on without saving your changes?");
 
@@ -34,7 +37,7 @@ export async function settingsForm(screen, draw) {
 
   function begin(answer) {
     [loaded, was] = [answer, answer.settings];
-    blank = { ...was, camera: was.camera ?? {}, zones: was.zones.map((zone) => ({ ...zone, was: zone.name })) };
+    blank = { ...was, camera: was.camera ?? {}, zones: remembered(was.zones), notify: remembered(was.notify) };
     Object.assign(form, { draft: structuredClone(blank), saved: was, hasMqttPassword: answer.has_mqtt_password });
     fill(problem);
     fill(content, draw(form));

@@ -3,6 +3,7 @@ import { acting, fill, h, onChange, setText, toast } from "../dom.js";
 import { check, checkWords } from "../parts/check.js";
 import { ignoredShape, lineShape, stage, zoneShape } from "../parts/stage.js";
 import { cycleTime, number, plural, zoneName, zoneStatus } from "../words.js";
+import { chooseZone } from "./operator.js";
 
 const BARS = 40;
 
@@ -37,6 +38,7 @@ function zonePanel(place) {
   const [count, countLabel, cycle, today] = [h("dd.large"), h("dt"), h("dd"), h("dd")];
   const bars = Array.from({ length: BARS }, () => h("i"));
   const [checked, hidden] = [h("p.hint"), accepting("Something seems to stand before the machine, so this time is not booked as a stoppage.", "Nothing hides it", place.name)];
+  const changed = h("a.note.warn", { href: "#operator", hidden: true, onclick: () => chooseZone(place.name) });
   const node = h(
     "section.card.zone",
     { "aria-label": zoneName(place.name) },
@@ -44,6 +46,7 @@ function zonePanel(place) {
     h("dl.figures", {}, h("div", {}, countLabel, count), h("div", {}, h("dt", {}, "Cycle time"), cycle), h("div", {}, h("dt", {}, "Parts today"), today)),
     h("div.bars", { role: "img", "aria-label": "How long each of the last cycles took" }, bars),
     hidden,
+    changed,
     h("div.row.checked", {}, checked, h("button", { onclick: () => check(place.name) }, "Check the count")),
   );
   const drawBars = onChange((beats) => {
@@ -66,6 +69,8 @@ function zonePanel(place) {
     setText(today, number(zone.today_parts));
     drawBars(zone.beats);
     hidden.hidden = !zone.hidden;
+    changed.hidden = !zone.shop?.likely_job;
+    setText(changed, changed.hidden ? "" : `This looks like the work of ${zone.shop.likely_job}. Has the job changed?`);
     setText(checked, zone.check ? `On ${new Date(zone.check.time).toLocaleDateString()}, ${checkWords(zone.check)}` : "");
     if (lastCount !== null && zone.count > lastCount) {
       beat.animate({ scale: [1.7, 1], opacity: [1, 0.5] }, { duration: 350, easing: "ease-out" });

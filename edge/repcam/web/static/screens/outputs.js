@@ -1,7 +1,11 @@
 import { schema, state } from "../device.js";
-import { card, fill, h, icon, iconButton } from "../dom.js";
+import { card, h, icon, iconButton } from "../dom.js";
+import { backup } from "../parts/backup.js";
+import { addButton, items, redrawn } from "../parts/cards.js";
 import { described, fieldsOf } from "../parts/fields.js";
 import { settingsForm } from "../parts/form.js";
+import { messages } from "../parts/messages.js";
+import { shop } from "../parts/shop.js";
 import { zoneName } from "../words.js";
 
 const MODES = new Map([["level", "On during work"], ["pulse", "A pulse for each cycle"], ["motion", "On while anything moves"], ["alarm", "On during an alarm"], ["health", "On while the camera sees"]]);
@@ -9,25 +13,9 @@ const GOOD_PINS = [17, 27, 22, 23, 24, 25, 26]; // pulled down from power-on
 const titled = (word) => word[0].toUpperCase() + word.slice(1);
 
 export function outputs(screen) {
-  settingsForm(screen, (form) => h("div.halves", {}, h("div.stack", {}, redrawn(form, pins), redrawn(form, mqtt)), h("div.stack", {}, redrawn(form, alarms), redrawn(form, shifts))));
+  const half = (form, ...cards) => h("div.stack", {}, cards.map((draw) => redrawn(form, draw)));
+  settingsForm(screen, (form) => h("div.halves", {}, half(form, pins, mqtt, messages), half(form, alarms, shifts, shop, backup)));
 }
-
-// A card that can draw itself again, with the focus where it was.
-function redrawn(form, draw) {
-  const node = h("div");
-  function again() {
-    const controls = () => [...node.querySelectorAll("input, select, button")];
-    const place = controls().indexOf(document.activeElement);
-    fill(node, draw(form, again));
-    form.changed();
-    if (place >= 0) (controls()[place] ?? controls().at(-1)).focus();
-  }
-  fill(node, draw(form, again));
-  return node;
-}
-
-const addButton = (text, onclick) => h("div.row", {}, h("button", { onclick }, icon("add"), text));
-const items = (rows) => rows.length > 0 && h("ul.items", {}, rows);
 
 function pins(form, again) {
   const { gpio } = form.draft;
@@ -95,7 +83,7 @@ function alarms(form) {
       !zone.line && fields.toggle("odd_alarm", "Alarm on an odd cycle"),
     );
   });
-  return card("Alarms and parts", "Alarms go to pins and MQTT, and are silent outside shifts and in breaks.", items(rows));
+  return card("Alarms and parts", "Alarms go to pins, MQTT and phones, and are silent outside shifts and in breaks.", items(rows));
 }
 
 function shifts(form, again) {
