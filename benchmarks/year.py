@@ -3,6 +3,7 @@
     python -m benchmarks.year FOLDER [DAYS]
 
 Work goes on day and night, in bouts of about five minutes with stoppages of seconds to hours between them.
+Each zone has two jobs a day, with six reasons and three entries of scrap.
 Each hour goes through the journal's own fold. The last day is left in the log, commit by commit, as on a
 device whose clock was never set, and reports are timed before and after it is set. A FOLDER that is already
 filled is only timed.
@@ -25,6 +26,7 @@ import numpy as np
 from repcam.config.load import load_config
 from repcam.journal import database
 from repcam.journal.history.blocks import Table
+from repcam.journal.history.bookings import Booking
 from repcam.journal.history.clock import Clock
 from repcam.journal.history.facts import PACKED, Fact, Kind, Series
 from repcam.journal.history.tables import Batch
@@ -35,6 +37,7 @@ ZONES, COMMIT_MS = 16, 4000
 TRIES = 3  # of each report; the least counts, since other programs only add to it
 CONFIG = {
     "zones": [{"name": f"machine {n}", "ideal_cycle_s": 0.95, "parts_per_cycle": 2} for n in range(ZONES)],
+    "shop": {},
     "shifts": [
         {"name": "early", "from": "06:00", "to": "14:00", "breaks": [{"from": "10:05", "to": "10:25"}]},
         {"name": "late", "from": "14:00", "to": "22:00", "breaks": [{"from": "18:05", "to": "18:25"}]},
@@ -66,6 +69,21 @@ class Machine:
         return due
 
 
+def book(file, config, day):
+    """Before the day is folded, as the operator would."""
+    rng = np.random.default_rng(day)
+    for zone in config.zones:
+        for place, at in enumerate((day + rng.integers(0, DAY, 11)).tolist()):
+            own, reason = (f"{rng.integers(1 << 62):x}", zone.name), config.shop.reasons[rng.integers(8)]
+            if place < 2:
+                one = Booking(*own, "job", at, f"job {rng.integers(50)}", 4, 0.9, lasts=600_000)
+            elif place < 8:
+                one = Booking(*own, "reason", at, reason.name, is_planned=reason.planned, lasts=300_000)
+            else:
+                one = Booking(*own, "scrap", at, config.shop.scrap_reasons[rng.integers(4)], 5)
+            file.history.bookings.add(one._replace(login="operator", made=at), Clock("boot", 0, True))
+
+
 def fill(folder, config, days):
     now = time.time_ns() // 1_000_000
     began, calendar = now - days * DAY, Calendar(config.shifts)
@@ -89,6 +107,7 @@ def fill(folder, config, days):
 
         for day in range(began, now - DAY, DAY):
             file.link.execute("BEGIN")
+            book(file, config, day)
             file.history.fold((facts(hour, hour + HOUR) for hour in range(day, day + DAY, HOUR)), calendar)
             file.link.execute("COMMIT")
         series, clock = file.history.series(), Clock("boot", 0, False)
@@ -155,9 +174,9 @@ def set_clock(folder):
 
 def time_reports(folder):
     total, sums, worst_s = describe(folder), set(), 0
-    periods = [], *(["--by", by] for by in ("day", "shift", "hour"))
+    periods = [], *(["--by", by] for by in ("day", "shift", "job", "hour"))
     forms = [], ["--json"], ["--csv"], ["--html", folder / "report.html"]
-    others = [["--list", what] for what in ("stoppages", "sets")] + [
+    others = [["--list", what] for what in ("stoppages", "sets", "reasons")] + [
         ["--since", "1d", *forms[-1]],
         ["--list", "activities", "--by", "hour", "--csv"],
     ]

@@ -48,6 +48,13 @@ source: picamera
 #  username: repcam
 #  password: 'change-me'
 
+#shop:                    # jobs, reasons, scrap and OEE
+#  jobs:
+#    - {name: Bracket, ideal_cycle_s: 4, parts_per_cycle: 2}
+
+#notify:                  # alarms, faults and summaries on a phone
+#  - {name: Foreman, url: 'ntfys://ntfy.sh/change-me'}
+
 # These have no password: whoever can reach the port can read the counts.
 #prometheus: {host: 0.0.0.0, port: 9810}
 #modbus: {host: 0.0.0.0, port: 5020}

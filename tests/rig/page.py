@@ -5,10 +5,12 @@ import json
 import re
 import ssl
 from collections import deque
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+import repcam.web
 from repcam_tools import scenes
 from repcam_tools.demo.camera import RenderedCamera
 from repcam_tools.scenes.randomness import add_grain
@@ -18,6 +20,10 @@ from tests.rig.servers import free_port
 
 CAMERA = scenes.Camera(fps=15)
 SEED = 3
+_SOURCE = "".join(path.read_text() for path in Path(repcam.web.__file__).parent.rglob("*.py"))
+KINDS = "jobs", "reasons", "scrap", "corrections", "withdrawals"
+ROUTES = set(re.findall(r'app\.(get|post)\(\s*"/api/(?!login)(.*?)"', _SOURCE))
+ROUTES |= {("post", f"{prefix}/{kind}") for prefix in ("shop", "v1") for kind in KINDS}
 CONFIG = """\
 # The shed's camera.
 source: {source}

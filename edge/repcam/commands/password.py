@@ -35,10 +35,9 @@ def password(config: Path | None, if_none: bool, wall: bool, operator: bool) -> 
     folder = folders.own_state_folder(config) / folders.PAGE
     click.echo(f"Address:     {'  or  '.join(addresses(web))}")
     role: Role = "wall" if wall else "operator" if operator else "owner"
+    option = "" if role == "owner" else f" --{role}"
     if if_none and Password(folder).hash(role):
-        click.echo(
-            f"Password:    as before; `sudo repcam password{f' --{role}' * (role != 'owner')}` makes a new one"
-        )
+        click.echo(f"Password:    as before; `sudo repcam password{option}` makes a new one")
     else:
         others: tuple[Role, ...] = ("wall", "operator") if role == "owner" else ()
         for other in filter(Password(folder).hash, others):

@@ -55,6 +55,7 @@ _OF_THE_SHOP = (
     Figure("Correction", "correction", words.signed, lambda line: line.correction != 0),
     Figure("Scrap", "scrap", words.amount),
     Figure("Changeover", "changeover_s", words.lasting, lambda line: line.changeover_s >= 1),
+    Figure("Planned stop", "planned_stop_s", words.lasting, lambda line: line.planned_stop_s >= 1),
     Figure("Quality", "quality", words.percent, lambda line: line.quality is not None),
 )
 

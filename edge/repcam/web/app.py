@@ -38,7 +38,8 @@ class App:
         self._mes = Token(folder)
         # A browser gives a host's cookies to all its ports, and lets no plain one replace a secure one.
         self._cookie = f"{'__Host-' * config.has_tls}repcam-{config.port}"
-        app = self._bottle = bottle.Bottle(autojson=False)
+        app = self._bottle = bottle.Bottle()
+        app.uninstall("json")
         app.install(self._guarded)
         app.default_error_handler = lambda error: answer(
             {"error": "There is no such page."}, error.status_code

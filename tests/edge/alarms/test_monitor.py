@@ -4,6 +4,7 @@ import pytest
 from repcam.alarms.monitor import Monitors
 from repcam.config.schema import ZoneConfig
 from repcam.events import Cycle
+from repcam.journal.history.bookings import Booking
 
 DRIFT = [*[4] * 120, *np.linspace(4, 5.5, 100)]
 
@@ -187,3 +188,19 @@ def test_each_template_has_its_own_usual_pace():
     assert not machine.story
     machine.work([3] * 20, template=1)
     assert machine.story == [("slow", "raised")]
+
+
+def test_a_changeover_raises_no_alarm_and_then_the_job_has_its_own_ideal():
+    machine, job = Machine(down_after_s=60, ideal_cycle_s=2), Booking("1", "a", "job", 0, "hinge", 1, 9.0)
+    machine.work([2] * 20)
+    machine.stand(100)
+    machine.alarms += machine.monitors.follow({"a": job}, machine.t)
+    machine.stand(900)
+    machine.work([9] * 6)
+    machine.alarms += machine.monitors.follow({"a": job._replace(lasts=900_000)}, machine.t)
+    machine.monitors.configure([ZoneConfig(name="a", down_after_s=60, ideal_cycle_s=2)], machine.t)
+    machine.work([9] * 30)
+    assert machine.story == [("stopped", "raised"), ("stopped", "changed")]
+    machine.work([11] * 30)
+    machine.stand(100)
+    assert machine.story[2:] == [("slow", "raised"), ("stopped", "raised")]

@@ -104,7 +104,8 @@ def test_no_seq_is_used_again_even_with_a_wrong_clock(old, tmp_path, monkeypatch
 
 def test_what_is_replaced_is_kept(old, tmp_path, monkeypatch):
     new = used_card(tmp_path / "new", monkeypatch)
-    assert str(kept := new.state / "replaced-1") in new.run(restore, old.file)
+    kept = new.state / "replaced-1"
+    assert str(kept) in new.run(restore, old.file)
     assert "its own" in (kept / "config/config.yaml").read_text()
     with closing(sqlite3.connect(kept / "state" / database.NAME)) as link:
         assert link.execute("SELECT cycles FROM totals").fetchall() == [(7,)]

@@ -1,7 +1,6 @@
 """The page of a real daemon, over HTTP. tests/browser has it in a browser."""
 
 import io
-import re
 import socket
 import zipfile
 from pathlib import Path
@@ -10,13 +9,10 @@ import cv2
 import numpy as np
 import pytest
 
-from repcam import web
-from tests.rig.page import Bench, Device
+from tests.rig.page import ROUTES, Bench, Device
 
 MORE = "zones:\n  - {name: bench}   # by the window\n"
 BUNDLE = (Path(__file__).parents[2] / "bundles" / "format-1.bundle").read_bytes()
-SOURCE = "".join(path.read_text() for path in Path(web.__file__).parent.rglob("*.py"))
-ROUTES = set(re.findall(r'app\.(get|post)\(\s*"/api/(?!login)(.*?)"', SOURCE))
 
 
 @pytest.fixture(scope="module")
@@ -45,9 +41,11 @@ def test_the_walls_login_can_read_the_figures_and_nothing_else(device, client):
     wall = device.client()
     wall.post("login", {"password": client.post("wall-password").json["password"]})
     allowed = {
-        path for method, path in ROUTES - {("post", "logout")} if getattr(wall, method)(path).status != 403
+        path
+        for method, path in ROUTES - {("post", "logout")}
+        if getattr(wall, method)(path).status not in (401, 403)
     }
-    assert allowed == {"session", "state", "report.html", "report.csv"}
+    assert allowed == {"session", "state", "hall", "report.html", "report.csv"}
     assert device.repcam("password", "--wall").returncode == 0
     assert (wall.get("state").status, client.get("state").status) == (401, 200)
 

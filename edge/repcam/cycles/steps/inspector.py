@@ -112,8 +112,8 @@ class Inspector:
         found = list[tuple[Counted, Measures]]()
         for mover, waiting in list(self._waiting.items()):
             while waiting:
-                must_end = is_last or waiting[-1].kept is not waiting[0].kept
-                inspected = [] if self._is_known(waiting[0]) else self._inspect(waiting[0], t, must_end)
+                one, must_end = waiting[0], is_last or waiting[-1].kept is not waiting[0].kept
+                inspected = [] if self._is_known(one) else self._inspect(one, t, must_end, is_last)
                 if inspected is None:
                     break
                 found += inspected
@@ -134,7 +134,9 @@ class Inspector:
             span=span._replace(inside=inside.unseen() if self.gaps.have_cut(span) else inside)
         )
 
-    def _inspect(self, one: Counted, t: float, must_end: bool) -> list[tuple[Counted, Measures]] | None:
+    def _inspect(
+        self, one: Counted, t: float, must_end: bool, is_last: bool
+    ) -> list[tuple[Counted, Measures]] | None:
         """None while it may still go on, and empty if it has turned out to be no cycle."""
         kept, span, edges = one.kept, one.span, one.edges
         template, frames, strayed, stood_s = kept.template, edges[-1] - edges[0], 0.0, 0.0
@@ -146,6 +148,14 @@ class Inspector:
             must_end |= not script.parts and t > max(span.ended_t, follower.slicer.moved_t) + span.pause_s
             if not (reading := follower.find(edges, t, must_end=must_end)):
                 return None
+            # The decoder can take half a cycle for a short one, but this one was still being done.
+            if (
+                is_last
+                and reading.is_legible
+                and not reading.has_end
+                and t - reading.slices["ended_t"][-1] < tuned.PAUSE_S
+            ):
+                return []
             # Where the script has just served well, what has few of its steps is aimless motion.
             if (
                 reading.is_scant

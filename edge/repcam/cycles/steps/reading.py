@@ -75,6 +75,10 @@ class Reading:
         """Whether most of its steps are missing."""
         return self.used > 0 and 2 * len({part for part, _, _ in self._visits}) < len(self._script.parts)
 
+    @property
+    def has_end(self) -> bool:
+        return self._has_end(self._states)
+
     def is_over(self, still_s: float) -> bool:
         """Whether the cycle has been seen to its end, or else the next is well under way."""
         count, now = len(self._script.rows), self._path[-1] if len(self._path) else 0
@@ -82,7 +86,7 @@ class Reading:
             is_past = still_s > tuned.PAUSE_S
         else:
             is_past = still_s > tuned.REST_S or now >= count
-        has_ended = is_past and self._has_end(self._states) and self._states[-1] >= count - 3
+        has_ended = is_past and self.has_end and self._states[-1] >= count - 3
         return bool(has_ended or np.count_nonzero(self._path > count) > tuned.UNDER_WAY * count)
 
     @cached_property

@@ -24,7 +24,7 @@ _SECTIONS = {
     "ignore": "ignored areas",
     "gpio": "pins",
     "mqtt": "MQTT",
-    "shop": "jobs and reasons",
+    "shop": "jobs",
     "notify": "messages",
 }
 

@@ -103,7 +103,7 @@ function shiftFigures(name, signal, leave) {
     const [shop, [tone, text]] = [zone.shop, zoneStatus(zone, health)];
     status.className = `pill ${tone}`;
     setText(status, text);
-    setText(made, shop?.job ? `${number(shop.job_parts)}${shop.quantity ? ` of ${number(shop.quantity)}` : ""} good parts` : "");
+    setText(made, shop?.job ? `${number(shop.job_parts)}${shop.quantity ? ` of ${number(shop.quantity)}` : ""} good parts in this job` : "");
     Object.assign(bar, { hidden: !shop?.quantity, max: shop?.quantity ?? 1, value: shop?.job_parts ?? 0 });
     const texts = shop ? [number(shop.good_parts), againstTarget(shop), percent(shop.oee), number(shop.scrap)] : [];
     Object.values(values).forEach((node, place) => setText(node, texts[place] ?? "–"));

@@ -14,7 +14,7 @@ const titled = (word) => word[0].toUpperCase() + word.slice(1);
 
 export function outputs(screen) {
   const half = (form, ...cards) => h("div.stack", {}, cards.map((draw) => redrawn(form, draw)));
-  settingsForm(screen, (form) => h("div.halves", {}, half(form, pins, mqtt, messages), half(form, alarms, shifts, shop, backup)));
+  settingsForm(screen, (form) => h("div.halves", {}, half(form, pins, mqtt, messages, backup), half(form, alarms, shifts, shop)));
 }
 
 function pins(form, again) {
