@@ -29,6 +29,7 @@ from repcam.journal.history.blocks import Table
 from repcam.journal.history.bookings import Booking
 from repcam.journal.history.clock import Clock
 from repcam.journal.history.facts import PACKED, Fact, Kind, Series
+from repcam.journal.history.recut import recut
 from repcam.journal.history.tables import Batch
 from repcam.journal.ledger import Ledger
 from repcam.journal.shifts import DAY, HOUR, Calendar
@@ -82,6 +83,8 @@ def book(file, config, day):
             else:
                 one = Booking(*own, "scrap", at, config.shop.scrap_reasons[rng.integers(4)], 5)
             file.history.bookings.add(one._replace(login="operator", made=at), Clock("boot", 0, True))
+            for edge in (at, at + one.lasts) if one.kind == "job" and at < day + HOUR else ():
+                recut(file.history, zone.name, edge)
 
 
 def fill(folder, config, days):

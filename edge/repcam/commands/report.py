@@ -134,6 +134,7 @@ def _make(
         raise InputError(
             f"{folder}: has no journal yet; `repcam run` with this config and a camera keeps one"
         )
+    gc.disable()  # a year's entries are many small objects, and none is garbage
     return read_report(folder, config, query)
 
 

@@ -96,7 +96,7 @@ class Charts:
         yield self._boxes("planned", *zone.spans(Table.STOPPAGES, Table.SHORT_STOPPAGES, Table.RESTS))
         yield self._boxes("stopped", *zone.stoppages(10_000))
         if zone.booked.reasons:
-            yield self._boxes("planned", *zone.excused.inside(zone.counted)[:2])
+            yield self._boxes("planned", *zone.downtime.excused.inside(zone.downtime.counted)[:2])
         yield self._boxes("blind", *zone.spans(Table.BLIND))
 
     def _shares(self, zone: ZoneHistory) -> Iterator[Mark]:

@@ -16,6 +16,21 @@ from repcam.journal.history.jobs import FAR, Jobs
 UNEXPLAINED, CHANGEOVER = -1, -2
 
 
+class Times(NamedTuple):
+    """Seconds in each period, but for the number of stops."""
+
+    running: np.ndarray
+    planned: np.ndarray
+    """The part of `running` in which work was planned."""
+    stopped: np.ndarray
+    resting: np.ndarray
+    """At a planned stop."""
+    blind: np.ndarray
+    stops: np.ndarray
+    changeover: np.ndarray
+    """A part of `stopped`."""
+
+
 class Pieces(NamedTuple):
     """In order and apart."""
 
@@ -36,7 +51,54 @@ class Pieces(NamedTuple):
         return spans.overlap(self.began, self.ended, edges) / 1000
 
 
-def explain(began: np.ndarray, ended: np.ndarray, reasons: Sequence[Booking], jobs: Jobs) -> Pieces:
+class Downtime:
+    def __init__(
+        self,
+        stoppages: tuple[np.ndarray, np.ndarray],
+        seen: tuple[np.ndarray, np.ndarray],
+        planned: np.ndarray,
+        reasons: Sequence[Booking],
+        jobs: Jobs,
+        down_after_s: float | None,
+    ) -> None:
+        """The `stoppages`, and so the pieces, reach beyond the report's time; `seen` does not."""
+        self.pieces = _explain(*stoppages, reasons, jobs)
+        self.counted = np.column_stack(spans.common(*seen, planned))
+        """The (span, began or ended) in which standing is lost time: seen, and with work planned."""
+        self._explained = self.pieces.only(self.pieces.cause >= 0)
+        self.excused = self._explained.only(
+            np.array([one.is_planned for one in reasons], bool)[self._explained.cause]
+        )
+        """The pieces that have a planned reason."""
+        self._stops, self._jobs, self._down_after_s = spans.common(*stoppages, planned)[0], jobs, down_after_s
+
+    def lost_s(self) -> np.ndarray:
+        """Each piece's counted time."""
+        (began, ended), ends = self.counted.T, np.column_stack(self.pieces[:2]).ravel()
+        return spans.overlap(began, ended, ends)[::2] / 1000 if len(ends) else np.zeros(0)
+
+    def are_down(self) -> np.ndarray:
+        """Whether each piece is long enough to wait for a reason."""
+        return (
+            self.lost_s() > self._down_after_s
+            if self._down_after_s
+            else np.zeros(len(self.pieces.began), bool)
+        )
+
+    def with_reasons(self, times: Times, edges: np.ndarray) -> Times:
+        """A planned reason makes its time a planned stop, and any reason takes it out of a changeover."""
+        excused_s = self.excused.inside(self.counted).seconds(edges)
+        other_s = self._explained.inside(self.counted).inside(self._jobs.changeovers).seconds(edges)
+        no_stops = self._stops[spans.within(np.column_stack(self.excused[:2]), self._stops)]
+        return times._replace(
+            stopped=(times.stopped - excused_s).clip(0),
+            resting=times.resting + excused_s,
+            stops=(times.stops - np.diff(no_stops.searchsorted(edges))).clip(0),
+            changeover=(times.changeover - other_s).clip(0),
+        )
+
+
+def _explain(began: np.ndarray, ended: np.ndarray, reasons: Sequence[Booking], jobs: Jobs) -> Pieces:
     """`began` and `ended` are the stoppages, in order and apart."""
     given = np.array([one.at for one in reasons], np.int64)
     known_until = given + np.array([one.lasts or 0 for one in reasons], np.int64)

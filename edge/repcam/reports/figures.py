@@ -1,6 +1,6 @@
 """The figures that the page shows of a zone, a period or an activity."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -18,7 +18,8 @@ class Figure(NamedTuple):
     """The key of a second value that `form` takes."""
 
     def of(self, line: Line | Work) -> str:
-        return self.form(*(getattr(line, key) for key in (self.key, self.beside) if key))
+        value = getattr(line, self.key)
+        return self.form(value, getattr(line, self.beside)) if self.beside else self.form(value)
 
 
 # The most important first, since a phone shows only a table's first columns.
@@ -58,6 +59,10 @@ _OF_THE_SHOP = (
     Figure("Planned stop", "planned_stop_s", words.lasting, lambda line: line.planned_stop_s >= 1),
     Figure("Quality", "quality", words.percent, lambda line: line.quality is not None),
 )
+
+
+def texts_of(line: Line | Work, figures: Sequence[Figure]) -> list[str]:
+    return [figure.of(line) for figure in figures]
 
 
 def figures_of(lines: Collection[Line | Work], has_entries: bool = False) -> list[Figure]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from repcam.reports.downtime import UNEXPLAINED, Pieces
+from repcam.reports.downtime import UNEXPLAINED
 from repcam.reports.report import Report
 from repcam.reports.zone import ZoneHistory
 
@@ -64,22 +64,26 @@ def entries(report: Report, zone: ZoneHistory) -> Iterator[Row]:
 
 
 def _stopped(zone: ZoneHistory, edges: np.ndarray) -> _Sums:
-    def of(pieces: Pieces) -> tuple[np.ndarray, np.ndarray]:
-        counted = pieces.inside(zone.counted)
-        # A piece counts once, however many breaks cut it.
-        firsts = np.unique(pieces.began.searchsorted(counted.began, "right"), return_index=True)[1]
-        return np.diff(counted.began[firsts].searchsorted(edges)), counted.seconds(edges)
+    pieces, times, places = zone.downtime.pieces, zone.time(edges), defaultdict(list)
+    counted = pieces.inside(zone.downtime.counted)
+    # A piece counts once, however many breaks cut it.
+    piece = pieces.began.searchsorted(counted.began, "right") - 1
+    is_first, is_down = np.diff(piece, prepend=-1) > 0, zone.downtime.are_down()[piece]
 
-    pieces, times, places = zone.pieces(), zone.time(edges), defaultdict(list)
+    def of(wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return np.diff(counted.began[wanted & is_first].searchsorted(edges)), counted.only(wanted).seconds(
+            edges
+        )
+
     for place, one in enumerate(zone.booked.reasons):
         if one.name is not None:
             places["planned" if one.is_planned else "stoppage", one.name].append(place)
-    explained, unexplained = pieces.only(pieces.cause >= 0), pieces.only(pieces.cause == UNEXPLAINED)
-    sums: _Sums = {key: of(explained.only(np.isin(explained.cause, own))) for key, own in places.items()}
+    sums: _Sums = {key: of(np.isin(counted.cause, own)) for key, own in places.items()}
+    unexplained = counted.cause == UNEXPLAINED
     sums["changeover", None] = np.diff(zone.jobs.changeovers[:, 0].searchsorted(edges)), times.changeover
-    sums["waiting", None] = of(unexplained.only(zone.is_down(unexplained)))
+    sums["waiting", None] = of(unexplained & is_down)
     rest_s = times.stopped - sum(seconds for (kind, _), (_, seconds) in sums.items() if kind != "planned")
-    return sums | {("other", None): (of(unexplained.only(~zone.is_down(unexplained)))[0], rest_s.clip(0))}
+    return sums | {("other", None): (of(unexplained & ~is_down)[0], rest_s.clip(0))}
 
 
 def _scrapped(zone: ZoneHistory, edges: np.ndarray) -> _Sums:

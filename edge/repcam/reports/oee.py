@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from repcam.journal.history.bookings import Booking
-from repcam.reports.zone import Times, ZoneHistory
+from repcam.reports.downtime import Times
+from repcam.reports.zone import ZoneHistory
 
 
 class Oee(NamedTuple):

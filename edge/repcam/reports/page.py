@@ -9,7 +9,7 @@ from repcam.journal.history.bookings import Booking
 from repcam.reports import inside, losses, words
 from repcam.reports.charts import Charts, Mark, Plot
 from repcam.reports.distribution import PERCENTILES, distributions
-from repcam.reports.figures import figures_of
+from repcam.reports.figures import figures_of, texts_of
 from repcam.reports.lines import Line, RaisedAlarm, Stoppage, Timed, WorkSet
 from repcam.reports.period_table import PeriodTable
 from repcam.reports.report import Report
@@ -57,7 +57,12 @@ def render(report: Report) -> str:
         lstrip_blocks=True,
     )
     templates.globals.update(
-        words=words, when=_when, figures_of=figures_of, REPEATING=REPEATING, PERCENTILES=PERCENTILES
+        words=words,
+        when=_when,
+        figures_of=figures_of,
+        texts_of=texts_of,
+        REPEATING=REPEATING,
+        PERCENTILES=PERCENTILES,
     )
     return templates.get_template("page.html").render(
         report=report,

@@ -51,6 +51,8 @@ class Report:
     """For the history, and for each list, that has turned out not to be whole."""
     host: str = ""
     device: str = ""
+    sharing: int = 0
+    """How many zones share the lists' room, if this is a part of a report."""
 
     @property
     def since(self) -> int:
@@ -62,7 +64,7 @@ class Report:
 
     @property
     def most_listed(self) -> int:
-        return MOST_LISTED // max(len(self.zones), 1)
+        return MOST_LISTED // max(self.sharing, len(self.zones), 1)
 
     def lines(self, *, lists: Collection[str] = LISTS, activities: bool = True) -> Iterator[Line]:
         """Each period's zones, one period after the other. What is not asked for is left empty."""
@@ -75,7 +77,12 @@ class Report:
         if self.by != "job":
             return [self]
         return [
-            replace(self, zones=[zone], periods=job_periods(self.since, self.until, zone.jobs.began))
+            replace(
+                self,
+                zones=[zone],
+                periods=job_periods(self.since, self.until, zone.jobs.began),
+                sharing=len(self.zones),
+            )
             for zone in self.zones
         ]
 
@@ -224,6 +231,8 @@ def _by_activity(activities: dict[str, Columns], periods: int) -> Iterable[dict[
 
 def _values(column: np.ndarray) -> Iterator[Any]:
     """To three places; whole numbers if all are, and None for NaN."""
+    if not column.any():
+        return repeat(0, len(column))
     column, is_known = column.round(3) + 0.0, np.isfinite(column)
     if is_known.all():
         column = column if (column % 1).any() else column.astype(np.int64)

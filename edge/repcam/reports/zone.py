@@ -16,7 +16,7 @@ from repcam.journal.history.facts import Kind
 from repcam.journal.history.jobs import Jobs
 from repcam.journal.history.snapshot import Booked, Snapshot
 from repcam.reports.checks import Check
-from repcam.reports.downtime import Pieces, explain
+from repcam.reports.downtime import Downtime, Times
 from repcam.reports.pace import measure_pace
 
 Columns = list[np.ndarray]
@@ -27,21 +27,6 @@ _Key = TypeVar("_Key")
 class Spans(NamedTuple):
     began: np.ndarray
     ended: np.ndarray
-
-
-class Times(NamedTuple):
-    """Seconds in each period, but for the number of stops."""
-
-    running: np.ndarray
-    planned: np.ndarray
-    """The part of `running` in which work was planned."""
-    stopped: np.ndarray
-    resting: np.ndarray
-    """At a planned stop."""
-    blind: np.ndarray
-    stops: np.ndarray
-    changeover: np.ndarray
-    """A part of `stopped`."""
 
 
 class Set(NamedTuple):
@@ -75,6 +60,7 @@ class ZoneHistory:
         self._series = {number: one for number, one in own.items() if not one.step}
         self._steps = {number: step for number, one in own.items() if (step := one.step)}
         self._held: dict[tuple[Table, int], np.ndarray] | None = None
+        self._sums: dict[tuple[int, ...], Times] = {}  # a Pareto needs them again
         self.ideal_cycle_s, self.check = zone.ideal_cycle_s, check
         self.activities = sorted({one.activity for one in self._series.values()} - {""})
         self.booked, self._zone = snapshot.booked.get(zone.name, Booked()), zone
@@ -126,6 +112,8 @@ class ZoneHistory:
         return np.asarray(ideal_s / self.jobs.parts_at(times, self._zone.parts_per_cycle))
 
     def time(self, edges: np.ndarray) -> Times:
+        if (ends := (self.since, *edges[[0, -1]].tolist())) in self._sums and len(edges) == 2:
+            return self._sums[ends]
         found = [rows for one in self._series if len(rows := self._slots(Table.TIME, one))]
         rows = found[0] if len(found) == 1 else np.concatenate([Table.TIME.empty(), *found])
         period, planned = periods_of(rows, edges), self._is_planned(rows)
@@ -138,32 +126,23 @@ class ZoneHistory:
         times = Times(*(np.bincount(period, values, len(edges) - 1).clip(0) for values in columns))
         if len((rests := self.spans(Table.RESTS)).began):
             times = times._replace(resting=times.resting + spans.overlap(*rests, edges) / 1000)
-        return self._with_reasons(times, edges) if self.booked.reasons else times
-
-    def pieces(self) -> Pieces:
-        """Its stoppages by their causes. They reach beyond the report's time."""
-        return explain(*self._stoppages, self.booked.reasons, self.jobs)
+        times = self.downtime.with_reasons(times, edges) if self.booked.reasons else times
+        self._sums[ends] = Times(*(column.sum(keepdims=True) for column in times))
+        return times
 
     @cached_property
-    def excused(self) -> Pieces:
-        """The pieces that have a planned reason."""
-        is_planned = np.array([one.is_planned for one in self.booked.reasons], bool)
-        return self._explained.only(is_planned[self._explained.cause])
-
-    @cached_property
-    def counted(self) -> np.ndarray:
-        """The (span, began or ended) in which standing is lost time: seen, and with work planned."""
-        return np.column_stack(spans.common(*self.spans(Table.SEEN), self._planned))
-
-    def lost_s(self, pieces: Pieces) -> np.ndarray:
-        """Each one's time within those."""
-        ends = np.column_stack([pieces.began, pieces.ended]).ravel()
-        began, ended = self.counted.T
-        return spans.overlap(began, ended, ends)[::2] / 1000 if len(ends) else np.zeros(0)
-
-    def is_down(self, pieces: Pieces) -> np.ndarray:
-        """Whether each is long enough to wait for a reason."""
-        return self.lost_s(pieces) > (self._zone.down_after_s or np.inf)
+    def downtime(self) -> Downtime:
+        tables = product((Table.STOPPAGES, Table.SHORT_STOPPAGES), self._series)
+        rows = np.concatenate([Table.STOPPAGES.empty(), *(self._snapshot.rows(*one) for one in tables)])
+        stoppages = spans.join(rows[:, ENDED] - rows[:, LENGTH], rows[:, ENDED])
+        return Downtime(
+            stoppages,
+            self.spans(Table.SEEN),
+            self._planned,
+            self.booked.reasons,
+            self.jobs,
+            self._zone.down_after_s,
+        )
 
     def odd(self, edges: np.ndarray) -> np.ndarray:
         """The odd cycles of each period."""
@@ -255,29 +234,6 @@ class ZoneHistory:
         """By activity, the rows of the single cycles that are still kept: all, or at least the `newest`."""
         return _gathered(
             (one.activity, self._singles(table, number, newest)) for number, one in self._series.items()
-        )
-
-    @cached_property
-    def _stoppages(self) -> tuple[np.ndarray, np.ndarray]:
-        tables = product((Table.STOPPAGES, Table.SHORT_STOPPAGES), self._series)
-        rows = np.concatenate([Table.STOPPAGES.empty(), *(self._snapshot.rows(*one) for one in tables)])
-        return spans.join(rows[:, ENDED] - rows[:, LENGTH], rows[:, ENDED])
-
-    @cached_property
-    def _explained(self) -> Pieces:
-        return (pieces := self.pieces()).only(pieces.cause >= 0)
-
-    def _with_reasons(self, times: Times, edges: np.ndarray) -> Times:
-        """A planned reason makes its time a planned stop, and any reason takes it out of a changeover."""
-        excused_s = self.excused.inside(self.counted).seconds(edges)
-        other_s = self._explained.inside(self.counted).inside(self.jobs.changeovers).seconds(edges)
-        stops = spans.common(*self._stoppages, self._planned)[0]
-        no_stops = stops[spans.within(np.column_stack(self.excused[:2]), stops)]
-        return times._replace(
-            stopped=(times.stopped - excused_s).clip(0),
-            resting=times.resting + excused_s,
-            stops=(times.stops - np.diff(no_stops.searchsorted(edges))).clip(0),
-            changeover=(times.changeover - other_s).clip(0),
         )
 
     def _singles(self, table: Table, series: int, newest: int | None = None) -> np.ndarray:

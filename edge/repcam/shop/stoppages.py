@@ -18,9 +18,9 @@ class Piece(NamedTuple):
 
 
 def pieces_of(history: ZoneHistory) -> list[Piece]:
-    pieces, reasons = history.pieces(), history.booked.reasons
-    pieces = pieces.only(pieces.ended > history.since)
-    columns = *pieces, history.lost_s(pieces), history.is_down(pieces)
+    downtime, reasons = history.downtime, history.booked.reasons
+    is_recent = downtime.pieces.ended > history.since
+    columns = (one[is_recent] for one in (*downtime.pieces, downtime.lost_s(), downtime.are_down()))
     return [
         Piece(
             began,

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.rig.manual import example
-from tests.rig.page import KINDS, ROUTES, Client
+from tests.rig.page import KINDS, ROUTES, Bench, Client, Device
 from tests.rig.plant import ms
 from tests.rig.servers import free_port
 from tests.rig.simulated_shift import ShiftDevice
@@ -130,7 +130,8 @@ def test_an_entry_that_was_answered_outlasts_a_kill(tmp_path):
 
 
 def test_none_of_it_is_imported_until_it_is_used(tmp_path):
-    with ShiftDevice(tmp_path, BEGAN_MS, WORK, env={"PYTHONPROFILEIMPORTTIME": "1"}, echo=False) as device:
+    env = {"PYTHONPROFILEIMPORTTIME": "1"}
+    with Bench() as bench, Device(tmp_path, bench.url, env=env, echo=False) as device:
         state = device.logged_in().get("state").json
         assert "shop" not in state["zones"][0] and "repcam.web.page" in device.log
         assert not re.findall(
