@@ -92,6 +92,15 @@ def test_a_lone_unit_that_lacks_a_step_is_counted_once_and_named():
     assert found[0].t < lone.units[0].ended_s + 10
 
 
+@pytest.mark.parametrize("layout", [0, 1])
+def test_a_unit_that_is_half_done_when_the_recording_ends_is_not_counted(layout):
+    work, trace, model = bench(layout)
+    unit = work.units[2]
+    for share in (0.3, 0.4, 0.5):
+        cut = trace.between(0, unit.began_s + share * (unit.ended_s - unit.began_s))
+        assert len(cycles(model, cut)) == 2
+
+
 @pytest.mark.parametrize("share", [0.15, 0.85])
 def test_a_unit_that_was_seen_only_in_part_is_not_said_to_lack_a_step(share):
     work, trace, model = bench(0)

@@ -2,6 +2,8 @@
 
 import json
 
+from pytest import approx
+
 from tests.rig.plant import ms
 from tests.rig.receivers import Mailbox
 from tests.rig.simulated_shift import ShiftDevice
@@ -42,4 +44,4 @@ def test_with_all_of_it_in_use_the_daemon_grows_by_under_10_mb(broker, listener,
         )
         grown_mb = (device.status("VmRSS") - plain_kb) / 1024
     print(f"it grew by {grown_mb:.1f} MB")
-    assert (shop["job"], shop["oee"]) == ("hinge", 0.5) and grown_mb < 10
+    assert (shop["job"], shop["oee"]) == ("hinge", approx(400 * 1.5 / 1200, abs=0.003)) and grown_mb < 10

@@ -69,7 +69,7 @@ def test_json_csv_and_the_terminal_give_the_same_figures(invoke, day):
     ]
     rows = table(invoke("--by", "shift", "--csv"))
     for line, row in zip(lines, rows, strict=True):
-        assert all(line[key] == json.loads(row[key] or "null") for key in list(row)[5:])
+        assert all(line[key] == json.loads(row[key] or "null") for key in list(row)[5:-2])
     assert [rows[0]["zone"], rows[1]["zone"], rows[0]["shift"]] == [f"'{NAME}", "'007", "'1-2"]
     assert rows[0]["from"] == "2025-03-03 08:30:01"
     assert table(invoke("--csv", "--decimal-comma"), delimiter=";")[0]["cycle_s"] == "4,5"
@@ -85,7 +85,7 @@ def test_each_list_in_each_form(invoke, day, what, count):
     lines = [json.loads(line) for line in invoke("--list", what, "--json").stdout.splitlines()]
     rows = table(invoke("--list", what, "--csv"))
     assert len(lines) == len(rows) == len(invoke("--list", what).stdout.splitlines()) - 1 == count
-    assert all(row.keys() == line.keys() for row, line in zip(rows, lines, strict=True))
+    assert all(row.keys() == {*line, "host", "device"} for row, line in zip(rows, lines, strict=True))
     assert not any(cell.startswith(("=", "@", "<")) for row in rows for cell in row.values())
 
 

@@ -149,12 +149,7 @@ class Inspector:
             if not (reading := follower.find(edges, t, must_end=must_end)):
                 return None
             # The decoder can take half a cycle for a short one, but this one was still being done.
-            if (
-                is_last
-                and reading.is_legible
-                and not reading.has_end
-                and t - reading.slices["ended_t"][-1] < tuned.PAUSE_S
-            ):
+            if is_last and reading.is_half_done and t - reading.slices["ended_t"][-1] < tuned.PAUSE_S:
                 return []
             # Where the script has just served well, what has few of its steps is aimless motion.
             if (

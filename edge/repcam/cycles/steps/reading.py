@@ -76,8 +76,9 @@ class Reading:
         return self.used > 0 and 2 * len({part for part, _, _ in self._visits}) < len(self._script.parts)
 
     @property
-    def has_end(self) -> bool:
-        return self._has_end(self._states)
+    def is_half_done(self) -> bool:
+        """Whether it breaks off well before the script's end."""
+        return self.is_legible and self._states.max() < tuned.COVERED * len(self._script.rows)
 
     def is_over(self, still_s: float) -> bool:
         """Whether the cycle has been seen to its end, or else the next is well under way."""
@@ -86,7 +87,7 @@ class Reading:
             is_past = still_s > tuned.PAUSE_S
         else:
             is_past = still_s > tuned.REST_S or now >= count
-        has_ended = is_past and self.has_end and self._states[-1] >= count - 3
+        has_ended = is_past and self._has_end(self._states) and self._states[-1] >= count - 3
         return bool(has_ended or np.count_nonzero(self._path > count) > tuned.UNDER_WAY * count)
 
     @cached_property

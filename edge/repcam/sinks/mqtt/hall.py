@@ -111,7 +111,7 @@ class Hall:
                     message = connection.received.popleft()
                     topic, _, end = message.topic.rpartition("/")
                     with self._lock:
-                        self._hear(topic, end, message.payload)
+                        self._hear(topic, end, bytes(message.payload))
                 connection.turn(1.0)
             connection.leave()
         finally:
