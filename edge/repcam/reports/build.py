@@ -9,6 +9,7 @@ from pathlib import Path
 from repcam.config.schema import Config, ZoneConfig
 from repcam.errors import InputError
 from repcam.journal import database
+from repcam.journal.history.bookings import REACH_MS
 from repcam.journal.history.facts import Fact
 from repcam.journal.history.jobs import FAR
 from repcam.journal.history.snapshot import LAG_MS, Snapshot, read_snapshot, snapshot_of
@@ -40,9 +41,10 @@ def read_report(folder: Path, config: Config, query: Query) -> Report:
     else:
         known = snapshot.extent(until=now + LAG_MS) or (min(now, until - 1), now)
         since, until = query.since or known[0], min(until, known[1] if now - known[1] < LAG_MS else now)
-    # An entry is in the journal at once, and the history some seconds later.
-    entered = [one[-1].at + 1 for booked in snapshot.booked.values() for one in booked if one]
-    until = max([until, *(at for at in entered if at <= now + 1)])
+    # An entry can be seconds newer than the history, or dated before it.
+    entered = [one[end].at for booked in snapshot.booked.values() for one in booked if one for end in (0, -1)]
+    until = max([until, *(at + 1 for at in entered if at <= now)])
+    since = query.since or min([since, *(at for at in entered if at > since - REACH_MS)])
     # What has been folded cannot be cut finer than its slots.
     if query.since and since < snapshot.folded_until:
         since = int((edges := calendar.slot_edges(since, since))[edges <= since][-1])

@@ -1,7 +1,7 @@
 """Gives each piece of a zone's stoppages its cause: a reason, a changeover, or none.
 
-A reason holds from its time to the end of that stoppage, or to the next reason or job. So a stoppage is split
-by giving a later time in it another reason, and one that is still under way keeps its reason as it grows.
+A reason holds for the piece that it was given for, up to the next reason. So a stoppage is split by giving a
+later time in it another. One that is still under way keeps its reason as it grows, until a job is started.
 """
 
 from collections.abc import Sequence
@@ -70,7 +70,7 @@ class Downtime:
             np.array([one.is_planned for one in reasons], bool)[self._explained.cause]
         )
         """The pieces that have a planned reason."""
-        self._stops, self._jobs, self._down_after_s = spans.common(*stoppages, planned)[0], jobs, down_after_s
+        self._stops, self._jobs, self._down_after_s = spans.common(*stoppages, planned), jobs, down_after_s
 
     def lost_s(self) -> np.ndarray:
         """Each piece's counted time."""
@@ -89,7 +89,10 @@ class Downtime:
         """A planned reason makes its time a planned stop, and any reason takes it out of a changeover."""
         excused_s = self.excused.inside(self.counted).seconds(edges)
         other_s = self._explained.inside(self.counted).inside(self._jobs.changeovers).seconds(edges)
-        no_stops = self._stops[spans.within(np.column_stack(self.excused[:2]), self._stops)]
+        began, ended = self._stops
+        ends = np.column_stack(self._stops).ravel()
+        excused_ms = spans.overlap(self.excused.began, self.excused.ended, ends)[::2] if len(ends) else ends
+        no_stops = began[excused_ms == ended - began]
         return times._replace(
             stopped=(times.stopped - excused_s).clip(0),
             resting=times.resting + excused_s,
@@ -102,19 +105,16 @@ def _explain(began: np.ndarray, ended: np.ndarray, reasons: Sequence[Booking], j
     """`began` and `ended` are the stoppages, in order and apart."""
     given = np.array([one.at for one in reasons], np.int64)
     known_until = given + np.array([one.lasts or 0 for one in reasons], np.int64)
-    # Its stoppage's ends may have moved by a late cycle, so it takes the last that it touched.
-    holds_until = np.minimum.reduce(
-        [
-            np.append(0, ended)[began.searchsorted(known_until)],
-            np.append(given[1:], FAR)[: len(given)],
-            np.append(jobs.began, FAR)[jobs.runs_at(given)],
-            given + HOLDS_MS,
-        ]
-    )
-    edges = np.unique(np.concatenate([[0, FAR], given, holds_until[holds_until > given], jobs.edges]))
-    began, ended, _ = spans.cut(began, ended, edges)
-    last = given.searchsorted(began, "right") - 1
-    is_named = np.array([one.name is not None for one in reasons] + [False])
-    has_reason = is_named[last] & (began < np.append(holds_until, 0)[last])
+    # A start that is dated back into what she has explained does not take that away.
+    next_start = np.append(jobs.began, FAR)[jobs.began.searchsorted(known_until)]
+    grown_until = np.minimum(np.append(0, ended)[began.searchsorted(known_until)], next_start)
+    holds_until = np.where(np.array([one.is_open for one in reasons], bool), grown_until, known_until)
+    holds_until = np.minimum.reduce([holds_until, np.append(given[1:], FAR)[: len(given)], given + HOLDS_MS])
+    is_named = np.array([one.name is not None for one in reasons], bool) & (given < holds_until)
+    held = np.column_stack([given, holds_until])[is_named]
+    edges = np.concatenate([[0, FAR], held.ravel(), given, jobs.edges[~spans.within(held, jobs.edges)]])
+    began, ended, _ = spans.cut(began, ended, np.unique(edges))
     otherwise = np.where(spans.within(jobs.changeovers, began), CHANGEOVER, UNEXPLAINED)
-    return Pieces(began, ended, np.where(has_reason, last, otherwise))
+    return Pieces(
+        began, ended, np.where(spans.within(held, began), given.searchsorted(began, "right") - 1, otherwise)
+    )

@@ -29,6 +29,14 @@ class Spans(NamedTuple):
     ended: np.ndarray
 
 
+class Rated(NamedTuple):
+    """For each period, of the cycles that have an ideal time."""
+
+    parts: np.ndarray
+    ideal_s: np.ndarray
+    """Of those in planned time."""
+
+
 class Set(NamedTuple):
     began: int
     ended: int
@@ -55,7 +63,7 @@ class ZoneHistory:
     ) -> None:
         """`planned` has the spans in which work was planned."""
         self.name, self.since, self.until = zone.name, since, until
-        self._snapshot, self._planned = snapshot, planned
+        self._snapshot, self.planned = snapshot, planned
         own = {number: one for number, one in snapshot.series.items() if one.zone == zone.name}
         self._series = {number: one for number, one in own.items() if not one.step}
         self._steps = {number: step for number, one in own.items() if (step := one.step)}
@@ -85,26 +93,25 @@ class ZoneHistory:
         later.since = since
         return later
 
-    def work(self, edges: np.ndarray) -> tuple[Columns, dict[str, Columns], np.ndarray]:
+    def work(self, edges: np.ndarray) -> tuple[Columns, dict[str, Columns], Rated]:
         """Cycles, parts, busy time, median, lower and upper quartile and drift: of the zone, and of each
-        activity. Then the time that the planned cycles would have taken at the ideal pace."""
+        activity."""
         found: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {}
-        ideal = np.zeros(len(edges) - 1)
+        rated = Rated(*np.zeros((2, len(edges) - 1)))
         for number, series in self._series.items():
             if len(rows := self._slots(Table.WORK, number)):
                 middles, cycles, own = _middles(rows), rows[:, blocks.CYCLES], series.parts_per_cycle
-                found.setdefault(series.activity, []).append(
-                    (rows, self.jobs.parts_at(middles, own) * cycles)
-                )
-                ideal_s = self.jobs.ideal_at(
-                    middles, (self.ideal_cycle_s and series.ideal_cycle_s) or self.ideal_cycle_s or 0
-                )
-                ideal_s = ideal_s * cycles * self._is_planned(rows) * np.sign(own)
-                ideal += np.bincount(periods_of(rows, edges), ideal_s, len(ideal))
+                parts, period = self.jobs.parts_at(middles, own) * cycles, periods_of(rows, edges)
+                found.setdefault(series.activity, []).append((rows, parts))
+                usual_s = self.ideal_cycle_s and (series.ideal_cycle_s or self.ideal_cycle_s)
+                ideal_s = self.jobs.ideal_at(middles, usual_s or 0)
+                columns = parts * (ideal_s > 0), ideal_s * cycles * self._is_planned(rows) * np.sign(own)
+                for sums, values in zip(rated, columns, strict=True):
+                    sums += np.bincount(period, values, len(sums))
         each = {activity: _work_columns(found[activity], edges) for activity in sorted(found)}
         if len(each) == 1:
-            return next(iter(each.values())), each, ideal
-        return _work_columns([one for ones in found.values() for one in ones], edges), each, ideal
+            return next(iter(each.values())), each, rated
+        return _work_columns([one for ones in found.values() for one in ones], edges), each, rated
 
     def ideal_part_s(self, times: np.ndarray) -> np.ndarray:
         """The ideal time of one part; NaN where neither a job nor the zone has one."""
@@ -138,7 +145,7 @@ class ZoneHistory:
         return Downtime(
             stoppages,
             self.spans(Table.SEEN),
-            self._planned,
+            self.planned,
             self.booked.reasons,
             self.jobs,
             self._zone.down_after_s,
@@ -191,7 +198,7 @@ class ZoneHistory:
         """Their parts in planned time; the longest, if there are too many. Short ones are then the newest."""
         rows = [self._snapshot.rows(Table.STOPPAGES, number) for number in self._series]
         rows += [self._snapshot.rows(Table.SHORT_STOPPAGES, number, most) for number in self._series]
-        began, ended = spans.common(*self._joined(rows), self._planned)
+        began, ended = spans.common(*self._joined(rows), self.planned)
         kept = np.sort((began - ended).argsort(kind="stable")[:most])
         return Spans(began[kept], ended[kept])
 
@@ -249,7 +256,7 @@ class ZoneHistory:
         return rows if inside.all() else rows[inside]
 
     def _is_planned(self, slots: np.ndarray) -> np.ndarray:
-        return spans.within(self._planned, _middles(slots))
+        return spans.within(self.planned, _middles(slots))
 
     def _joined(self, parts: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         rows = np.concatenate([Table.SEEN.empty(), *parts])

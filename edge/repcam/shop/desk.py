@@ -16,11 +16,11 @@ from repcam.journal.history.jobs import FAR
 from repcam.journal.history.recut import recut
 from repcam.journal.history.tables import HistoryTables
 from repcam.journal.journal import Journal
-from repcam.journal.shifts import DAY, MINUTE, local
+from repcam.journal.shifts import DAY, MINUTE, Calendar, local
 from repcam.reports.query import parse_time
 from repcam.shop.entries import CorrectionEntry, Entry, JobEntry, ReasonEntry, ScrapEntry
-from repcam.shop.glance import Glance
-from repcam.shop.stoppages import pieces_of
+from repcam.shop.glance import recent_history
+from repcam.shop.stoppages import made_at, pieces_of
 
 _SKEW_MS = MINUTE  # by which the sender's clock may be ahead
 
@@ -52,6 +52,9 @@ class Desk:
                 booking = booking._replace(kind="scrap", name=reason, parts=entry.parts)
             case CorrectionEntry():
                 booking = booking._replace(kind="correction", parts=entry.parts)
+        if booking.kind != "reason" and entry.at is None:
+            history = recent_history(self._folder, self._config, zone, now)
+            booking = booking._replace(at=made_at(history, Calendar(self._config.shifts), now))
         self._journal.amend(lambda tables: tables.bookings.add(booking, clock.read_clock()))
         return booking, True
 
@@ -89,7 +92,12 @@ class Desk:
             tables.bookings.withdraw(old.id)
         first, last = sorted((booking.at, old.at if old else booking.at))
         # Either would make another job the present one, which no one means.
-        if old and (passed := tables.bookings.between("job", booking.zone, first, last + 1)):
+        near = tables.bookings.between("job", booking.zone, first, last + 1)
+        if old and (
+            passed := [
+                one for one in near if ((one.at, one.made) <= (old.at, old.made)) != (one.at <= booking.at)
+            ]
+        ):
             raise InputError(f"That would pass the start at {_shown(passed[0].at)}. Correct that one first.")
         if not (old or entry.at) and (
             later := tables.bookings.between("job", booking.zone, last + _SKEW_MS, FAR)
@@ -108,8 +116,8 @@ class Desk:
         """They are copied, so that a later edit of the list leaves the past alone."""
         name = (entry.job or "").strip()
         known = next((job for job in self._shop.jobs if _plain(job.name) == _plain(name)), None)
-        if old and old.name == name and old.ideal_cycle_s and (old.login == "mes" or not known):
-            known = JobConfig(name, old.ideal_cycle_s, old.parts, int(old.quantity or 0) or None)
+        if old and old.name and old.ideal_cycle_s and _plain(old.name) == _plain(name):
+            known = JobConfig(old.name, old.ideal_cycle_s, old.parts, int(old.quantity or 0) or None)
         if not (known or (name and entry.ideal_cycle_s)):
             raise InputError(
                 f"The job {name!r} is not in the list. Add it there, or give its `ideal_cycle_s`."
@@ -125,14 +133,15 @@ class Desk:
     def _explaining(self, entry: ReasonEntry, zone: ZoneConfig, booking: Booking) -> Booking:
         reasons = {one.name: one.planned for one in self._shop.reasons}
         name = entry.reason and _listed(entry.reason, list(reasons), "reason")
-        at, now = booking.at, booking.made
-        history = Glance(self._folder, self._config, [zone], at - DAY, now).history(zone, at - DAY, now + 1)
+        at, history = booking.at, recent_history(self._folder, self._config, zone, booking.made)
         piece = next((one for one in reversed(pieces_of(history)) if one.began <= at), None)
         if not piece or not (at < piece.ended or piece.is_ongoing):
             raise InputError(f"Zone {zone.name!r} was not in a stoppage at {_shown(at)}.")
         at = at if entry.split else piece.began
         is_planned, lasts = bool(name and reasons[name]), max(piece.ended - at, 1)
-        return booking._replace(kind="reason", at=at, name=name, is_planned=is_planned, lasts=lasts)
+        return booking._replace(
+            kind="reason", at=at, name=name, is_planned=is_planned, lasts=lasts, is_open=piece.is_ongoing
+        )
 
 
 def find_zone(config: Config, name: str) -> ZoneConfig:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from repcam.config.schema import Config, ZoneConfig
+from repcam.journal.history.bookings import REACH_MS
 from repcam.journal.history.snapshot import read_snapshot
 from repcam.journal.shifts import Calendar
 from repcam.reports.lines import Line
@@ -27,6 +28,11 @@ class Glance:
         return ZoneHistory(
             self._snapshot, zone, since, until, self._calendar.planned(since, until), None, target
         )
+
+
+def recent_history(folder: Path, config: Config, zone: ZoneConfig, now: int) -> ZoneHistory:
+    """As far back as entries can be made."""
+    return Glance(folder, config, [zone], now - REACH_MS, now).history(zone, now - REACH_MS, now + 1)
 
 
 def line_of(history: ZoneHistory) -> Line:

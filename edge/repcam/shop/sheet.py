@@ -6,10 +6,10 @@ from typing import Any
 
 from repcam.config.schema import Config, ShopConfig, ZoneConfig
 from repcam.journal.history import clock
-from repcam.journal.history.bookings import REACH_MS, Booking
+from repcam.journal.history.bookings import Booking
 from repcam.journal.shifts import Calendar, stamp
-from repcam.shop.glance import Glance
-from repcam.shop.stoppages import Piece, pieces_of
+from repcam.shop.glance import recent_history
+from repcam.shop.stoppages import Piece, made_at, pieces_of
 
 _STOPPAGES, _ENTRIES = 100, 20
 Json = dict[str, Any]
@@ -17,15 +17,18 @@ Json = dict[str, Any]
 
 def read_sheet(folder: Path, config: Config, zone: ZoneConfig) -> Json:
     now, shop = clock.now(), config.shop or ShopConfig()
-    history = Glance(folder, config, [zone], now - REACH_MS, now).history(zone, now - REACH_MS, now + 1)
+    history, calendar = recent_history(folder, config, zone, now), Calendar(config.shifts)
     booked, job = history.booked, history.jobs.last
     last_run = {one.name: place for place, one in enumerate(booked.jobs)}
     pieces = [one for one in pieces_of(history) if one.is_down or one.reason]
     entries = sorted(chain(booked.jobs, booked.scrap, booked.corrections), key=lambda one: one.made)
     # Scrap is often counted after its job or its shift has ended.
-    ends = [(f"Job {one.name}", after.at) for one, after in pairwise(booked.jobs) if one.name][-1:]
-    if shift := Calendar(config.shifts).this_and_last(now)[1]:
-        ends.append((f"Shift {shift.name}", shift.ended))
+    ends = [(f"Job {one.name}", after.at, False) for one, after in pairwise(booked.jobs) if one.name][-1:]
+    this, last = calendar.this_and_last(now)
+    if last:  # between shifts the screen shows its figures, so that is where an entry is looked for
+        ends.append(
+            (f"Shift {last.name}", last.ended, not this and all(one.at < last.ended for one in booked.jobs))
+        )
     return {
         "job": job and described(job),
         "jobs": sorted((one.name for one in shop.jobs), key=lambda name: -last_run.get(name, -1)),
@@ -34,7 +37,16 @@ def read_sheet(folder: Path, config: Config, zone: ZoneConfig) -> Json:
         "asks_reasons": bool(zone.down_after_s),
         "stoppages": [_stoppage(one) for one in reversed(pieces[-_STOPPAGES:])],
         "entries": [described(one) for one in reversed(entries[-_ENTRIES:]) if one.at > history.since],
-        "earlier": [{"name": name, "at": stamp(at - 1)} for name, at in ends if at > history.since],
+        "earlier": [
+            {
+                "name": name,
+                "ended": stamp(at),
+                "at": stamp(made_at(history, calendar, at - 1)),
+                "is_usual": is_usual,
+            }
+            for name, at, is_usual in ends
+            if at > history.since
+        ],
     }
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from repcam.journal.history.snapshot import LAG_MS
+from repcam.journal.shifts import Calendar, day_around
 from repcam.reports.downtime import UNEXPLAINED
 from repcam.reports.zone import ZoneHistory
 
@@ -15,6 +16,23 @@ class Piece(NamedTuple):
     reason: str | None
     is_waiting: bool
     is_down: bool
+
+
+def made_at(history: ZoneHistory, calendar: Calendar, at: int) -> int:
+    """Scrap that is found while a machine stands is of the parts before, if those are of this job and shift.
+
+    It is booked with them, and so stays with its job when the next one's start is dated back.
+    """
+    pieces = pieces_of(history)
+    standing = [one for one in pieces if one.began <= at and (at < one.ended or one.is_ongoing)]
+    if not standing:
+        return at
+    began = standing[0].began
+    for one in reversed(pieces):
+        began = one.began if one.ended == began else began
+    this, last = calendar.this_and_last(at)
+    starts = history.jobs.began[history.jobs.began <= at][-1:].tolist()
+    return max([began - 1, *starts, shift.began if (shift := this or last) else day_around(at)[0]])
 
 
 def pieces_of(history: ZoneHistory) -> list[Piece]:

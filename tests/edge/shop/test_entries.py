@@ -211,3 +211,76 @@ def test_a_journal_of_format_2_is_read_as_it_is_and_then_takes_entries(plant):
     assert [(one.zone, one.cycles, one.stopped_s) for one in after] == [
         (one.zone, one.cycles, one.stopped_s) for one in before
     ]
+
+
+def test_a_start_keeps_its_numbers_however_often_it_is_corrected(running):
+    running.stand(100)
+    start = running.enter("jobs", "mes", job="BRACKET", parts_per_cycle=8)
+    running.work([4] * 10)
+    running.reload(shop={"jobs": [{"name": "bracket", "ideal_cycle_s": 1}]})
+    for seconds in (50, 60):
+        start = running.enter("jobs", job="Bracket", at=running.ago(seconds), replaces=start["id"])
+    assert (start["parts_per_cycle"], start["ideal_cycle_s"], start["quantity"]) == (8, 4, 500)
+
+
+@pytest.mark.parametrize("given_after_s", [70, 1000])
+def test_a_start_that_is_dated_back_leaves_reasons_and_scrap_where_they_were(running, given_after_s):
+    running.stand(given_after_s)
+    running.enter("reasons", reason="Maintenance")
+    running.enter("scrap", parts=3, reason="Damaged")
+    running.stand(1000 - given_after_s)
+    running.work([4] * 10)
+    running.enter("jobs", job="bracket", at=running.ago(1039))
+    assert shown(running) == [("Maintenance", 1000, False)]
+    assert [(line.scrap, line.changeover_s) for line in running.lines("job")] == [(3, 0), (0, 0)]
+
+
+def test_a_reason_for_the_time_before_a_job_never_grows_over_its_changeover(running):
+    running.stand(300)
+    start = running.enter("jobs", job="bracket")
+    running.stand(600)
+    running.work([4] * 10)
+    running.enter("reasons", reason="No orders", at=running.ago(800))
+    running.enter("jobs", job="bracket", at=running.ago(700), replaces=start["id"])
+    assert shown(running) == [("No orders", 300, False), (None, 600, False)]
+
+
+def test_a_reason_covers_a_stoppage_of_days_that_has_been_folded(running):
+    running.commit_every_s = 3600
+    running.stand(3 * 86400)
+    running.work([10] * 900)
+    running.enter("reasons", reason="Maintenance", at=running.ago(9100))
+    assert shown(running) == [("Maintenance", 3 * 86400, False)]
+
+
+def test_scrap_that_is_entered_after_the_shift_is_that_shifts(plant):
+    plant.boot("2026-03-02 06:00", shifts=[{"name": "early", "from": "06:00", "to": "06:10"}])
+    plant.enter("jobs", job="hinge")
+    plant.work([10] * 59)
+    plant.stand(130)
+    plant.enter("scrap", parts=4, reason="Damaged")
+    assert plant.look().scrap == 4 and plant.sheet()["earlier"][0]["is_usual"]
+
+
+def test_a_start_at_the_moment_of_an_end_can_be_moved_later(running):
+    running.enter("jobs", job=None, at=running.ago(100))
+    start = running.enter("jobs", job="bracket", at=running.ago(100))
+    running.enter("jobs", job="bracket", at=running.ago(50), replaces=start["id"])
+    assert [line.job for line in running.lines("job")] == ["hinge", None, "bracket"]
+
+
+def test_an_entry_for_an_earlier_boot_stays_when_the_clock_is_set(running):
+    running.stop()
+    running.boot("2026-03-02 07:00", is_set=False)
+    running.enter("scrap", parts=2, reason="Damaged", at="2026-03-02 06:01")
+    running.set_clock("2026-03-03 06:00")
+    running.stand(10)
+    assert [line.scrap for line in running.lines("day")] == [2, 0]
+
+
+def test_a_stop_counts_unless_all_of_it_is_planned(running):
+    running.stand(600)
+    running.enter("reasons", reason="Meeting")
+    assert running.lines()[0].stops == 0
+    running.enter("reasons", reason="Breakdown", split=True, at=running.ago(200))
+    assert running.lines()[0].stops == 1

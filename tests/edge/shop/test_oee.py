@@ -201,3 +201,34 @@ def test_a_zone_with_no_entries_is_reported_as_it_was(plant):
     (line,) = plant.lines()
     assert (line.parts, line.job, line.target_parts, line.changeover_s) == (300, None, None, 0)
     assert "OEE" not in page.render(plant.report()) + "".join(terminal.summary(plant.report()))
+
+
+def test_time_and_parts_with_no_ideal_are_left_out_of_the_oee_and_the_target(plant):
+    plant.boot("2026-03-02 06:00")
+    plant.work([1] * 3000)
+    plant.stand(1000)
+    plant.enter("jobs", job="hinge")
+    plant.stand(2600)
+    plant.work([10] * 100)
+    plant.enter("scrap", parts=10, reason="Damaged")
+    plant.stand(0.5)
+    (line,) = plant.lines()
+    assert (line.oee, line.quality, line.good_parts - line.target_parts) == (0.225, 0.9, 90 - 340)
+
+
+def test_work_that_pauses_every_few_cycles_is_steady_too(plant):
+    plant.boot("2026-03-02 06:00")
+    plant.enter("jobs", job="hinge")
+    plant.stand(300)
+    for _ in range(8):
+        plant.work([10] * 4)
+        plant.stand(40)
+    assert not plant.look().changeover and plant.lines()[0].changeover_s == 300
+
+
+def test_a_correction_outside_the_shift_leaves_its_performance_alone(plant):
+    plant.boot("2026-03-02 13:00", shifts=[EARLY])
+    plant.enter("jobs", job="hinge")
+    plant.work([10] * 720)
+    plant.enter("corrections", parts=-360, note="cleaning strokes")
+    assert plant.lines()[0].performance == approx(0.9, abs=0.003)

@@ -17,8 +17,8 @@ HOLDS_MS = 31 * DAY
 
 TABLE = """bookings (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, zone TEXT NOT NULL,
     kind TEXT NOT NULL, at INTEGER NOT NULL, name TEXT, parts REAL NOT NULL, ideal_cycle_s REAL,
-    quantity REAL, is_planned INTEGER NOT NULL, lasts INTEGER, note TEXT NOT NULL, login TEXT NOT NULL,
-    made INTEGER NOT NULL, digest INTEGER NOT NULL, is_withdrawn INTEGER NOT NULL,
+    quantity REAL, is_planned INTEGER NOT NULL, lasts INTEGER, is_open INTEGER NOT NULL, note TEXT NOT NULL,
+    login TEXT NOT NULL, made INTEGER NOT NULL, digest INTEGER NOT NULL, is_withdrawn INTEGER NOT NULL,
     boot TEXT, offset INTEGER)"""
 INDEX = "CREATE INDEX bookings_by_time ON bookings (kind, zone, at)"
 
@@ -42,6 +42,8 @@ class Booking(NamedTuple):
     is_planned: bool = False
     lasts: int | None = None
     """A job's changeover, once it is over. For a reason, the stoppage as far as it was then known."""
+    is_open: bool = False
+    """The reason was given while its stoppage went on, and so holds for the rest of it too."""
     note: str = ""
     login: str = ""
     made: int = 0
@@ -113,10 +115,11 @@ class Bookings:
         self._link.execute("UPDATE bookings SET zone = ? WHERE zone = ?", (new, old))
 
     def follow_clock(self, clock: Clock, old_offset: int | None, since_boot: int) -> None:
-        """Those made by a wrong clock move with the facts of their time, which begin at `since_boot`."""
+        """Those that lie among this boot's facts from `since_boot` on move with them."""
         self._link.execute(
-            "UPDATE bookings SET at = at + :new - offset, made = made + :new - offset, offset = :new, "
-            "boot = iif(:is_set, NULL, boot) WHERE boot = :boot AND made - offset >= :since "
+            "UPDATE bookings SET at = at + (:new - offset) * (at - offset >= max(:since, 0)), "
+            "made = made + :new - offset, offset = :new, boot = iif(:is_set, NULL, boot) "
+            "WHERE boot = :boot AND made - offset >= :since "
             f"AND (:is_set OR abs(offset - :old) < {STEP_MS})",
             {"new": clock.offset, "old": old_offset, "since": since_boot} | clock._asdict(),
         )

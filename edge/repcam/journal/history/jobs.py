@@ -10,6 +10,7 @@ from repcam.journal.history.bookings import Booking
 FAR = 1 << 43  # the year 2248
 STEADY_CYCLES = 5
 _UNEVEN = 2  # the longest of steady cycles against the shortest
+_GROUPS = 1, 5, 25
 
 
 class Jobs:
@@ -53,9 +54,16 @@ class Jobs:
 
 
 def steady_from(ended: np.ndarray, length: np.ndarray, needed: int) -> int | None:
-    """When the first `needed` cycles began that follow each other evenly, as trial pieces do not."""
-    if len(ended) < needed:
-        return None
-    paces = sliding_window_view(np.diff(ended), needed - 1)
-    is_even = paces.max(axis=1, initial=0) <= _UNEVEN * paces.min(axis=1, initial=FAR)
-    return int((ended - length)[is_even.argmax()]) if is_even.any() else None
+    """When the first `needed` cycles began that follow each other evenly, as trial pieces do not.
+
+    Work that pauses every few cycles, as for loading, is even when they are taken in groups.
+    """
+    found = []
+    for group in _GROUPS:
+        if len(ended) > (reach := group * (needed - 1)):
+            marks = sliding_window_view(ended, reach + 1)[:, ::group]
+            paces = np.diff(marks)
+            is_even = paces.max(axis=1, initial=0) <= _UNEVEN * paces.min(axis=1, initial=FAR)
+            found += [(first + reach, first) for first in np.flatnonzero(is_even)[:1].tolist()]
+    # The one that was complete first, so that later cycles never change the answer.
+    return int((ended - length)[min(found)[1]]) if found else None

@@ -8,12 +8,15 @@ import { moment, number } from "../words.js";
 const newId = () => Array.from(crypto.getRandomValues(new Uint32Array(3)), (part) => part.toString(36)).join("");
 const field = (label, control) => h("label.field", {}, h("span", {}, label), control);
 // In the device's time, which the browser's need not be.
-const timeInput = (stamp) => h("input", { type: "datetime-local", step: 1, value: stamp.slice(0, 19) });
+const timeInput = (stamp) => h("input", { type: "datetime-local", step: 1, value: stamp.slice(0, 19), "data-stamp": stamp });
 const partsInput = (value) => h("input", { inputmode: "numeric", autocomplete: "off", value, onfocus: ({ target }) => target.select() });
 
 function timeOf(input) {
   if (!input.value) throw new Error("Give a day and a time.");
-  return input.value;
+  const [typed, { stamp }] = [input.value.padEnd(19, ":00").slice(0, 19), input.dataset];
+  if (stamp.startsWith(typed)) return stamp;
+  // The offset tells apart the two hours of one name at the end of summer time.
+  return typed + (stamp.startsWith(typed.slice(0, 13)) ? stamp.slice(-6) : "");
 }
 
 function partsOf(input) {
@@ -81,7 +84,7 @@ export function giveReason(desk, sheet, stoppage) {
 
 // Returns the field, and what gives the entry's time.
 function madeIn(sheet) {
-  const select = h("select", {}, h("option", { value: "" }, "This job and shift"), sheet.earlier.map(({ name, at }) => h("option", { value: at }, `${name}, until ${moment(at, sheet.now)}`)));
+  const select = h("select", {}, h("option", { value: "" }, "The present work"), sheet.earlier.map(({ name, at, ended, is_usual }) => h("option", { value: at, selected: is_usual }, `${name}, until ${moment(ended, sheet.now)}`)));
   return [sheet.earlier.length > 0 && field("Made in", select), () => (select.value ? { at: select.value } : {})];
 }
 
