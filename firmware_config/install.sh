@@ -64,7 +64,7 @@ compile_kernels() {
     local python=(env "NUMBA_CACHE_DIR=$venv/share/repcam" nice "$venv/bin/python" -I) current
     echo "Compiling repcam's kernels. For a new release that takes minutes on a Pi."
     "${python[@]}" -m repcam.jit
-    current=$("${python[@]}" -c 'from repcam.jit.kernels import CACHE; print(CACHE.name)')
+    current=$("${python[@]}" -c 'from repcam.kernels import CACHE; print(CACHE.name)')
     find "$venv/share/repcam" -mindepth 1 -maxdepth 1 ! -name "$current" -exec rm -r {} +
 }
 

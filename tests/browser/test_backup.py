@@ -1,7 +1,11 @@
+import re
+from urllib.request import urlopen
+
 from playwright.sync_api import expect
 
 from tests.rig.browsing import go, press
 from tests.rig.page import Bench, Device
+from tests.rig.servers import free_port
 
 
 def restore(page, file, password):
@@ -13,8 +17,9 @@ def restore(page, file, password):
 
 def test_a_new_card_carries_on_from_the_pages_backup(visit, tmp_path):
     (old := tmp_path / "old").mkdir(), (new := tmp_path / "new").mkdir()
+    port = free_port()
     with Bench() as bench:
-        with Device(old, bench.url, "zones: [{name: bench}]") as device:
+        with Device(old, bench.url, f"zones: [{{name: bench}}]\nprometheus: {{port: {port}}}") as device:
             page = visit(device, "phone")
             bench.work("sawing", 8)
             stop = device.wait_for_event("stop")
@@ -44,3 +49,5 @@ def test_a_new_card_carries_on_from_the_pages_backup(visit, tmp_path):
             expect(page.locator(".tile .count")).to_have_text(str(stop["count"]))
             bench.work("sawing", 8)
             assert device.wait_for_event("start")["seq"] > stop["seq"]
+            with urlopen(f"http://127.0.0.1:{port}/metrics") as metrics:
+                assert re.search(rb'repcam_cycles_total{.*restored="\d+"', metrics.read())

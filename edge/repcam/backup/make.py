@@ -1,6 +1,8 @@
 """Writes a backup. It is safe beside the running daemon."""
 
+import hashlib
 import os
+import re
 import socket
 import sqlite3
 import time
@@ -13,22 +15,25 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 from repcam.backup import archive
-from repcam.config.load import read_config
+from repcam.config.load import load_config, read_config
 from repcam.errors import InputError, RepcamError
-from repcam.journal import database
+from repcam.journal import database, spare, totals_file
 from repcam.journal.damage import is_disk_fault, is_sound
 from repcam.journal.salvage import salvage
-from repcam.journal.spare import read_spare
+from repcam.service.setup import Arguments, load_bundles
 from repcam.system.files import replacing
 from repcam.web.settings.config_text import Settings, read_settings, with_settings
-
-_BROUGHT = "brought"  # the folder for files that lay outside the config's
 
 
 def make_backup(config: Path, state: Path, output: Path) -> list[str]:
     """Returns any warnings. The file is for its owner's eyes only, since the config has passwords."""
     if state.exists() and not os.access(state, os.R_OK | os.X_OK):
         raise InputError(f"{state}: may not be read by this user; run this with sudo")
+    if not any(os.path.lexists(state / name) for name in (database.NAME, spare.NAME, totals_file.NAME)):
+        raise InputError(
+            f"{state}: has no journal; give the --config of `repcam run` just as that has it, as its user"
+        )
+    load_bundles(Arguments(config), load_config(config))  # or no restore would take it
     text, files = _portable(config)
     for path in archive.files_under(state):
         if archive.is_state_file(name := f"state/{path.as_posix()}"):
@@ -83,12 +88,16 @@ def _portable(config: Path) -> tuple[bytes, dict[str, Path]]:
         path = Path(os.path.normpath(folder / section[key]))
         inside = path.relative_to(folder).as_posix() if path.is_relative_to(folder) else ""
         is_fit = archive.is_plain_path(inside) and f"config/{inside}" != archive.CONFIG
-        section[key] = names.setdefault(
-            path, inside if is_fit else f"{_BROUGHT}/{len(names) + 1}-{path.name}"
-        )
+        section[key] = names.setdefault(path, inside if is_fit else _brought(path))
     if settings != read_settings(text, str(config)):
         text = with_settings(text, settings, str(config))
     return text, {f"config/{name}": path for path, name in names.items()}
+
+
+def _brought(path: Path) -> str:
+    """Named by its content, so that it cannot clash with one that an earlier restore has brought."""
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()[:8]
+    return "brought/{}-{}".format(digest, re.sub(r"[^\w.-]", "_", path.name))
 
 
 def _copy_journal(state: Path, copy: Path) -> list[str]:
@@ -96,9 +105,9 @@ def _copy_journal(state: Path, copy: Path) -> list[str]:
     path = state / database.NAME
     if not os.path.lexists(path):
         with database.creating(copy) as new, closing(sqlite3.connect(":memory:")) as nothing:
-            if spare := read_spare(state):
-                salvage(nothing, spare, new)
-        return []
+            if totals := spare.read_spare(state):
+                salvage(nothing, totals, new)
+        return [f"{path} is not there, so the backup has totals but no history"]
     try:
         with closing(database.connect_beside(path)) as link:
             if (found := database.read_format(link)) > database.FORMAT:
@@ -115,5 +124,5 @@ def _copy_journal(state: Path, copy: Path) -> list[str]:
             ) from None
     copy.unlink(missing_ok=True)
     with closing(database.connect_beside(path)) as link, database.creating(copy) as new:
-        salvage(link, read_spare(state), new)
+        salvage(link, spare.read_spare(state), new)
     return [f"{path} is damaged, so the backup has what could be read of it"]

@@ -4,10 +4,12 @@ A backup that has been tried waits in the state folder. From then on each step c
 power fails, the daemon's next start finishes the work before it reads anything.
 """
 
+import filecmp
 import itertools
 import os
 import shutil
 import sqlite3
+import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -30,13 +32,19 @@ _NEW, _PLACING = "new", "placing"  # the backup's files, before and after the ol
 def prepare_restore(file: BinaryIO, name: str, config: Path, state: Path) -> archive.Manifest:
     """Changes nothing that is in use."""
     draft = state / f"{folders.RESTORE}.part"
-    if not os.access(config.resolve().parent, os.W_OK):
-        raise InputError(f"{config.parent}: is no folder that this user may write to; run this with sudo")
+    if not config.parent.is_dir():
+        raise InputError(f"{config.parent}: is no folder; make it first")
+    is_root = os.geteuid() == 0
     with _as_owner_of(state):
         shutil.rmtree(draft, ignore_errors=True)
         (draft / _NEW).mkdir(0o700, parents=True)
         try:
             manifest = unpack(file, draft / _NEW)
+            for _, target in _config_files(draft / _NEW, config):
+                if not (is_root or _may_write(target)):
+                    raise InputError(
+                        f"has files for {target.parent}, where this user may not write; restore with sudo"
+                    )
             _carry_on(draft / _NEW / "state" / database.NAME, manifest.made_ms)
             os.sync()
             draft.rename(state / folders.RESTORE)
@@ -57,9 +65,12 @@ def finish_restore(config: Path, state: Path) -> Path:
                 _skip_past(work / _NEW / "state" / database.NAME, _last_seq(work / "state"))
                 os.sync()
                 (work / _NEW).rename(work / _PLACING)
-        # The page must be able to replace these files, where it may write at all.
-        with _as_owner_of(state) if config.resolve().parent.stat().st_mode & 0o020 else nullcontext():
-            for source, target in _config_files(work / _PLACING, config):
+        for source, target in _config_files(work / _PLACING, config):
+            with _as_owner_of(state):
+                is_open = _may_write(target)
+            with _as_owner_of(state) if is_open else nullcontext():
+                if target != config and target.is_symlink():  # what it leads to is not this backup's
+                    target.unlink()
                 _copy(source, target)
         with _as_owner_of(state):
             for path in list((work / _PLACING).glob("state/*")):
@@ -81,19 +92,32 @@ def _keep_old(config: Path, state: Path, kept: Path) -> None:
 
 
 def _config_files(unpacked: Path, config: Path) -> list[tuple[Path, Path]]:
-    """Where each is, and where it belongs."""
+    """Where each is and where it belongs, unless the same is there already."""
     own, folder = unpacked / archive.CONFIG, unpacked / "config"
     files = archive.files_under(folder)
-    return [(folder / one, config if folder / one == own else config.parent / one) for one in files]
+    pairs = [(folder / one, config if folder / one == own else config.parent / one) for one in files]
+    return [pair for pair in pairs if pair[0] == own or not _are_same(*pair)]
+
+
+def _are_same(source: Path, target: Path) -> bool:
+    return os.access(target, os.R_OK, effective_ids=True) and filecmp.cmp(source, target, shallow=False)
+
+
+def _may_write(target: Path) -> bool:
+    folder = next(one for one in target.parents if one.exists())
+    return os.access(folder, os.W_OK | os.X_OK, effective_ids=True)
 
 
 def _copy(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
+    for folder in (one for one in reversed(target.parents) if not one.exists()):
+        folder.mkdir()
+        if os.geteuid() == 0 and folder.stat().st_mode & stat.S_ISGID:  # or the page could add no bundle
+            folder.chmod(0o2770)
     with replacing(target) as draft:
         draft.touch(0o600)
         shutil.copyfile(source, draft)
         # The installed folder hands its group, which is the service's, to new files.
-        draft.chmod(0o640 if target.parent.stat().st_mode & 0o2000 else 0o600)
+        draft.chmod(0o640 if target.parent.stat().st_mode & stat.S_ISGID else 0o600)
 
 
 def _carry_on(journal: Path, made_ms: int) -> None:
@@ -102,6 +126,7 @@ def _carry_on(journal: Path, made_ms: int) -> None:
     with closing(sqlite3.connect(journal)) as link, link:
         link.execute("DELETE FROM open_bouts")
         link.execute("DELETE FROM notes WHERE key = ?", (tray.NOTE,))
+        link.execute("REPLACE INTO notes VALUES (?, ?)", (database.RESTORED, str(clock_ms() // 1000)))
 
 
 def _skip_past(journal: Path, seq: int) -> None:

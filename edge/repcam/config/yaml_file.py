@@ -190,7 +190,8 @@ def _shown_key(key: yaml.Node) -> str:
 def _shown(node: yaml.Node, path: str) -> str:
     if not isinstance(node, yaml.ScalarNode):
         return f"a list of {len(node.value)}" if isinstance(node, yaml.SequenceNode) else "a set of keys"
-    if _PRIVATE.search(path) or looks_like_url(node.value) or re.search("passw|@", node.value, re.IGNORECASE):
+    is_private = _PRIVATE.search(path) or path.startswith(".notify")
+    if is_private or looks_like_url(node.value) or re.search("passw|@", node.value, re.IGNORECASE):
         return "not accepted"
     if node.tag in (_TAG + "int", _TAG + "float"):
         return node.value[:60]

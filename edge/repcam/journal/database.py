@@ -23,6 +23,8 @@ MAX_BYTES = 32 << 20
 HISTORY_PAGES = "history_pages"
 HISTORY_LOST = "history_lost"
 """When damage last cost some history, in milliseconds."""
+RESTORED = "restored"
+"""When it was restored from a backup, if ever, in seconds."""
 NUMBERS = "seq", "position", "runs", HISTORY_PAGES, HISTORY_LOST
 """The notes that hold one."""
 _PAGE_BYTES = 1024  # each commit writes whole pages, and most change only a few numbers

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from repcam.events import Alarm
-from repcam.journal.shifts import DAY, Calendar, day_around
+from repcam.journal.shifts import DAY, Calendar, day_edges
 from repcam.messages.tray import Contents, Message
 from repcam.reports.words import lasting
 
@@ -43,7 +44,7 @@ def of_shifts(contents: Contents, calendar: Calendar, now: int, *, is_sure: bool
     if calendar.has_shifts:
         spans = [(f"Shift {one.name}", one.began, one.ended) for one in calendar.shifts(since, until)]
     else:
-        spans = [("Day", *day_around(day_around(until)[0] - 1))]
+        spans = [("Day", *ends) for ends in pairwise(day_edges(since, until).tolist())]
     due = [Message("summaries", ended, name, began) for name, began, ended in spans if since < ended <= until]
     # A clock that was far ahead must not hold the summaries back.
     if due or not contents.summarised_until or (is_sure and contents.summarised_until > now + DAY):

@@ -4,9 +4,12 @@ import logging
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
+from repcam.config.plain import plain
 from repcam.config.schema import Activities, Config, NotifyConfig
 from repcam.errors import RepcamError
 from repcam.events import Alarm, Event
@@ -43,14 +46,21 @@ def send_test(receiver: NotifyConfig) -> None:
     """Returns once it is sent, or raises with the cause."""
     message = Message("alarms", clock.now(), "This is a test. Word from this device will reach you here.")
     try:
-        Child(_DELIVERY, _SEND_S).ask({"url": receiver.url, "messages": [message]}, type(None))
+        cause = _send(Child(_DELIVERY, _SEND_S), {"url": receiver.url, "messages": [message]})
     except RepcamError as error:
         raise RepcamError(f"the test did not reach {receiver.name!r} ({error})") from None
+    if cause:
+        raise RepcamError(f"the test reached only some of {receiver.name!r} ({cause})")
+
+
+def _send(child: Child, job: dict[str, object]) -> str | None:
+    return child.ask(job, cast(type[str | None], str | None))
 
 
 class MessageSink(Sink):
-    def __init__(self, journal: Journal, folder: Path, config: Path) -> None:
-        self._tray, self._paths = Tray(journal), {"folder": str(folder), "config": str(config.absolute())}
+    def __init__(self, journal: Journal, folder: Path) -> None:
+        self._journal, self._tray, self._folder = journal, Tray(journal), str(folder)
+        self._receivers: Sequence[NotifyConfig] = ()
         self._faults, self._child = news.Faults(), Child(_DELIVERY, _SEND_S)
         self._channels: dict[NotifyConfig, _Channel] = defaultdict(_Channel)
         self._state: State | None = None
@@ -58,9 +68,13 @@ class MessageSink(Sink):
         self._thread = threading.Thread(target=self._keep_sending, name="messages", daemon=True)
 
     def configure(self, config: Config, activities: Activities) -> None:
-        """What waits for a name goes to its new address, so correcting one loses nothing."""
+        """What waits for a name goes to its new address, and the other way round."""
+        names = {one.url: one.name for one in config.notify}
+        gone = [one for one in self._receivers if one.name not in (new.name for new in config.notify)]
         self._receivers, self._calendar = config.notify, Calendar(config.shifts)
+        self._settings = plain(Config(zones=config.zones, shifts=config.shifts, shop=config.shop))
         with self._tray.opened() as contents:
+            contents.rename({one.name: names[one.url] for one in gone if one.url in names})
             contents.keep_for([one.name for one in config.notify])
         if not self._thread.ident:
             self._thread.start()
@@ -116,9 +130,9 @@ class MessageSink(Sink):
         if not (messages := [one for one in messages if one not in later]):
             return
         try:
-            self._child.ask(
-                {"url": receiver.url, "messages": messages, "dropped": dropped} | self._paths, type(None)
-            )
+            job = {"url": receiver.url, "messages": messages, "dropped": dropped, "folder": self._folder}
+            if cause := _send(self._child, job | {"settings": self._settings}):
+                log.warning("a message has reached only some of %r (%s)", receiver.name, cause)
         except (RepcamError, OSError) as error:
             channel.retry_at = time.monotonic() + min(
                 FIRST_RETRY_S * 2 ** min(channel.failures, 9), LONGEST_RETRY_S
@@ -134,3 +148,4 @@ class MessageSink(Sink):
             self._channels[receiver] = _Channel(max(channel.clear_at, now) + THEN_EVERY_S)
             with self._tray.opened() as contents:
                 contents.remove(receiver.name, messages, dropped)
+            self._journal.flush()  # or a kill would have it sent again

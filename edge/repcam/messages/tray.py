@@ -1,7 +1,7 @@
 """The messages that wait to be sent. As a note in the journal, they outlast an outage and a restart."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 import msgspec
@@ -47,6 +47,9 @@ class Contents(Struct, omit_defaults=True):
                 names.remove(name)
         self.dropped[name] = self.dropped.get(name, 0) - dropped
         self.keep_for([name for _, names in self.waiting for name in names])
+
+    def rename(self, new: Mapping[str, str]) -> None:
+        self.waiting = [(one, list({new.get(name, name) for name in names})) for one, names in self.waiting]
 
     def keep_for(self, wanted: Sequence[str]) -> None:
         waiting = ((message, [name for name in names if name in wanted]) for message, names in self.waiting)

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from repcam.config.schema import Config
 from repcam.events import Alarm, Event
+from repcam.journal.database import RESTORED
 from repcam.journal.journal import Journal
 from repcam.journal.store import Store, has_journal
 from repcam.service import folders
@@ -127,7 +128,9 @@ class Outputs:
         if config.prometheus:
             from repcam.sinks.prometheus import PrometheusSink
 
-            wanted["prometheus"] = lambda: PrometheusSink(self.journal.saved_totals)
+            wanted["prometheus"] = lambda: PrometheusSink(
+                self.journal.saved_totals, self.journal.note(RESTORED)
+            )
         if config.modbus:
             from repcam.sinks.modbus import ModbusSink
 
@@ -138,10 +141,10 @@ class Outputs:
             from repcam.shop.shop import Shop
 
             wanted["shop"] = lambda: self._keep_shop(Shop(self.journal, folder))
-        if folder and (path := self._config_path) and config.notify:
+        if folder and config.notify:
             from repcam.messages.sink import MessageSink
 
-            wanted["messages"] = lambda: MessageSink(self.journal, folder, path)
+            wanted["messages"] = lambda: MessageSink(self.journal, folder)
         if config.web and self._load_page and self._device.live:  # a replay leaves the port to the service
             make_page = self._load_page()
             wanted["page"] = lambda: self._keep_page(make_page(self._daemon))

@@ -45,10 +45,13 @@ _SHOP_GAUGES = {
 class PrometheusSink(PolledSink):
     key = "prometheus"
 
-    def __init__(self, totals: Totals) -> None:
-        """`totals` must never fall, even after a power cut: Prometheus would take that for a reset to 0."""
+    def __init__(self, totals: Totals, restored: str = "") -> None:
+        """`totals` must never fall, even after a power cut: Prometheus would take that for a reset to 0.
+
+        A restore does set them back, so they go on under a new label.
+        """
         super().__init__()
-        self.totals = totals
+        self.totals, self.labels = totals, {"restored": restored} if restored else {}
 
     def handler(self, request: socket.socket, client: Any, server: Server) -> BaseHTTPRequestHandler:
         return _Scrape(self, request, client, server)
@@ -68,7 +71,7 @@ class _Scrape(BaseHTTPRequestHandler):
         elif (state := self._sink.state) is None:
             self.send_error(HTTPStatus.SERVICE_UNAVAILABLE, explain="repcam is starting, or hangs")
         else:
-            body = generate_latest(_Metrics(state, self._sink.config, self._sink.totals))
+            body = generate_latest(_Metrics(state, self._sink.config, self._sink.totals, self._sink.labels))
             self.send_response(HTTPStatus.OK)
             self.send_header("Content-Type", CONTENT_TYPE_PLAIN_0_0_4)
             self.send_header("Content-Length", str(len(body)))
@@ -80,8 +83,8 @@ class _Scrape(BaseHTTPRequestHandler):
 
 
 class _Metrics(Collector):
-    def __init__(self, state: State, config: Config, totals: Totals) -> None:
-        self._state, self._totals = state, totals
+    def __init__(self, state: State, config: Config, totals: Totals, labels: dict[str, str]) -> None:
+        self._state, self._totals, self._labels = state, totals, labels
         self._zones = [(zone, state.zones[zone.name]) for zone in config.zones if zone.name in state.zones]
 
     def collect(self) -> list[Metric]:
@@ -103,7 +106,9 @@ class _Metrics(Collector):
         )
 
     def _of_zones(self) -> Iterator[Metric]:
-        cycles = CounterMetricFamily("repcam_cycles", "Every cycle so far.", labels=["zone", "activity"])
+        cycles = CounterMetricFamily(
+            "repcam_cycles", "Every cycle so far.", labels=["zone", "activity", *self._labels]
+        )
         alarms = GaugeMetricFamily("repcam_alarm", "1 while the alarm is raised.", labels=["zone", "alarm"])
         gauges = [
             GaugeMetricFamily(f"repcam_{key}", text, labels=["zone"]) for key, text in _ZONE_GAUGES.items()
@@ -111,7 +116,7 @@ class _Metrics(Collector):
         for zone, state in self._zones:
             saved = self._totals(zone.name)
             for activity, total in ({} if saved is None else dict.fromkeys(state.totals, 0) | saved).items():
-                cycles.add_metric([zone.name, activity], total)
+                cycles.add_metric([zone.name, activity, *self._labels.values()], total)
             for alarm in zone.alarms:
                 alarms.add_metric([zone.name, alarm], alarm in state.alarms)
             for gauge, value in zip(

@@ -48,7 +48,7 @@ class Card:
 def old(tmp_path, monkeypatch, berlin):
     """It is running, with its last commits only in the log."""
     card = Card(tmp_path / "old", monkeypatch)
-    shutil.copy(CHECKOUT / "tests/bundles/format-2.bundle", elsewhere := tmp_path / "saws.bundle")
+    shutil.copy(CHECKOUT / "tests/bundles/format-2.bundle", elsewhere := tmp_path / "saws:6.bundle")
     card.config.write_text(f"# The shed.\nbundle: {elsewhere}\nzones: [{{name: press}}]\n")
     card.plant.boot("2026-03-02 06:00")
     card.plant.enter("jobs", job="bracket")
@@ -75,7 +75,7 @@ def test_a_new_card_carries_on_from_a_backup_of_a_running_daemon(old, tmp_path, 
     for _ in range(5):
         old.work(1)
     new = Card(tmp_path / "new", monkeypatch)
-    (tmp_path / "saws.bundle").unlink()
+    (tmp_path / "saws:6.bundle").unlink()
     assert "Restored the backup" in new.run(restore, old.file)
     assert (
         new.config.read_text().startswith("# The shed.\n") and Path(load_config(new.config).bundle).is_file()
@@ -128,19 +128,20 @@ def test_a_damaged_or_foreign_file_changes_nothing(old, tmp_path, monkeypatch):
         old.file.read_bytes(),
         np.random.default_rng(0),
     )
-    wrong = [b"", b"zones: []", whole[:-30], (tmp_path / "saws.bundle").read_bytes()]
+    wrong = [b"", b"zones: []", whole[:-30], (tmp_path / "saws:6.bundle").read_bytes()]
     wrong += [whole[:at] + rng.bytes(200) + whole[at + 200 :] for at in rng.integers(0, len(whole) - 200, 8)]
     for name, data in {
         "state/journal.db": b"SQLite format 3\0" + bytes(2000),
         "config/config.yaml": b"zones: [{nam: press}]",
-        "config/brought/1-saws.bundle": b"no bundle",
+        "config/unused.bundle": b"no bundle",
         "config/../../outside": b"",
         "config/.bashrc": b"",
-        "config/unnamed": b"",
         "state/page/password": b"",
         "manifest.json": b'{"this_is": "repcam backup", "format": 2}',
     }.items():
         wrong.append(changed(old.file, **{name: data}))
+    with zipfile.ZipFile(old.file) as zipped:
+        wrong += [changed(old.file, **{name: b"none"}) for name in zipped.namelist() if "brought" in name]
     before = new.files()
     for data in wrong:
         (file := tmp_path / "wrong.zip").write_bytes(data)
@@ -203,3 +204,34 @@ def test_a_restore_that_is_cut_short_at_any_step_is_whole_or_not_begun(old, tmp_
         if is_through:
             break
     assert is_through and outcomes == {(7, False, False), (900, True, True)}
+
+
+def test_no_backup_is_made_that_would_be_empty_or_refused(old, tmp_path, monkeypatch):
+    whole, never_run = old.file.read_bytes(), Card(tmp_path / "other", monkeypatch)
+    never_run.config.write_text("zones: []")
+    with pytest.raises(InputError, match="has no journal"):
+        never_run.run(backup, "-o", old.file)
+    old.config.write_text("gpio: [{pin: 17, activities: [swaing]}]")
+    with pytest.raises(InputError, match="swaing"):
+        old.run(backup, "-o", old.file)
+    assert old.file.read_bytes() == whole
+
+
+def test_a_restore_does_not_write_through_a_link(old, tmp_path, monkeypatch):
+    new = used_card(tmp_path / "new", monkeypatch)
+    new.run(restore, old.file)
+    (bundle := Path(load_config(new.config).bundle)).unlink()
+    (other := tmp_path / "newer.bundle").write_bytes(b"newer")
+    bundle.symlink_to(other)
+    new.run(restore, old.file)
+    assert other.read_bytes() == b"newer" and zipfile.is_zipfile(bundle)
+
+
+def test_a_folder_that_cannot_be_written_is_refused_before_anything_moves(old, tmp_path, monkeypatch):
+    new = used_card(tmp_path / "new", monkeypatch)
+    before = new.files()
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    monkeypatch.setattr(restoring, "_may_write", lambda target: "brought" not in target.parts)
+    with pytest.raises(InputError, match="may not write"):
+        new.run(restore, old.file)
+    assert new.files() == before

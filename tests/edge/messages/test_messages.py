@@ -32,7 +32,7 @@ def quick(monkeypatch):
 
 
 def sink_of(plant):
-    made = MessageSink(plant.journal, plant.folder, plant.folder / "config.yaml")
+    made = MessageSink(plant.journal, plant.folder)
     made.configure(plant.config, {})
     return closing(made)
 
@@ -157,3 +157,31 @@ def test_each_shift_is_summed_up_once_and_none_from_before_it_was_asked_for(berl
     assert (
         due("2026-04-01 23:59") == [] and due("2026-04-02 00:01") == ["Day"] and due("2026-04-02 09:00") == []
     )
+    assert due("2026-04-05 09:00") == ["Day"] * 3
+
+
+def test_a_mailbox_that_is_gone_does_not_have_the_others_get_it_again(plant, quick):
+    with Mailbox().start() as box:
+        receivers = [{"name": "office", "url": f"{box.url},gone@shop.example"}]
+        plant.boot("2026-03-02 06:00", notify=receivers)
+        with sink_of(plant) as messages:
+            messages.send(stopped())
+            wait_for(lambda: box.mails and "waiting" not in plant.journal.note(tray.NOTE))
+        assert len(box.mails) == 1
+        with pytest.raises(RepcamError, match=r"only some.*No such mailbox"):
+            send_test(plant.config.notify[0])
+
+
+def test_a_summary_needs_no_config_file_and_follows_a_new_name(plant, quick):
+    with Webhook() as hook:
+        hook.status = 503
+        plant.boot("2026-03-02 13:50", shifts=SHIFTS, notify=[{"name": "Ann", "url": hook.url}])
+        with sink_of(plant) as messages:
+            wait_for(lambda: "summarised" in plant.journal.note(tray.NOTE))
+            plant.work([10] * 50)
+            plant.stand(200)
+            plant.commit()
+            wait_for(lambda: hook.tries)
+            messages.configure(config_of(shifts=SHIFTS, notify=[{"name": "Anne", "url": hook.url}]), {})
+            hook.status = 200
+            assert "Parts: 50" in wait_for(lambda: hook.posts)[0]["message"]

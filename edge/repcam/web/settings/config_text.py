@@ -4,9 +4,9 @@ import codecs
 import json
 from typing import Any
 
-import msgspec
 import yaml
 
+from repcam.config.plain import plain
 from repcam.config.schema import Config
 from repcam.config.yaml_file import load_yaml
 from repcam.errors import InputError
@@ -19,7 +19,7 @@ Settings = dict[str, Any]
 
 
 def read_settings(data: bytes, name: str) -> Settings:
-    return _plain(load_yaml(data, Config, name))
+    return dict(plain(load_yaml(data, Config, name)))
 
 
 def checked(settings: Settings) -> Settings:
@@ -42,19 +42,3 @@ def with_settings(data: bytes, settings: Settings, name: str) -> bytes:
     except (yaml.YAMLError, ValueError):
         pass
     raise RefusalError(f"{name} has anchors or a layout that the page cannot change here; edit it by hand")
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, msgspec.Struct):
-        return {
-            field.encode_name: _plain(item)
-            for field in sorted(msgspec.structs.fields(value), key=lambda field: field.name != "name")
-            if (item := getattr(value, field.name)) != _default(field)
-        }
-    if isinstance(value, tuple):
-        return [_plain(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else msgspec.to_builtins(value)
-
-
-def _default(field: msgspec.structs.FieldInfo) -> object:
-    return field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
