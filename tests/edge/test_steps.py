@@ -101,6 +101,13 @@ def test_a_unit_that_is_half_done_when_the_recording_ends_is_not_counted(layout)
         assert len(cycles(model, cut)) == 2
 
 
+def test_a_unit_with_a_gap_in_it_gives_no_times_of_steps():
+    work, (_, _, model) = Assembly(3, 0, 1), bench(0)
+    wait_s = work.units[1].steps[2].ended_s
+    found = cycles(model, traced(one for one in work.scene(CAMERA) if not 0 < one.t - wait_s < 1.2))
+    assert [bool(one.inside.steps) for one in found] == [True, False, True] and not found[1].odd
+
+
 @pytest.mark.parametrize("share", [0.15, 0.85])
 def test_a_unit_that_was_seen_only_in_part_is_not_said_to_lack_a_step(share):
     work, trace, model = bench(0)

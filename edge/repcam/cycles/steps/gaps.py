@@ -27,6 +27,11 @@ class Gaps:
         if self.last_t == math.inf:
             self.add(t, t)
 
+    def lie_within(self, span: Span) -> bool:
+        return any(
+            span.began_t + _NEAR_S < until and since < span.ended_t - _NEAR_S for since, until in self._gaps
+        )
+
     def have_cut(self, span: Span) -> bool:
         inside = span.inside
         before_s, after_s = (

@@ -124,7 +124,10 @@ class Inspector:
         for kept, group in groupby(found, lambda pair: pair[0].kept):
             pairs, usual = list(group), self._usuals.setdefault(kept, Usual())
             for (one, _), why in zip(pairs, usual.judge([measures for _, measures in pairs]), strict=True):
-                judged.append(self._odd(one, why) if why or one.span.inside.why else one)
+                is_plain = not (
+                    why or one.span.inside.why or (one.span.inside.steps and self.gaps.lie_within(one.span))
+                )
+                judged.append(one if is_plain else self._odd(one, why))
         return judged
 
     def _odd(self, one: Counted, why: tuple[Oddity, ...]) -> Counted:
