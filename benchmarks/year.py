@@ -79,7 +79,9 @@ def book(file, config, day):
             if place < 2:
                 one = Booking(*own, "job", at, f"job {rng.integers(50)}", 4, 0.9, lasts=600_000)
             elif place < 8:
-                one = Booking(*own, "reason", at, reason.name, is_planned=reason.planned, lasts=300_000)
+                one = Booking(
+                    *own, "reason", at, reason.name, is_planned=reason.planned, lasts=300_000, may_last=DAY
+                )
             else:
                 one = Booking(*own, "scrap", at, config.shop.scrap_reasons[rng.integers(4)], 5)
             file.history.bookings.add(one._replace(login="operator", made=at), Clock("boot", 0, True))

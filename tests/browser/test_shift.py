@@ -83,6 +83,10 @@ def test_a_shift_gives_the_oee_of_a_sum_by_hand_and_its_summary_arrives_by_mail(
             expect(owner.get_by_role("link", name="Operator")).to_be_hidden()
             page = visit(device, "phone", password=set_up(owner, box.url))
             expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(["Operator"])
+            for width in (360, 1000, 1240):
+                owner.set_viewport_size({"width": width, "height": 800})
+                for part in owner.locator(".top, .top nav a").all():
+                    assert part.evaluate("node => node.scrollWidth <= node.clientWidth"), width
             page.get_by_text("None waits for a reason.").wait_for()
             enter(page, "Start a job", BRACKET)
             expect(page.locator(".zone .pill")).to_have_text("Changeover")

@@ -59,9 +59,9 @@ def load_config(path: Path | None, data: bytes | None = None) -> Config:
     )
     _refuse_repeats(f"{path}: notify has the name", (one.name for one in config.notify))
     if shop := config.shop:
-        _refuse_repeats(f"{path}: shop.jobs has the name", (one.name for one in shop.jobs))
-        _refuse_repeats(f"{path}: shop.reasons has the name", (one.name for one in shop.reasons))
-        _refuse_repeats(f"{path}: shop.scrap_reasons has the name", shop.scrap_reasons)
+        _refuse_repeats(f"{path}: shop.jobs has the name", (folded(one.name) for one in shop.jobs))
+        _refuse_repeats(f"{path}: shop.reasons has the name", (folded(one.name) for one in shop.reasons))
+        _refuse_repeats(f"{path}: shop.scrap_reasons has the name", map(folded, shop.scrap_reasons))
     for zone in config.zones:
         if any(area.covers(zone) for area in config.ignore):
             raise InputError(f"{path}: ignore covers the whole of zone {zone.name!r}; make it smaller")
@@ -69,6 +69,11 @@ def load_config(path: Path | None, data: bytes | None = None) -> Config:
     config = _match_names(config, "zones", names, path, "the zones are")
     _refuse_silent_alarm_pins(config, path)
     return config
+
+
+def folded(name: str) -> str:
+    """The same for every way of typing it, as entries name a job or a reason."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def match_zone_activities(config: Config, possible: Activities, path: Path | None) -> Config:

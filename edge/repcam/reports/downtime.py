@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from repcam.journal.history import spans
-from repcam.journal.history.bookings import HOLDS_MS, Booking
+from repcam.journal.history.bookings import Booking
 from repcam.journal.history.jobs import FAR, Jobs
 
 UNEXPLAINED, CHANGEOVER = -1, -2
@@ -108,11 +108,11 @@ def _explain(began: np.ndarray, ended: np.ndarray, reasons: Sequence[Booking], j
     # A start that is dated back into what she has explained does not take that away.
     next_start = np.append(jobs.began, FAR)[jobs.began.searchsorted(known_until)]
     grown_until = np.minimum(np.append(0, ended)[began.searchsorted(known_until)], next_start)
-    holds_until = np.where(np.array([one.is_open for one in reasons], bool), grown_until, known_until)
-    holds_until = np.minimum.reduce([holds_until, np.append(given[1:], FAR)[: len(given)], given + HOLDS_MS])
+    most = given + np.array([one.may_last for one in reasons], np.int64)
+    holds_until = np.minimum.reduce([grown_until, np.append(given[1:], FAR)[: len(given)], most])
     is_named = np.array([one.name is not None for one in reasons], bool) & (given < holds_until)
     held = np.column_stack([given, holds_until])[is_named]
-    edges = np.concatenate([[0, FAR], held.ravel(), given, jobs.edges[~spans.within(held, jobs.edges)]])
+    edges = np.concatenate([[0, FAR], held.ravel(), jobs.edges[~spans.within(held, jobs.edges)]])
     began, ended, _ = spans.cut(began, ended, np.unique(edges))
     otherwise = np.where(spans.within(jobs.changeovers, began), CHANGEOVER, UNEXPLAINED)
     return Pieces(

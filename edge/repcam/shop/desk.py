@@ -1,16 +1,16 @@
 """Checks each entry against the config and the history, and books it in the journal once."""
 
-import unicodedata
 import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
 
+from repcam.config.load import folded
 from repcam.config.schema import Config, JobConfig, ShopConfig, ZoneConfig
 from repcam.errors import ConflictError, InputError
 from repcam.journal.history import clock
-from repcam.journal.history.bookings import REACH_MS, Booking
+from repcam.journal.history.bookings import HOLDS_MS, REACH_MS, Booking
 from repcam.journal.history.changeovers import settle_changeovers
 from repcam.journal.history.jobs import FAR
 from repcam.journal.history.recut import recut
@@ -107,6 +107,10 @@ class Desk:
                 f"{_shown(later[-1].at)}. Set the clock, or take that start back."
             )
         booking = self._with_numbers(entry, old, booking) if entry.job else booking
+        if old:
+            tables.bookings.move_before(old, booking.at)
+        elif not tables.bookings.between("job", booking.zone, booking.at + 1, FAR):
+            tables.bookings.end_reasons(booking.zone, booking.made)
         tables.bookings.add(booking, clock.read_clock())
         recut(tables, booking.zone, booking.at)
         settle_changeovers(tables, booking.zone, first - 1, booking.made)
@@ -115,8 +119,8 @@ class Desk:
     def _with_numbers(self, entry: JobEntry, old: Booking | None, booking: Booking) -> Booking:
         """They are copied, so that a later edit of the list leaves the past alone."""
         name = (entry.job or "").strip()
-        known = next((job for job in self._shop.jobs if _plain(job.name) == _plain(name)), None)
-        if old and old.name and old.ideal_cycle_s and _plain(old.name) == _plain(name):
+        known = next((job for job in self._shop.jobs if folded(job.name) == folded(name)), None)
+        if old and old.name and old.ideal_cycle_s and folded(old.name) == folded(name):
             known = JobConfig(old.name, old.ideal_cycle_s, old.parts, int(old.quantity or 0) or None)
         if not (known or (name and entry.ideal_cycle_s)):
             raise InputError(
@@ -140,7 +144,12 @@ class Desk:
         at = at if entry.split else piece.began
         is_planned, lasts = bool(name and reasons[name]), max(piece.ended - at, 1)
         return booking._replace(
-            kind="reason", at=at, name=name, is_planned=is_planned, lasts=lasts, is_open=piece.is_ongoing
+            kind="reason",
+            at=at,
+            name=name,
+            is_planned=is_planned,
+            lasts=lasts,
+            may_last=HOLDS_MS if piece.is_ongoing else lasts,
         )
 
 
@@ -153,13 +162,9 @@ def _listed(name: str, names: Sequence[str], what: str) -> str:
     """As the list spells it."""
     if name in names:
         return name
-    if len(alike := [one for one in names if _plain(one) == _plain(name)]) != 1:
+    if len(alike := [one for one in names if folded(one) == folded(name)]) != 1:
         raise InputError(f"There is no {what} {name[:64]!r}. There are: {', '.join(names)}.")
     return alike[0]
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def _time_of(entry: Entry, now: int) -> int:

@@ -32,7 +32,8 @@ def made_at(history: ZoneHistory, calendar: Calendar, at: int) -> int:
         began = one.began if one.ended == began else began
     this, last = calendar.this_and_last(at)
     starts = history.jobs.began[history.jobs.began <= at][-1:].tolist()
-    return max([began - 1, *starts, shift.began if (shift := this or last) else day_around(at)[0]])
+    earliest = max([*starts, shift.began if (shift := this or last) else day_around(at)[0]])
+    return began - 1 if began > earliest else at
 
 
 def pieces_of(history: ZoneHistory) -> list[Piece]:

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from pytest import approx
 
+from repcam.config.load import load_config
 from repcam.errors import ConflictError, InputError, RepcamError
 from repcam.journal import database
 from repcam.journal.history import bookings
@@ -284,3 +285,40 @@ def test_a_stop_counts_unless_all_of_it_is_planned(running):
     assert running.lines()[0].stops == 0
     running.enter("reasons", reason="Breakdown", split=True, at=running.ago(200))
     assert running.lines()[0].stops == 1
+
+
+def test_a_start_ends_a_growing_reason_wherever_it_is_dated(running):
+    running.stand(300)
+    running.enter("reasons", reason="No orders")
+    running.stand(30)
+    start = running.enter("jobs", job="bracket")
+    running.stand(1800)
+    running.work([4] * 10)
+    running.enter("jobs", job="bracket", at=running.ago(1900), replaces=start["id"])
+    (line,) = running.lines()
+    assert (line.planned_stop_s, line.changeover_s) == (330, 1800)
+
+
+def test_scrap_stays_with_its_job_whichever_way_a_start_is_moved(running):
+    start = running.enter("jobs", job="bracket")
+    running.stand(600)
+    running.enter("scrap", parts=7, reason="Damaged", at=running.sheet()["earlier"][0]["at"])
+    running.enter("scrap", parts=2, reason="Set-up piece")
+    running.work([4] * 10)
+    for seconds in (600, 670):
+        start = running.enter("jobs", job="bracket", at=running.ago(seconds), replaces=start["id"])
+        assert [line.scrap for line in running.lines("job")] == [7, 2]
+
+
+def test_a_split_goes_with_its_reason(running):
+    running.stand(100)
+    running.work([10] * 5)
+    running.enter("reasons", reason="Meeting", split=True, at=running.ago(100))
+    running.enter("reasons", reason=None, at=running.ago(70))
+    assert shown(running) == [(None, 100, True)]
+
+
+def test_jobs_that_differ_only_in_case_are_refused(tmp_path):
+    text = b"shop: {jobs: [{name: Clip, ideal_cycle_s: 1}, {name: clip, ideal_cycle_s: 2}]}"
+    with pytest.raises(InputError, match="more than once"):
+        load_config(tmp_path / "config.yaml", text)

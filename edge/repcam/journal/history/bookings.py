@@ -17,7 +17,7 @@ HOLDS_MS = 31 * DAY
 
 TABLE = """bookings (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, zone TEXT NOT NULL,
     kind TEXT NOT NULL, at INTEGER NOT NULL, name TEXT, parts REAL NOT NULL, ideal_cycle_s REAL,
-    quantity REAL, is_planned INTEGER NOT NULL, lasts INTEGER, is_open INTEGER NOT NULL, note TEXT NOT NULL,
+    quantity REAL, is_planned INTEGER NOT NULL, lasts INTEGER, may_last INTEGER NOT NULL, note TEXT NOT NULL,
     login TEXT NOT NULL, made INTEGER NOT NULL, digest INTEGER NOT NULL, is_withdrawn INTEGER NOT NULL,
     boot TEXT, offset INTEGER)"""
 INDEX = "CREATE INDEX bookings_by_time ON bookings (kind, zone, at)"
@@ -42,8 +42,8 @@ class Booking(NamedTuple):
     is_planned: bool = False
     lasts: int | None = None
     """A job's changeover, once it is over. For a reason, the stoppage as far as it was then known."""
-    is_open: bool = False
-    """The reason was given while its stoppage went on, and so holds for the rest of it too."""
+    may_last: int = 0
+    """How far a reason can grow with a stoppage that was under way when it was given."""
     note: str = ""
     login: str = ""
     made: int = 0
@@ -110,6 +110,22 @@ class Bookings:
 
     def end_changeover(self, wanted: str, lasts: int | None) -> None:
         self._link.execute("UPDATE bookings SET lasts = ? WHERE id = ?", (lasts, wanted))
+
+    def end_reasons(self, zone: str, now: int) -> None:
+        """None grows beyond this time."""
+        self._link.execute(
+            "UPDATE bookings SET may_last = min(may_last, :now - at) "
+            "WHERE kind = 'reason' AND zone = :zone AND at BETWEEN :now - :most AND :now",
+            {"zone": zone, "now": now, "most": HOLDS_MS},
+        )
+
+    def move_before(self, start: Booking, to: int) -> None:
+        """Parts that were booked to the job before this start stay with that job, as the start moves back."""
+        self._link.execute(
+            "UPDATE bookings SET at = ? WHERE kind IN ('scrap', 'correction') AND zone = ? "
+            "AND at >= ? AND at < ? AND made >= ?",
+            (to - 1, start.zone, to, start.at, start.at),
+        )
 
     def rename(self, old: str, new: str) -> None:
         self._link.execute("UPDATE bookings SET zone = ? WHERE zone = ?", (new, old))

@@ -117,6 +117,12 @@ def without_claims_on(names: list[Any], zones: list[Settings]) -> list[Settings]
 
 
 def _one(section: str, form: Any, settings: Settings) -> Settings:
+    if (
+        section == "shop"
+        and isinstance(form, dict)
+        and [] in (form.get("reasons"), form.get("scrap_reasons"))
+    ):
+        raise RefusalError("Keep at least one reason for a stoppage, and one for scrap.")
     old = settings.get(section, {})
     new = _hidden(section, old) | _allowed(section, form, *(["password"] if section == "mqtt" else []))
     if "password" in old and not form.get("password"):

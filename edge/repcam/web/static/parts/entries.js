@@ -21,7 +21,7 @@ function timeOf(input) {
 
 function partsOf(input) {
   const text = input.value.trim();
-  if (!/^\d+$/.test(text) || !Number(text)) throw new Error("Give the parts as a whole number, such as 3.");
+  if (!/^\d{1,6}$/.test(text) || !Number(text)) throw new Error("Give the parts as a whole number of up to six digits, such as 3.");
   return Number(text);
 }
 

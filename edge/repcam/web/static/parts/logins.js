@@ -19,6 +19,6 @@ export const operatorLogin = () =>
 export const mesToken = acting(async () => {
   const { exists } = await get("token");
   const revoke = acting(async () => (await post("token/revoke"), node.close(), toast("The token is revoked.")));
-  const text = `With it another program can make the operator's entries and read the reports. ${exists ? "There is one, which a new one ends." : "There is none yet."}`;
+  const text = "With it another program can make the operator's entries and read the reports. A new token ends the one before.";
   const node = renewal("Token for an MES", text, "token", "Make a new token", "Copy it into that program.", exists && h("button", { onclick: revoke }, "Revoke the token"));
 });
