@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from repcam.backup import archive
-from repcam.backup.unpack import unpack
+from repcam.backup.unpack import try_config, unpack
 from repcam.errors import InputError
 from repcam.journal import database
 from repcam.journal.numbering import clock_ms
@@ -34,23 +34,24 @@ def prepare_restore(file: BinaryIO, name: str, config: Path, state: Path) -> arc
     draft = state / f"{folders.RESTORE}.part"
     if not config.parent.is_dir():
         raise InputError(f"{config.parent}: is no folder; make it first")
-    is_root = os.geteuid() == 0
-    with _as_owner_of(state):
-        shutil.rmtree(draft, ignore_errors=True)
-        (draft / _NEW).mkdir(0o700, parents=True)
-        try:
-            manifest = unpack(file, draft / _NEW)
-            for _, target in _config_files(draft / _NEW, config):
-                if not (is_root or _may_write(target)):
-                    raise InputError(
-                        f"has files for {target.parent}, where this user may not write; restore with sudo"
-                    )
-            _carry_on(draft / _NEW / "state" / database.NAME, manifest.made_ms)
+    new = draft / _NEW
+    try:
+        with _as_owner_of(state):
+            shutil.rmtree(draft, ignore_errors=True)
+            new.mkdir(0o700, parents=True)
+            manifest = unpack(file, new)
+        try_config(new, manifest)  # as the caller, in whose cache an old bundle's kernels lie
+        for _, target in _config_files(new, config):
+            if not _may_write(target):
+                raise InputError(f"has files for {target.parent}, which cannot be written; try with sudo")
+        with _as_owner_of(state):
+            _carry_on(new / "state" / database.NAME, manifest.made_ms)
             os.sync()
             draft.rename(state / folders.RESTORE)
-        except InputError as error:
-            raise InputError(f"{name}: {error}. Nothing has changed.") from None
-        finally:
+    except InputError as error:
+        raise InputError(f"{name}: {error}. Nothing has changed.") from None
+    finally:
+        with _as_owner_of(state):
             shutil.rmtree(draft, ignore_errors=True)
     return manifest
 

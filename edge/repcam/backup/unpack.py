@@ -54,7 +54,6 @@ def unpack(file: BinaryIO, folder: Path) -> archive.Manifest:
         raise
     except _DAMAGE:
         raise InputError(f"is damaged, cut short, or {_FOREIGN.removeprefix('is ')}") from None
-    _try_config(folder, manifest)
     _try_journal(folder / "state" / database.NAME)
     return manifest
 
@@ -83,7 +82,8 @@ def _manifest(backup: zipfile.ZipFile) -> archive.Manifest:
     return manifest
 
 
-def _try_config(folder: Path, manifest: archive.Manifest) -> None:
+def try_config(folder: Path, manifest: archive.Manifest) -> None:
+    """With its bundles, as the daemon would load it. It writes nothing in the folder."""
     path = folder / archive.CONFIG
     try:
         settings = read_settings(read_config(path), str(path))

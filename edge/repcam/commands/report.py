@@ -6,18 +6,18 @@ import sys
 from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import click
 
 from repcam.commands import options
 from repcam.commands import videos as each
 from repcam.errors import InputError
+from repcam.reports.listings import Listing
 from repcam.system.files import check_destination, replacing
 
 if TYPE_CHECKING:
     from repcam.config.schema import Config
-    from repcam.reports.formats import Listing
     from repcam.reports.query import Query
     from repcam.reports.report import Report
 
@@ -37,22 +37,7 @@ if TYPE_CHECKING:
 @click.option(
     "--list",
     "listing",
-    type=click.Choice(
-        [
-            "activities",
-            "stoppages",
-            "sets",
-            "alarms",
-            "cycles",
-            "odd",
-            "steps",
-            "reps",
-            "percentiles",
-            "histogram",
-            "reasons",
-            "entries",
-        ]
-    ),
+    type=click.Choice(get_args(Listing)),
     help="A row for each of these, in place of the sums.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each zone and period.")
@@ -67,7 +52,7 @@ def report(
     since: str | None,
     until: str | None,
     by: str | None,
-    listing: "Listing | None",
+    listing: Listing | None,
     as_json: bool,
     as_csv: bool,
     decimal_comma: bool,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
@@ -12,23 +12,10 @@ from repcam.errors import InputError
 from repcam.journal.history.blocks import ENDED, IS_FIRST, LENGTH
 from repcam.reports import distribution, inside, losses
 from repcam.reports.lines import Line, Timed, Work
+from repcam.reports.listings import Listing
 from repcam.reports.report import Report
 from repcam.reports.zone import ZoneHistory
 
-Listing = Literal[
-    "activities",
-    "stoppages",
-    "sets",
-    "alarms",
-    "cycles",
-    "odd",
-    "steps",
-    "reps",
-    "percentiles",
-    "histogram",
-    "reasons",
-    "entries",
-]
 MOST_CYCLES = 100_000
 _AT_ONCE = 1000
 _OF_A_ZONE: dict[str, Callable[[Report, ZoneHistory], Iterable[dict[str, Any]]]] = {

@@ -11,7 +11,8 @@ import numpy as np
 from repcam.events import REPEATING
 from repcam.journal.shifts import DAY
 from repcam.reports import distribution, inside, losses, words
-from repcam.reports.formats import Listing, items
+from repcam.reports.formats import items
+from repcam.reports.listings import Listing
 from repcam.reports.report import Report
 
 _SHOWN, _BAR = 10, 40

@@ -8,6 +8,7 @@ from msgspec import Struct, json
 from repcam.config.load import load_config
 from repcam.reports import formats, page
 from repcam.reports.build import read_report
+from repcam.reports.listings import Listing
 from repcam.reports.query import parse_query
 
 
@@ -16,7 +17,7 @@ class Job(Struct, frozen=True):
     config: str
     query: tuple[str | None, str | None, str | None]
     form: Literal["html", "csv", "json"]
-    listing: formats.Listing | None = None
+    listing: Listing | None = None
 
 
 def work(job: Job) -> bytes:

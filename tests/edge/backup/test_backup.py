@@ -230,8 +230,7 @@ def test_a_restore_does_not_write_through_a_link(old, tmp_path, monkeypatch):
 def test_a_folder_that_cannot_be_written_is_refused_before_anything_moves(old, tmp_path, monkeypatch):
     new = used_card(tmp_path / "new", monkeypatch)
     before = new.files()
-    monkeypatch.setattr(os, "geteuid", lambda: 1000)
     monkeypatch.setattr(restoring, "_may_write", lambda target: "brought" not in target.parts)
-    with pytest.raises(InputError, match="may not write"):
+    with pytest.raises(InputError, match="cannot be written"):
         new.run(restore, old.file)
     assert new.files() == before

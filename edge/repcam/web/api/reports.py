@@ -4,9 +4,11 @@ import re
 import socket
 import threading
 from pathlib import Path
+from typing import get_args
 
 from bottle import Bottle, request, response
 
+from repcam.reports.listings import Listing
 from repcam.service import folders
 from repcam.service.host import Host
 from repcam.web.api import MES, READERS
@@ -14,19 +16,7 @@ from repcam.web.child import BUSY, Child
 from repcam.web.refusal import RefusalError
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
-_LISTS = (
-    "stoppages",
-    "alarms",
-    "sets",
-    "activities",
-    "odd",
-    "steps",
-    "reps",
-    "percentiles",
-    "histogram",
-    "reasons",
-    "entries",
-)
+_LISTS = [one for one in get_args(Listing) if one != "cycles"]  # those would be too many for one answer
 _IN_PLAIN_WORDS = {
     "needs `shifts`": "There are no shifts yet. Add them under Outputs.",
     "no shift is under way": "No shift is under way. Choose “Last shift”.",
