@@ -49,6 +49,7 @@ def unpack(file: BinaryIO, folder: Path) -> archive.Manifest:
                     replacing(folder / name) as draft,
                     draft.open("wb") as plain,
                 ):
+                    draft.chmod(0o600)  # as the service makes them, whoever restores
                     shutil.copyfileobj(packed, plain)
     except InputError:
         raise

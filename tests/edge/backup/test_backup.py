@@ -81,6 +81,7 @@ def test_a_new_card_carries_on_from_a_backup_of_a_running_daemon(old, tmp_path, 
         new.config.read_text().startswith("# The shed.\n") and Path(load_config(new.config).bundle).is_file()
     )
     assert (new.state / TEMPLATE).read_bytes() == b"cycles"
+    assert stat.S_IMODE((new.state / database.NAME).stat().st_mode) == 0o600
     new.plant.boot("2026-03-02 09:00")
     new.work(10)
     assert new.plant.journal.health() == ("ok", None)
