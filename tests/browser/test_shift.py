@@ -95,6 +95,8 @@ def test_a_shift_gives_the_oee_of_a_sum_by_hand_and_its_summary_arrives_by_mail(
             expect(page.locator(".zone .pill")).to_have_text("Running")
             device.run_until(600)
             expect(page.locator(".zone .pill")).to_contain_text("Stopped for")
+            # This clock runs far ahead of the journal's commits, which must catch up first.
+            expect(page.locator(".stoppage.waiting")).to_have_text([re.compile(r"2\smin so far")])
             enter(page, "Give a reason", "No material")
             device.run_until(845)
             expect(page.get_by_text("600 of 600 good parts")).to_be_visible()
@@ -110,7 +112,7 @@ def test_a_shift_gives_the_oee_of_a_sum_by_hand_and_its_summary_arrives_by_mail(
             page.get_by_label("It began at").fill(f"{DAY}T06:14:10")
             enter(page, "Save")
             device.run_until(1690)
-            expect(page.get_by_role("button", name="Give a reason")).to_have_count(1)
+            expect(page.locator(".stoppage.waiting")).to_have_text([re.compile(r"2\sminGive a reason")])
             enter(page, "Give a reason", "Meeting")
             assert device.stop() == 0
 
