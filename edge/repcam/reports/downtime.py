@@ -74,8 +74,8 @@ class Downtime:
 
     def lost_s(self) -> np.ndarray:
         """Each piece's counted time."""
-        (began, ended), ends = self.counted.T, np.column_stack(self.pieces[:2]).ravel()
-        return spans.overlap(began, ended, ends)[::2] / 1000 if len(ends) else np.zeros(0)
+        began, ended = self.counted.T
+        return spans.overlap_each(began, ended, np.column_stack(self.pieces[:2])) / 1000
 
     def are_down(self) -> np.ndarray:
         """Whether each piece is long enough to wait for a reason."""
@@ -90,8 +90,7 @@ class Downtime:
         excused_s = self.excused.inside(self.counted).seconds(edges)
         other_s = self._explained.inside(self.counted).inside(self._jobs.changeovers).seconds(edges)
         began, ended = self._stops
-        ends = np.column_stack(self._stops).ravel()
-        excused_ms = spans.overlap(self.excused.began, self.excused.ended, ends)[::2] if len(ends) else ends
+        excused_ms = spans.overlap_each(self.excused.began, self.excused.ended, np.column_stack(self._stops))
         no_stops = began[excused_ms == ended - began]
         return times._replace(
             stopped=(times.stopped - excused_s).clip(0),

@@ -185,8 +185,8 @@ class ZoneHistory:
         rows = rows[(self.since <= rows[:, ENDED]) & (rows[:, ENDED] < self.until)]
         period, blind_s = edges[1:-1].searchsorted(rows[:, ENDED], "right"), np.zeros(len(rows))
         if len(rows):
-            ends = np.column_stack([rows[:, ENDED] - rows[:, LENGTH], rows[:, ENDED]]).ravel()
-            blind_s = spans.overlap(*self.spans(Table.BLIND), ends)[::2] / 1000 * self._is_planned(rows)
+            ends = np.column_stack([rows[:, ENDED] - rows[:, LENGTH], rows[:, ENDED]])
+            blind_s = spans.overlap_each(*self.spans(Table.BLIND), ends) / 1000 * self._is_planned(rows)
         return [np.bincount(period, values, len(edges) - 1) for values in (None, blind_s)]
 
     def spans(self, *tables: Table) -> Spans:

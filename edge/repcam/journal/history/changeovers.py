@@ -16,7 +16,7 @@ from repcam.journal.shifts import HOUR
 def settle_changeovers(tables: HistoryTables, zone: str, since: int, now: int) -> None:
     """Of the job at `since`, and all later ones."""
     starts = tables.bookings.in_force("job", zone, since, FAR)
-    series = [number for number, one in tables.series().items() if one.zone == zone and not one.step]
+    series = tables.numbers_of(zone)
     unfolded = [np.zeros((0, 2), np.int64)]
     for facts in tables.unfolded():
         own = facts[(facts["kind"] <= Kind.FIRST_CYCLE) & np.isin(facts["series"], series)]

@@ -10,7 +10,7 @@ import numpy as np
 from repcam.config.schema import Config
 from repcam.events import Alarm, Cycle
 from repcam.journal.history import clock as clocks
-from repcam.journal.history.blocks import CYCLES, ENDED, LENGTH, Table, unpack
+from repcam.journal.history.blocks import CYCLES, ENDED, LENGTH, Table
 from repcam.journal.history.facts import Fact, Kind, Series
 from repcam.journal.history.jobs import FAR, Jobs
 from repcam.journal.history.recorder import Recorder
@@ -136,7 +136,7 @@ def count_cycles(tables: HistoryTables, since: int, until: int, jobs: dict[str, 
             counts[own._replace(parts_per_cycle=each)] += int(cycles[parts == each].sum())
 
     for number, settings in series.items():
-        rows = unpack(Table.WORK, tables.blocks(Table.WORK, number, since, until))
+        rows = tables.rows(Table.WORK, number, since, until)
         rows = rows[(since < rows[:, ENDED]) & (rows[:, ENDED] <= until)]
         add(settings, rows[:, ENDED] - rows[:, LENGTH], rows[:, CYCLES])
     for facts in tables.unfolded():

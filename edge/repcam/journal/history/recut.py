@@ -14,7 +14,7 @@ from repcam.journal.shifts import QUARTER, Calendar
 
 
 def recut(tables: HistoryTables, zone: str, at: int) -> None:
-    own = [number for number, one in tables.series().items() if one.zone == zone and not one.step]
+    own = tables.numbers_of(zone)
     quarter = at // QUARTER * QUARTER
     for series in own:
         for table in (Table.WORK, Table.ODD_SUMS, Table.TIME):

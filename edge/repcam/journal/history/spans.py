@@ -14,6 +14,11 @@ def overlap(began: np.ndarray, ended: np.ndarray, edges: np.ndarray) -> np.ndarr
     return np.diff(time_since(began) - time_since(ended))
 
 
+def overlap_each(began: np.ndarray, ended: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """How much of the spans lies in each of these (span, began or ended)."""
+    return overlap(began, ended, others.ravel())[::2] if len(others) else np.zeros(0, np.int64)
+
+
 def cut(began: np.ndarray, ended: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The pieces between the edges: each one's beginning, end, and the index of the edge before it."""
     began, ended = began.clip(edges[0], edges[-1]), ended.clip(edges[0], edges[-1])

@@ -66,6 +66,10 @@ class HistoryTables:
     def series(self) -> dict[int, Series]:
         return {number: Series(*rest) for number, *rest in self._link.execute("SELECT * FROM series")}
 
+    def numbers_of(self, zone: str) -> list[int]:
+        """Of its series, but for those of steps."""
+        return [number for number, one in self.series().items() if one.zone == zone and not one.step]
+
     def number(self, series: Series) -> int:
         match = " AND ".join(f"{column} IS ?" for column in Series._fields)
         if found := self._link.execute(f"SELECT id FROM series WHERE {match}", series).fetchone():
