@@ -58,7 +58,7 @@ def test_entities_alarms_and_the_manuals_extractor(tmp_path, tmp_path_factory, b
         )
         belt = {name.split(".")[1] for name in states() if name.startswith("binary_sensor.belt")}
         assert belt == {"belt_running", "belt_motion", "belt_leftward", "belt_rightward"}
-        (tmp_path / "draft").write_text(example("home-assistant.md", "switch.extractor"))
+        (tmp_path / "draft").write_text(example("connect.md", "switch.extractor"))
         (tmp_path / "draft").replace(tmp_path / "home-assistant/automation.yaml")
         shows(automation__dust_extractor="on")
 

@@ -60,7 +60,7 @@ def mbpoll(port, *arguments):
 
 
 def test_prometheus_scrapes_it_and_answers_each_query_of_the_dashboard(tmp_path, config, run):
-    port, settings = config["prometheus"]["port"], yaml.safe_load(example("prometheus.md", "scrape_configs"))
+    port, settings = config["prometheus"]["port"], yaml.safe_load(example("connect.md", "scrape_configs"))
     # Two names for it stand for two devices, and a closed port for one that is off.
     targets = [f"127.0.0.1:{port}", f"localhost:{port}", f"127.0.0.1:{free_port()}"]
     settings["scrape_configs"][0] |= {"scrape_interval": "1s", "static_configs": [{"targets": targets}]}
@@ -91,7 +91,7 @@ def test_prometheus_scrapes_it_and_answers_each_query_of_the_dashboard(tmp_path,
         wait_for(lambda: len(query("increase(repcam_cycles_total[1m]) > 2")) == 2 and len(query("up")) == 3)
         metrics = get(port, "/metrics")
         subprocess.run(["promtool", "check", "metrics"], input=metrics, text=True, check=True)
-        manual = (CHECKOUT / "docs/prometheus.md").read_text()
+        manual = (CHECKOUT / "docs/reference/prometheus.md").read_text()
         assert all(f"`{name}`" in manual for name in re.findall(r"# TYPE (\w+)", metrics))
         answers = {
             panel["title"]: [query(one["expr"]) for one in panel["targets"]] for panel in dashboard["panels"]
@@ -119,7 +119,7 @@ def test_mbpoll_reads_the_map_and_cannot_write(tmp_path, config, run):
     wait_for(
         lambda: mbpoll(port, "-t4", "-a17", "-r101", "-c4", "127.0.0.1") == {101: 0, 102: 0, 103: 0, 104: 1}
     )
-    manuals = example("modbus.md", "mbpoll").splitlines()[1].partition("#")[0].split()[5:-1]
+    manuals = example("connect.md", "mbpoll").splitlines()[1].partition("#")[0].split()[5:-1]
     assert mbpoll(port, *manuals, "127.0.0.1") == {110: total, 112: total, 114: 2 * total}
     figures = mbpoll(port, "-t4:int", "-B", "-r116", "-c8", "127.0.0.1")
     assert (figures[116], figures[118], figures[130]) == (0, total, total)

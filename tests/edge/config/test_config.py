@@ -46,7 +46,7 @@ def test_the_example_is_harmless_as_shipped_and_valid_with_every_line_in_use(loa
 
 @pytest.mark.parametrize("section", [Config, CameraConfig, ZoneConfig, ShiftConfig, PinConfig, MqttConfig])
 def test_the_manual_has_every_key(section):
-    manual = (CHECKOUT / "docs/config.md").read_text(encoding="utf-8")
+    manual = (CHECKOUT / "docs/reference/config.md").read_text(encoding="utf-8")
     keys = [field.encode_name for field in msgspec.structs.fields(section)]
     assert [key for key in keys if f"`{key}`" not in manual] == []
 

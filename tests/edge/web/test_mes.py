@@ -85,7 +85,7 @@ def test_an_mes_runs_a_job_and_every_output_has_it(device):
         mes.post("reasons", {"id": "b", "zone": "press", "reason": "Meeting", "at": stoppage["at"]}).status
         == 201
     )
-    scrap = json.loads(re.search("'({.*})'", example("mes.md", "v1/scrap"))[1])
+    scrap = json.loads(re.search("'({.*})'", example("reference/http.md", "v1/scrap"))[1])
     with ThreadPoolExecutor(4) as pool:
         answers = pool.map(lambda _: Mes(device, mes.token).post("scrap", scrap).status, range(4))
         assert sorted(answers) == [200, 200, 200, 201]
