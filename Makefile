@@ -1,8 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 READY := $(VENV)/.installed
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+BUILD_CACHE ?= build/cache
 
-.PHONY: demo demo-web test lint install
+ARCH ?= $(shell dpkg --print-architecture)
+
+.PHONY: demo demo-web test lint install deb
 
 demo: $(READY)
 	$(VENV)/bin/repcam demo
@@ -22,6 +26,17 @@ lint: $(READY)
 	$(VENV)/bin/lint-imports --no-cache --no-logo
 
 install: $(READY)
+
+# Built in a copy, since dpkg-buildpackage writes in the tree and beside it.
+deb: WORK = build/$(ARCH)
+deb:
+	dpkg-checkbuilddeps || { $(SUDO) apt-get update -qq && $(SUDO) apt-get build-dep -y -qq ./; }
+	rm -rf $(WORK) && mkdir -p $(WORK)/repcam dist
+	cp -r debian docs edge firmware_config systemd tools pyproject.toml *.md LICENSE $(WORK)/repcam
+	cd $(WORK)/repcam && BUILD_CACHE=$(abspath $(BUILD_CACHE)) \
+		dpkg-buildpackage --build=binary --host-arch $(ARCH) --no-check-builddeps --no-sign
+	mv $(WORK)/repcam_*.deb dist
+	rm -rf $(WORK)
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv $(VENV)

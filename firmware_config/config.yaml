@@ -1,4 +1,4 @@
-# repcam's settings. To use a line, remove the # at its start. Every key is described in docs/config.md.
+# repcam's settings. To use a line, remove the # at its start. Every key is described in docs/reference/config.md.
 # After a change: sudo repcam check && sudo systemctl reload repcam
 
 # From `repcam build`, copied into this folder. With no bundle, the only activity is `repeating`.
@@ -7,7 +7,7 @@
 # picamera, /dev/video0, rtsp://USER:PASSWORD@HOST/PATH or http://HOST:81/stream
 source: picamera
 
-# The page, behind a password: see docs/page.md. `install.sh --web` adds this, and lets the page save changes.
+# The page, behind a password: `sudo repcam page` adds this, and lets the page save changes.
 #web: {port: 8080}
 
 #camera:
@@ -26,8 +26,8 @@ source: picamera
 #ignore:
 #  - {left: 0.45, top: 0, right: 0.6, bottom: 0.2}   # a fan
 
-# Pins go by BCM number, and on is 3.3 V. Most relay boards need a transistor for that: see docs/install.md.
-# After changing a pin, run install.sh again.
+# Pins go by BCM number, and on is 3.3 V. Most relay boards need a transistor for that: see docs/wire.md.
+# The service writes their boot levels as it takes them into use; `sudo repcam boot-lines --write` does it at once.
 #gpio:
 #  - pin: 17              # the dust extractor's relay
 #    activities: [sawing, sanding]

@@ -1,4 +1,4 @@
-# Brings every device to one release and to its own settings. docs/fleet.md has the folder that it needs.
+# Brings every device to one release and to its own settings. docs/connect.md has the folder that it needs.
 - name: Update repcam
   hosts: all
   become: true
@@ -6,31 +6,18 @@
   serial: [1, 5]            # one device first; any failure stops the rest
   max_fail_percentage: 0
   vars:
-    release: "{{ inventory_dir }}/repcam.tar.gz"
-    checkout: /opt/repcam-source
+    package: /var/cache/repcam.deb
     settings: /etc/repcam
     group: repcam
-    mark: "{{ checkout }}/installed-{{ (lookup('pipe', 'cksum < ' ~ release | quote) | split)[0] }}"
   tasks:
-    - name: See whether this release is installed
-      ansible.builtin.stat:
-        path: "{{ mark }}"
-      register: installed
+    - name: Send the package
+      ansible.builtin.copy: {src: "{{ inventory_dir }}/repcam.deb", dest: "{{ package }}", mode: "0644"}
 
-    - name: Install it
-      when: not installed.stat.exists
-      block:
-        - name: Remove the last release's source
-          ansible.builtin.file: {path: "{{ checkout }}", state: absent}
-        - name: Make its folder
-          ansible.builtin.file: {path: "{{ checkout }}", state: directory, mode: "0755"}
-        - name: Unpack it
-          ansible.builtin.unarchive: {src: "{{ release }}", dest: "{{ checkout }}"}
-        - name: Run the installer
-          # Ansible would give it a terminal, at which it asks a question and waits.
-          ansible.builtin.shell: "{{ (checkout ~ '/firmware_config/install.sh') | quote }} < /dev/null"
-        - name: Note that it is done
-          ansible.builtin.file: {path: "{{ mark }}", state: touch, mode: "0644"}
+    - name: Install it, unless this release is installed
+      ansible.builtin.shell: apt-get update -qq; apt-get install --yes {{ package | quote }} < /dev/null
+      environment: {DEBIAN_FRONTEND: noninteractive, LC_ALL: C}
+      register: installed
+      changed_when: "'Setting up repcam' in installed.stdout"
 
     - name: Copy the device's config and bundles
       ansible.builtin.copy:
@@ -40,6 +27,10 @@
         mode: "0640"
         backup: true
       with_fileglob: "{{ inventory_dir }}/devices/{{ inventory_hostname }}/*"
+
+    - name: Hold their pins off while the device boots
+      ansible.builtin.command: repcam boot-lines --write --config {{ settings }}/config.yaml
+      changed_when: false
 
     - name: Check them, while the service still runs on the old ones
       ansible.builtin.command: repcam check --config {{ settings }}/config.yaml

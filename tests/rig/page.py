@@ -69,7 +69,7 @@ class Bench(RenderedCamera):
 class Device(Run):
     """With fake GPIO chips. A second one in the same folder is the first, started again."""
 
-    def __init__(self, folder, source, more="", web="", **options):
+    def __init__(self, folder, source, more="", web="", rig="tests.rig.chips", **options):
         self.chips = Chips(folder / "dev", patch=lambda *_: None)
         if (folder / "config.yaml").exists():
             text = (folder / "config.yaml").read_text()
@@ -79,7 +79,7 @@ class Device(Run):
             text = CONFIG.format(source=source, more=more, port=self.port, web=web)
         self.tls = "tls: true" in web
         self.url = f"{'https' if self.tls else 'http'}://127.0.0.1:{self.port}/"
-        super().__init__(folder, text, launcher=("tests.rig.chips", str(folder / "dev")), **options)
+        super().__init__(folder, text, launcher=(rig, str(folder / "dev")), **options)
 
     def write_config(self, config):
         self.config.write_text(config)

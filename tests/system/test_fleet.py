@@ -1,11 +1,10 @@
-"""docs/fleet.md, with Mosquitto and Ansible."""
+"""docs/connect.md, with Mosquitto and Ansible."""
 
 import getpass
 import json
 import os
 import subprocess
 import sys
-import tarfile
 from contextlib import ExitStack
 
 from repcam.config.schema import Config, MqttConfig
@@ -22,7 +21,7 @@ from tests.rig.servers import PASSWORD, Broker
 def test_twenty_devices_on_one_broker_are_listed_by_one_command(tmp_path):
     hosts = [f"press-{number}" for number in range(20)]
     with Broker(tmp_path / "broker", acl=["none"]) as broker, ExitStack() as stack:
-        (broker.folder / "acl").write_text(example("fleet.md", "pattern"))
+        (broker.folder / "acl").write_text(example("connect.md", "pattern"))
         for user in [*hosts, "office"]:
             subprocess.run(["mosquitto_passwd", "-b", broker.folder / "users", user, PASSWORD], check=True)
         broker.start()
@@ -35,7 +34,9 @@ def test_twenty_devices_on_one_broker_are_listed_by_one_command(tmp_path):
             sink.show(
                 State({}, Health(True, "ok", 30, 0), "id", host=host, release="1.0", bundle="a.bundle 0")
             )
-        command = example("fleet.md", "mosquitto_sub").replace("broker.local", f"127.0.0.1 -p {broker.port}")
+        command = example("connect.md", "mosquitto_sub").replace(
+            "broker.local", f"127.0.0.1 -p {broker.port}"
+        )
 
         def listed():
             done = subprocess.run(
@@ -47,25 +48,25 @@ def test_twenty_devices_on_one_broker_are_listed_by_one_command(tmp_path):
         assert not any(sink.status().fault for sink in sinks)
 
 
-def test_the_playbook_installs_once_and_stops_at_a_bad_config(tmp_path):
+def test_the_playbook_installs_and_stops_at_a_bad_config(tmp_path):
     (tmp_path / "bin").mkdir()
     scripts = {
-        "install.sh": f'[ /dev/stdin -ef /dev/null ] && echo "install $0" >> {tmp_path}/calls',
+        "apt-get": f"[ $1 = update ] || {{ [ /dev/stdin -ef /dev/null ] && cat $3 >> {tmp_path}/calls; }}",
         "systemctl": f'echo "$*" >> {tmp_path}/calls',
-        "repcam": f'exec {sys.executable} -m repcam "$@" --source {CHECKOUT}/tests/bundles/scene.mp4',
+        "repcam": f'[ $1 != check ] || set -- "$@" --source {CHECKOUT}/tests/bundles/scene.mp4\n'
+        f'exec {sys.executable} -m repcam "$@"',
     }
     for name, text in scripts.items():
         (tmp_path / "bin" / name).write_text(f"#!/bin/sh\n{text}\n")
         (tmp_path / "bin" / name).chmod(0o755)
-    with tarfile.open(tmp_path / "repcam.tar.gz", "w:gz") as release:
-        release.add(tmp_path / "bin/install.sh", "firmware_config/install.sh")
+    (tmp_path / "repcam.deb").write_text("install\n")
     (tmp_path / "hosts").write_text("a\nb\n")
     for host in "ab":
         (tmp_path / "devices" / host).mkdir(parents=True)
         (tmp_path / "devices" / host / "config.yaml").write_text(f"zones: [{{name: {host}}}]")
     here = f"{tmp_path}/{{{{ inventory_hostname }}}}"
     places = {
-        "checkout": f"{here}/source",
+        "package": f"{here}.deb",
         "settings": f"{here}/etc",
         "group": getpass.getuser(),
         "ansible_become": False,
@@ -83,4 +84,4 @@ def test_the_playbook_installs_once_and_stops_at_a_bad_config(tmp_path):
     assert play() == (True, ["install", "reload"] * 2)
     assert (tmp_path / "b/etc/config.yaml").read_text() == "zones: [{name: b}]"
     (tmp_path / "devices/a/config.yaml").write_text("zonse: []")
-    assert play() == (False, [])
+    assert play() == (False, ["install"])

@@ -90,13 +90,20 @@ def test_memory_with_picamera2_and_mqtt(tmp_path, plug_in, config):
     assert "/libcamera" in libraries and not re.search("/(scipy|sklearn|matplotlib)/", libraries)
 
 
-def test_memory_with_everything_on(tmp_path, plug_in, config):
+def test_memory_with_four_zones_and_everything_on(tmp_path, plug_in, config):
     plug_in()
     ports = {key: {"port": free_port()} for key in ("prometheus", "modbus")}
-    zones = [{"name": "all", "down_after_s": 60, "ideal_cycle_s": 1}]
+    zones = [
+        {"name": "bench", "down_after_s": 60, "ideal_cycle_s": 1},
+        {"name": "press", "left": 0.5, "down_after_s": 60, "odd_alarm": True},
+        {"name": "lathe", "right": 0.5, "cycle_s": 30},
+        {"name": "belt", "top": 0.5, "line": [0.5, 0.6, 0.5, 0.9]},
+    ]
+    config["shop"] = {"jobs": [{"name": "Bracket", "ideal_cycle_s": 1}]}
     config |= ports | {"zones": zones, "shifts": [{"name": "day", "from": "06:00", "to": "06:00"}]}
-    config["web"] = {"host": "127.0.0.1", "port": free_port()}
-    viewer, heaps = Client(config["web"]["port"]), {"MALLOC_ARENA_MAX": "2"}  # as in systemd/page.conf
+    config["web"] = {"host": "127.0.0.1", "port": free_port(), "tls": True}
+    config["notify"] = [{"name": "Foreman", "url": f"json://127.0.0.1:{free_port()}"}]
+    viewer, heaps = Client(config["web"]["port"], tls=True), {"MALLOC_ARENA_MAX": "2"}  # as in the unit
     with socket.create_server(("127.0.0.1", 0)) as silent:
         config["mqtt"] = {"host": "127.0.0.1", "port": silent.getsockname()[1]}
         for _ in range(2):  # the second start folds the first one's log
@@ -112,12 +119,13 @@ def test_memory_with_everything_on(tmp_path, plug_in, config):
                         client.sendall(request)
                         assert len(client.recv(4096)) > 100
                 resident_mb = run.status("VmHWM") / 1024
+                assert not re.search("/(av|cv2)/", Path(f"/proc/{run.process.pid}/maps").read_text())
                 assert run.stop() == 0
             with closing(sqlite3.connect(next(tmp_path.rglob("journal.db")))) as journal, journal:
                 journal.execute("UPDATE clocks SET boot = 'an earlier one'")
                 (blocks,) = journal.execute("SELECT count(*) FROM blocks").fetchone()
-    print(f"resident with picamera2, MQTT, Prometheus, Modbus, alarms and a viewer: {resident_mb:.0f} MB")
-    assert resident_mb < 230 and blocks
+    print(f"resident with picamera2, four zones and everything on: {resident_mb:.0f} MB")
+    assert resident_mb < 200 and blocks
 
 
 def test_a_busy_camera_leaks_nothing_and_is_taken_when_free(tmp_path, plug_in):

@@ -1,4 +1,4 @@
-"""A backup's zip file. docs/backup.md gives the format."""
+"""A backup's zip file. docs/reference/files.md gives the format."""
 
 import re
 from pathlib import Path, PurePosixPath

@@ -1,4 +1,4 @@
-"""Reads the one file that goes from the PC to the device. docs/bundle.md gives the format."""
+"""Reads the one file that goes from the PC to the device. docs/reference/files.md gives the format."""
 
 import io
 import zipfile

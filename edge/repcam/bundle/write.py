@@ -1,4 +1,4 @@
-"""Writes a bundle. docs/bundle.md gives the format."""
+"""Writes a bundle. docs/reference/files.md gives the format."""
 
 import io
 import zipfile

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import cv2
-
 from repcam.clip.spans import SHORTEST_S
 from repcam.motion.moments import MaskSetting
 from repcam.motion.trace import Trace
@@ -30,6 +28,8 @@ class Video:
             size, last_t, self.timed = size or frame.luma.shape[::-1], frame.t, frame.timed
             luma, bgr = frame.luma, frame.colour
             if luma.shape[::-1] != size:
+                import cv2  # 15 MB, which few videos need
+
                 luma = cv2.resize(luma, size, interpolation=cv2.INTER_AREA)
                 bgr = None if bgr is None else cv2.resize(bgr, size, interpolation=cv2.INTER_AREA)
             yield frame._replace(t=frame.t - skipped_s, luma=luma, colour=bgr)

@@ -4,14 +4,17 @@ import os
 import queue
 import signal
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from repcam.commands import options
 from repcam.errors import RepcamError
+
+if TYPE_CHECKING:
+    from repcam.service.setup import Arguments
 
 
 @click.command()
@@ -36,23 +39,26 @@ def run(config: Path | None, bundle: Path | None, source: str | None, cycles: bo
     from repcam.service import folders
     from repcam.service.daemon import Daemon
     from repcam.service.setup import Arguments
+    from repcam.system.faults import keeping_faults
     from repcam.system.log import diagnostics
 
     wanted: dict[Topic, bool] = {"event": True, "cycle": cycles, "alarm": alarms}
     printed = tuple(topic for topic, is_wanted in wanted.items() if is_wanted)
     daemon, status = None, 0
+    arguments = Arguments(config, bundle, source, printed)
     with diagnostics() as log:
         try:
-            if config and os.path.lexists((state := folders.state_folder(config)) / folders.RESTORE):
-                from repcam.backup.restore import finish_restore
+            with keeping_faults(folders.state_folder(config)) if _is_a_device(arguments) else nullcontext():
+                if config and os.path.lexists((state := folders.state_folder(config)) / folders.RESTORE):
+                    from repcam.backup.restore import finish_restore
 
-                log.warning("restored a backup; what it replaced is in %s", finish_restore(config, state))
-            with closing(daemon := Daemon(Arguments(config, bundle, source, printed), requests, _load_page)):
-                # Until here a signal may end the process at once: no pin is on and no bout runs.
-                daemon.prepare()
-                for stop in (signal.SIGINT, signal.SIGTERM):
-                    signal.signal(stop, lambda *_: requests.put("stop"))
-                daemon.run()
+                    log.warning("restored a backup; what it replaced is in %s", finish_restore(config, state))
+                with closing(daemon := Daemon(arguments, requests, _load_page)):
+                    # Until here a signal may end the process at once: no pin is on and no bout runs.
+                    daemon.prepare()
+                    for stop in (signal.SIGINT, signal.SIGTERM):
+                        signal.signal(stop, lambda *_: requests.put("stop"))
+                    daemon.run()
         except (RepcamError, OSError) as error:
             log.error("%s", error)
             status = getattr(error, "exit_status", RepcamError.exit_status)
@@ -61,6 +67,17 @@ def run(config: Path | None, bundle: Path | None, source: str | None, cycles: bo
     if daemon and not daemon.camera_released:
         os._exit(status)  # picamera2's exit hook would wait for the stuck camera
     raise SystemExit(status)
+
+
+def _is_a_device(arguments: "Arguments") -> bool:
+    """Whether it has a state to keep, unlike a run on a file. A service has, even with a wrong config."""
+    from repcam.config.load import load_config
+    from repcam.service.setup import find_source
+
+    try:
+        return bool(arguments.config) and find_source(arguments, load_config(arguments.config)).kind != "file"
+    except RepcamError:
+        return "NOTIFY_SOCKET" in os.environ
 
 
 def _load_page() -> Any:

@@ -1,4 +1,4 @@
-"""The journal's SQLite file. docs/journal.md gives the format."""
+"""The journal's SQLite file. docs/reference/files.md gives the format."""
 
 import json
 import os

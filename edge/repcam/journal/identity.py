@@ -1,4 +1,4 @@
-"""Tells which stored totals belong to which zone of a new config. docs/journal.md gives the rules."""
+"""Tells which stored totals belong to which zone of a new config. docs/reference/files.md gives the rules."""
 
 import itertools
 import json

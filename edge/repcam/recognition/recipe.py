@@ -17,7 +17,7 @@ _MAX_BYTES = 1 << 16
 
 
 class Recipe(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    """docs/recipes.md explains each key. `build` chooses what is left as None."""
+    """docs/reference/recipes.md explains each key. `build` chooses what is left as None."""
 
     base: Literal["default", "paper"] = "default"
 

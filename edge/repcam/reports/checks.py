@@ -1,4 +1,4 @@
-"""The last time that each zone's count was checked by eye. docs/journal.md gives the format."""
+"""The last time that each zone's count was checked by eye. docs/reference/files.md gives the format."""
 
 from pathlib import Path
 

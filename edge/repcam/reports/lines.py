@@ -1,4 +1,4 @@
-"""A report's lines, as `--json` gives them. docs/report.md defines each key."""
+"""A report's lines, as `--json` gives them. docs/reference/reports.md defines each key."""
 
 from msgspec import Struct, field
 

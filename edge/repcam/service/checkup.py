@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from repcam.admin import boot_lines as boot_file
+from repcam.admin.client import has_helper
 from repcam.config.load import INSTALLED, load_config
 from repcam.config.schema import Config, MqttConfig, NotifyConfig, PinConfig, WebConfig
 from repcam.errors import InputError, RepcamError
@@ -43,39 +45,42 @@ def check_all(
         return
     zones = ", ".join(zone.name for zone in config.zones)
     yield Finding("config", f"{arguments.config or 'none given, so the defaults'}; zones: {zones}")
-    yield _try("bundle", partial(_bundle, arguments, config))
+    yield attempt("bundle", partial(_bundle, arguments, config))
     if arguments.config and arguments.config.absolute() == INSTALLED and os.geteuid() == 0:
         tls = (config.web.certificate_file, config.web.key_file) if config.web else ()
         for path in (str(INSTALLED), *config.bundles, config.mqtt.ca_file if config.mqtt else None, *tls):
             if path and Path(path).exists():
-                yield _try("access", partial(_service_access, Path(path)))
-    yield _try("camera", partial(_camera, arguments, config))
+                yield attempt("access", partial(_service_access, Path(path)))
+    yield attempt("camera", partial(check_camera, arguments, config))
     yield from check_pins(config.gpio)
     if config.mqtt:
-        yield _try("mqtt", partial(check_broker, config.mqtt, arguments.config))
+        yield attempt("mqtt", partial(check_broker, config.mqtt, arguments.config))
     for key, address in (("prometheus", config.prometheus), ("modbus", config.modbus)):
         if address:
-            yield _try(key, partial(_port, key, address))
+            yield attempt(key, partial(_port, key, address))
     if config.web:
-        yield _try("web", partial(check_page, config.web, arguments.config))
+        yield attempt("web", partial(check_page, config.web, arguments.config))
     for receiver in config.notify:
         untried = f"{receiver.name!r} is not tried without --send-test"
-        yield _try("notify", partial(_send_test, receiver)) if send_test else Finding("notify", untried)
+        yield attempt("notify", partial(_send_test, receiver)) if send_test else Finding("notify", untried)
     if config.shifts:
         yield Finding("shifts", f"go by this clock: {datetime.now().astimezone():%a %H:%M %Z}")
 
 
 def check_changes(old: Config, new: Config, path: Path) -> None:
-    """Raises for the first fault in the pins or the broker, if they differ from the old ones."""
-    findings = list(check_pins(new.gpio)) if new.gpio != old.gpio else []
+    """Raises for the first fault in the pins or the broker, if they differ from the old ones.
+
+    Where there is a helper, a pin's boot level is no fault: the caller has it written.
+    """
+    findings = list(check_pins(new.gpio, at_boot=not has_helper())) if new.gpio != old.gpio else []
     if new.mqtt and new.mqtt != old.mqtt:
-        findings.append(_try("mqtt", partial(check_broker, new.mqtt, path)))
+        findings.append(attempt("mqtt", partial(check_broker, new.mqtt, path)))
     for finding in findings:
         if finding.exit_status:
             raise InputError(f"{finding.part}: {finding.text}")
 
 
-def _try(part: str, check: Callable[[], str]) -> Finding:
+def attempt(part: str, check: Callable[[], str]) -> Finding:
     try:
         return Finding(part, check())
     except (RepcamError, OSError) as error:
@@ -99,7 +104,7 @@ def _service_access(path: Path) -> str:
     return f"the service can read {path}"
 
 
-def _camera(arguments: Arguments, config: Config) -> str:
+def check_camera(arguments: Arguments, config: Config) -> str:
     source = find_source(arguments, config)
     try:
         with closing(borrow_frames(source, config.camera, colour=False)) as frames:
@@ -116,20 +121,20 @@ def _camera(arguments: Arguments, config: Config) -> str:
     return f"{source}: {width}x{height} at {intervals / t if t else 0:.0f} frames a second"
 
 
-def check_pins(pins: Sequence[PinConfig]) -> Iterator[Finding]:
+def check_pins(pins: Sequence[PinConfig], *, at_boot: bool = True) -> Iterator[Finding]:
     found: dict[gpio_lines.Line, PinConfig] = {}
     for pin in pins:
-        yield (finding := _try(f"pin {pin.pin}", partial(_pin, pin, found)))
+        yield (finding := attempt(f"pin {pin.pin}", partial(_pin, pin, found)))
         # A BCM number has a boot level even if its chip cannot be reached now.
         known = not finding.exit_status or (
             pin.bcm is not None and finding.exit_status != InputError.exit_status
         )
-        if known and boot_levels.BOOT_CONFIG.exists() and gpio_lines.bcm_number(pin) is not None:
-            yield _try(f"pin {pin.pin}", partial(_boot_level, pin, boot_levels.BOOT_CONFIG))
+        if at_boot and known and boot_file.BOOT_CONFIG.exists() and gpio_lines.bcm_number(pin) is not None:
+            yield attempt(f"pin {pin.pin}", partial(_boot_level, pin, boot_file.BOOT_CONFIG))
 
 
 def _pin(pin: PinConfig, found: dict[gpio_lines.Line, PinConfig]) -> str:
-    boot_config = boot_levels.BOOT_CONFIG
+    boot_config = boot_file.BOOT_CONFIG
     if (
         boot_config.exists()
         and (bcm := gpio_lines.bcm_number(pin)) is not None
@@ -151,11 +156,11 @@ def _pin(pin: PinConfig, found: dict[gpio_lines.Line, PinConfig]) -> str:
 def _boot_level(pin: PinConfig, boot_config: Path) -> str:
     if not boot_levels.boots_off(pin, boot_config):
         raise InputError(
-            f"would be on while the Pi boots; run install.sh again, "
-            f"or end {boot_config} with the lines `[all]` and `{boot_levels.boot_line(pin)}`"
+            f"would be on while the Pi boots; run `sudo repcam boot-lines --write`, "
+            f"or end {boot_config} with the lines `[all]` and `{boot_levels.boot_lines([pin])[0]}`"
         )
     if pin.active_low:
-        return "off while the Pi boots, but active_low can be on while it is halted; see docs/install.md"
+        return "off while the Pi boots, but active_low can be on while it is halted; see docs/wire.md"
     return "off while the Pi boots"
 
 

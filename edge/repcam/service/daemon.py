@@ -22,6 +22,7 @@ from repcam.service.setup import Arguments, Setup, load_setup
 from repcam.service.template_store import TemplateStore
 from repcam.service.view_store import ViewStore, camera_of
 from repcam.service.watch import Watch
+from repcam.sinks.gpio.boot_levels import hold_off_at_boot
 from repcam.sources.camera import STALL_S, CameraError
 from repcam.sources.frame import Frame
 from repcam.system.log import ASKED_FOR
@@ -228,6 +229,7 @@ class Daemon:
     def _serve_reloads(self) -> None:
         """Off the main loop, since a new bundle may need kernels that take minutes to compile. One thread
         does them all, as the C library would keep a heap of freed memory for each."""
+        self._hold_pins_off_at_boot()
         while done := self._reloads.get():
             try:
                 setup = load_setup(self.arguments)
@@ -239,6 +241,14 @@ class Daemon:
                 done.wait(ADOPT_S)
             except Exception as error:
                 done.refuse(error)
+            else:
+                self._hold_pins_off_at_boot()
+
+    def _hold_pins_off_at_boot(self) -> None:
+        try:
+            hold_off_at_boot(self.setup.config.gpio)
+        except (RepcamError, OSError) as error:
+            log.error("a pin may be on while the Pi boots: %s", error)
 
     def _adopt(self, request: Reloaded, capture: Capture) -> None:
         setup, adopted = request

@@ -1,4 +1,4 @@
-"""A zone's kept templates as a file in the state folder. docs/journal.md gives the format."""
+"""A zone's kept templates as a file in the state folder. docs/reference/files.md gives the format."""
 
 import hashlib
 import io

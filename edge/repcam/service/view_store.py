@@ -1,4 +1,4 @@
-"""Keeps the camera's bearings on the disk. docs/journal.md gives the format."""
+"""Keeps the camera's bearings on the disk. docs/reference/files.md gives the format."""
 
 import io
 import logging

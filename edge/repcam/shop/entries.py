@@ -1,4 +1,4 @@
-"""What an operator or an MES can enter. docs/mes.md gives each as JSON."""
+"""What an operator or an MES can enter. docs/reference/http.md gives each as JSON."""
 
 from typing import Annotated
 

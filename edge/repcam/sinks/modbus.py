@@ -1,4 +1,4 @@
-"""The state as read-only Modbus TCP registers. docs/modbus.md has the map."""
+"""The state as read-only Modbus TCP registers. docs/reference/modbus.md has the map."""
 
 import socket
 import struct

@@ -21,7 +21,7 @@ PACE_S = 0.02
 """Between two connections, and two requests on one, so that no client takes the CPU from the frames."""
 _ADVICE = {
     errno.EADDRINUSE: "choose another `port`",
-    errno.EACCES: "a port below 1024 needs a privilege: see docs/modbus.md",
+    errno.EACCES: "a port below 1024 needs a privilege: see docs/reference/config.md",
 }
 
 Address = PrometheusConfig | ModbusConfig | WebConfig

@@ -1,4 +1,4 @@
-"""The state as Prometheus metrics. docs/prometheus.md lists them."""
+"""The state as Prometheus metrics. docs/reference/prometheus.md lists them."""
 
 import socket
 from collections.abc import Callable, Iterator

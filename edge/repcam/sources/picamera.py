@@ -33,7 +33,7 @@ _retired_buffers: list[object] = []
 def read_picamera(settings: CameraConfig, drops: Drops, *, colour: bool) -> Frames:
     library = _import_once()
     if isinstance(library, str):
-        raise CameraError(f"picamera2 does not load ({library}); run firmware_config/install.sh")
+        raise CameraError(f"picamera2 does not load ({library}); run `sudo apt install python3-picamera2`")
     with ExitStack() as stack:
         try:
             camera = _open(library)

@@ -7,6 +7,8 @@ import logging
 import os
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -15,10 +17,13 @@ from typing import TypeVar
 import msgspec
 
 from repcam.errors import InputError, RepcamError
+from repcam.system.memory import available_mb
 
 T = TypeVar("T")
 
-_REFUSED = 3
+RESERVE_MB = 20
+"""What a child must leave free. With swap, Linux would thrash long before it killed one."""
+_REFUSED, _LOOK_S = 3, 0.05
 
 log = logging.getLogger(__name__)
 
@@ -34,11 +39,7 @@ class Child:
         pipe = subprocess.PIPE
         with subprocess.Popen(self._command, stdin=pipe, stdout=pipe, stderr=pipe) as process:
             self.process = process
-            try:
-                answer, errors = process.communicate(msgspec.msgpack.encode(job), self._longest_s)
-            except subprocess.TimeoutExpired:
-                process.kill()
-                raise RepcamError("That took too long, and was stopped.") from None
+            answer, errors = self._outcome(process, msgspec.msgpack.encode(job))
         if process.returncode == _REFUSED:
             raise InputError(answer.decode(errors="replace"))
         if process.returncode < 0:
@@ -47,6 +48,16 @@ class Child:
             log.error("%s failed: %s", self._command[-1], errors.decode(errors="replace"))
             raise RepcamError("That failed, and the device's log tells why.")
         return msgspec.msgpack.decode(answer, type=result)
+
+    def _outcome(self, process: "subprocess.Popen[bytes]", job: bytes) -> tuple[bytes, bytes]:
+        with ThreadPoolExecutor(1) as pool:
+            talk, ends_at = pool.submit(process.communicate, job), time.monotonic() + self._longest_s
+            while not wait([talk], _LOOK_S).done:
+                if (is_short := available_mb() < RESERVE_MB) or time.monotonic() > ends_at:
+                    process.kill()
+                    cause = "left too little memory for the counting" if is_short else "took too long"
+                    raise RepcamError(f"That {cause}, and was stopped.")
+            return talk.result()
 
     def kill(self) -> None:
         if self.process:

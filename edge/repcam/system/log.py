@@ -53,9 +53,10 @@ class LineWriter:
 class RateLimit(logging.Filter):
     """Lets each kind of message through BURST times, and from then on once in REFILL_S."""
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, clock: Callable[[], float] = time.monotonic, *, tells_held: bool = True) -> None:
+        """All handlers share a record, so only one of their limits may add to it."""
         super().__init__()
-        self._clock = clock
+        self._clock, self._tells_held = clock, tells_held
         self._kinds: dict[tuple[str, int], tuple[float, float, int]] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
@@ -68,7 +69,7 @@ class RateLimit(logging.Filter):
             self._kinds[kind] = allowance, now, held + 1
             return False
         self._kinds[kind] = allowance - 1, now, 0
-        if held:
+        if held and self._tells_held:
             record.msg, record.args = f"{record.getMessage()} ({held} more like it were not logged)", None
         return True
 

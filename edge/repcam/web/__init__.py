@@ -1,1 +1,1 @@
-"""The page that the daemon serves. docs/page.md tells what it does."""
+"""The page that the daemon serves. docs/reference/page.md tells what it does."""

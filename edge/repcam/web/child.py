@@ -4,20 +4,28 @@ import threading
 from typing import TypeVar
 
 from repcam.errors import InputError, RepcamError
-from repcam.system import child
+from repcam.system import child, memory
 from repcam.web.refusal import RefusalError
 
 T = TypeVar("T")
 
 BUSY = 409
-_LONGEST_S = 1800  # a first compile on a Zero 2 W
+_LONGEST_S = 1800  # the most takes, on a Zero 2 W
 _turn = threading.Lock()
 
 
 class Child(child.Child):
-    def __init__(self, module: str) -> None:
+    def __init__(self, module: str, needs_mb: float = 0) -> None:
         super().__init__(module, _LONGEST_S)
-        self._killed = False
+        self._killed, self._needs_mb = False, needs_mb + child.RESERVE_MB
+
+    def check_memory(self) -> None:
+        if (free_mb := memory.available_mb()) < self._needs_mb:
+            raise RefusalError(
+                f"That needs {self._needs_mb:.0f} MB of memory beside the counting, and only {free_mb:.0f} "
+                "are free. Restart the device, or do it on a PC.",
+                BUSY,
+            )
 
     def run(self, job: object, result: type[T], *, wait: bool = True) -> T:
         """A request must not `wait` for its turn, since training can take minutes."""
@@ -29,7 +37,9 @@ class Child(child.Child):
         try:
             if self._killed:
                 raise RefusalError("Cancelled.")
-            return self.ask(job, result)
+            self.check_memory()
+            with memory.out_of_swap():
+                return self.ask(job, result)
         except RefusalError:
             raise
         except RepcamError as error:

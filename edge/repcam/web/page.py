@@ -17,6 +17,7 @@ from repcam.web.access.listener import Listener
 from repcam.web.access.password import Password
 from repcam.web.api import Part
 from repcam.web.api.backup import Backups
+from repcam.web.api.device import Device
 from repcam.web.api.reports import Reports
 from repcam.web.api.review import Review
 from repcam.web.api.settings import Settings
@@ -58,6 +59,7 @@ class Page(Viewer):
             Reports(host, config.path),
             ShopFloor(host, self._live),
             Backups(host, config, self._password),
+            Device(host, config, self._password, self._live),
         ]
         self._listener: Listener | None = None
         self._config = Config()

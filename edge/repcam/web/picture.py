@@ -3,9 +3,9 @@
 import threading
 import time
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
 
 import numpy as np
+import simplejpeg  # picamera2 has loaded it already, while PyAV or OpenCV would add 15 MB
 
 from repcam.rect import Rect
 from repcam.service.zones import Zone
@@ -13,7 +13,7 @@ from repcam.sources.frame import Frame
 from repcam.web.refusal import RefusalError
 
 FPS, WIDEST = 10, 960
-_WAIT_S = 1.5
+_WAIT_S, _QUALITY = 1.5, 80
 _TINT = 84, 176  # Cb and Cr of the page's amber
 
 _Copy = tuple[np.ndarray, bool, list[tuple[Rect, np.ndarray]]]
@@ -41,7 +41,8 @@ class Picture:
                 self._copied.clear()
                 self.wanted = True
                 copy = self._copy if self._copied.wait(_WAIT_S) else None
-                self._jpeg, self._copy = _encode(_planes(*copy)) if copy else b"", None
+                self._jpeg = simplejpeg.encode_jpeg_yuv_planes(*_planes(*copy), _QUALITY) if copy else b""
+                self._copy = None
                 self._made_at = asked_at if copy else time.monotonic()
             if not self._jpeg:
                 raise RefusalError("The camera sends no picture.", 503)
@@ -61,13 +62,3 @@ def _planes(luma: np.ndarray, full_range: bool, masks: list[tuple[Rect, np.ndarr
         part[0, moving] = part[0, moving] // 2 + 96
         part[1, moving], part[2, moving] = _TINT
     return planes
-
-
-def _encode(planes: np.ndarray) -> bytes:
-    import av  # picamera2 has loaded it already, while OpenCV would add 16 MB
-
-    codec = av.CodecContext.create("mjpeg", "w")
-    codec.height, codec.width = planes.shape[1:]
-    codec.pix_fmt, codec.time_base, codec.thread_count = "yuvj444p", Fraction(1, FPS), 1
-    codec.options = {"qmin": "4", "qmax": "4"}
-    return b"".join(map(bytes, codec.encode(av.VideoFrame.from_ndarray(planes, format="yuvj444p"))))

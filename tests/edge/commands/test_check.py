@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from repcam.admin import boot_lines as boot_file
 from repcam.commands.boot_lines import boot_lines
 from repcam.commands.check import check
-from repcam.sinks.gpio import boot_levels
 from repcam_tools.scenes import write_video
 from tests.rig.chips import Chips
 from tests.rig.footage import FPS, machine_cycle, timed
@@ -15,7 +15,7 @@ from tests.rig.footage import FPS, machine_cycle, timed
 
 @pytest.fixture
 def chips(tmp_path, monkeypatch):
-    monkeypatch.setattr(boot_levels, "BOOT_CONFIG", tmp_path / "config.txt")
+    monkeypatch.setattr(boot_file, "BOOT_CONFIG", tmp_path / "config.txt")
     (tmp_path / "config.txt").touch()
     return Chips(tmp_path / "dev", monkeypatch.setattr)
 
@@ -43,7 +43,7 @@ def test_a_pin_that_would_boot_as_on_fails_until_it_has_its_boot_line(invoke, ch
     pins = [{"pin": 17, "active_low": True}]
     result = invoke(gpio=pins)
     assert result.exit_code == 2 and "`gpio=17=op,dh,pu`" in result.output
-    boot_levels.BOOT_CONFIG.write_text(invoke(boot_lines, gpio=pins).output)
+    boot_file.BOOT_CONFIG.write_text(invoke(boot_lines, gpio=pins).output)
     assert invoke(gpio=pins).exit_code == 0
 
 
@@ -74,7 +74,7 @@ def test_a_dark_camera(invoke, tmp_path):
 
 @pytest.mark.parametrize("pin", [14, "GPIO14", "gpiochip4:14"])
 def test_a_pin_of_the_uart_fails_despite_its_boot_line(invoke, chips, pin):
-    boot_levels.BOOT_CONFIG.write_text("enable_uart=1\ngpio=14=op,dl,pd")
+    boot_file.BOOT_CONFIG.write_text("enable_uart=1\ngpio=14=op,dl,pd")
     result = invoke(gpio=[{"pin": pin}])
     assert result.exit_code == 2 and "`enable_uart=1`" in result.output and "ok   pin" not in result.output
 
@@ -93,7 +93,7 @@ def test_one_line_under_two_names(invoke, chips):
 def test_config_txt_is_judged_even_with_no_chip(invoke, chips):
     for chip in chips.folder.iterdir():
         chip.unlink()
-    boot_levels.BOOT_CONFIG.write_text("dtparam=spi=on")
+    boot_file.BOOT_CONFIG.write_text("dtparam=spi=on")
     output = invoke(gpio=[{"pin": 10}, {"pin": 17, "active_low": True}, {"pin": "gpiochip0:5"}]).output
     assert "pin 10: `dtparam=spi=on`" in output and "pin 17: would be on" in output
     assert "pin gpiochip0:5: this machine has no GPIO chip" in output

@@ -1,7 +1,7 @@
 import pytest
 
 from repcam.config.schema import PinConfig
-from repcam.sinks.gpio.boot_levels import boot_line, boots_off
+from repcam.sinks.gpio.boot_levels import boot_lines, boots_off
 
 
 @pytest.mark.parametrize(
@@ -34,5 +34,5 @@ def test_boot_levels(tmp_path, pin, active_low, text, off):
 @pytest.mark.parametrize("active_low", [False, True])
 def test_our_line_holds_any_pin_off(tmp_path, active_low):
     for pin in (PinConfig(number, active_low=active_low) for number in range(28)):
-        (tmp_path / "config.txt").write_text(f"gpio=0-27=a0,np\n{boot_line(pin)}\n")
+        (tmp_path / "config.txt").write_text(f"gpio=0-27=a0,np\n{boot_lines([pin])[0]}\n")
         assert boots_off(pin, tmp_path / "config.txt")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from repcam.web.refusal import RefusalError
 from repcam.web.settings.config_text import read_settings, with_settings
-from repcam.web.settings.turn_on import turn_on
+from repcam.web.settings.switch import switch_page
 
 SHIPPED = (Path(__file__).parents[3] / "firmware_config" / "config.yaml").read_text()
 BY_HAND = """\
@@ -126,13 +126,8 @@ def test_any_change_gives_its_settings_and_keeps_every_comment(data, first, seco
         assert comments(text) == comments(data)
 
 
-def test_the_installer_adds_the_page_only_on_a_yes_and_only_once(tmp_path):
+def test_the_page_is_added_once_and_taken_off_again(tmp_path):
     (path := tmp_path / "config.yaml").write_text(SHIPPED)
-    assert [turn_on(path, answer) for answer in ("", "no", "Yes", "y", "")] == [
-        False,
-        False,
-        True,
-        True,
-        True,
-    ]
+    assert [switch_page(path, served=served) for served in (False, True, True)] == [False, True, False]
     assert path.read_text() == SHIPPED + "\nweb: {}\n"
+    assert switch_page(path, served=False) and path.read_text().strip() == SHIPPED.strip()

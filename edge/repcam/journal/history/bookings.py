@@ -1,6 +1,7 @@
-"""What people and an MES have entered: jobs, reasons, scrap and corrections. docs/journal.md has the format.
+"""What people and an MES have entered: jobs, reasons, scrap and corrections.
 
 They lie beside the history and never change what the camera has noted. A mistake is withdrawn, not erased.
+docs/reference/files.md has the format.
 """
 
 import sqlite3

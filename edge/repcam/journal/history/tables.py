@@ -1,4 +1,4 @@
-"""The history's part of the journal's file. docs/journal.md gives the format.
+"""The history's part of the journal's file. docs/reference/files.md gives the format.
 
 A commit only appends its facts to a log. Once an hour the log is folded into blocks, and a reader folds
 what is still in the log for itself. While the wall clock is not known to be set, facts stay in the log

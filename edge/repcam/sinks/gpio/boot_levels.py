@@ -4,22 +4,34 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from repcam.admin import boot_lines as boot_file
+from repcam.admin import client
+from repcam.admin.requests import BootLevels, OffLevel
 from repcam.config.schema import PinConfig
 from repcam.sinks.gpio.boot_config import read_settings
 from repcam.sinks.gpio.lines import bcm_number
 
-BOOT_CONFIG = Path("/boot/firmware/config.txt")
 _LAST_PULLED_UP = 8  # at power-on, BCM 0 to 8 are inputs pulled up and the others pulled down
 _SETTINGS = {"ip": "use", "op": "use", "dh": "drive", "dl": "drive", "pu": "pull", "pd": "pull"}
 _SETTINGS |= {"np": "pull", "pn": "pull"} | {f"a{number}": "use" for number in range(9)}
 
 
+def off_levels(pins: Sequence[PinConfig]) -> tuple[OffLevel, ...]:
+    return tuple(OffLevel(bcm, pin.active_low) for pin in pins if (bcm := bcm_number(pin)) is not None)
+
+
 def boot_lines(pins: Sequence[PinConfig]) -> list[str]:
-    return [boot_line(pin) for pin in pins if bcm_number(pin) is not None]
+    return [boot_file.boot_line(level) for level in off_levels(pins)]
 
 
-def boot_line(pin: PinConfig) -> str:
-    return f"gpio={bcm_number(pin)}=op,{'dh,pu' if pin.active_low else 'dl,pd'}"
+def hold_off_at_boot(pins: Sequence[PinConfig]) -> None:
+    """Has the helper write their lines, unless they are there, or the user's own lines do the same."""
+    if not (client.has_helper() and (path := boot_file.BOOT_CONFIG).exists()):
+        return
+    own = [pin for pin in pins if bcm_number(pin) is not None]
+    is_stale = boot_file.written_lines() not in ([], boot_lines(own))
+    if is_stale or not all(boots_off(pin, path) for pin in own):
+        client.ask(BootLevels(off_levels(own)))
 
 
 def boots_off(pin: PinConfig, boot_config: Path) -> bool:

@@ -1,4 +1,4 @@
-"""The device's passwords: made at random, kept as hashes, and tried only so often."""
+"""The device's passwords: made at random or chosen, kept as hashes, and tried only so often."""
 
 import hashlib
 import hmac
@@ -6,6 +6,7 @@ import re
 import secrets
 import threading
 import time
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
@@ -15,6 +16,7 @@ from repcam.web.access import token
 from repcam.web.refusal import RefusalError
 
 TRIES, NEXT_TRY_S = 5, 30.0
+SHORTEST = 10
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another
 _GROUPS, _GROUP_LENGTH = 3, 4  # 59 bits
 _MOST_ADDRESSES = 256
@@ -38,14 +40,19 @@ class Password:
             return ""
 
     def renew(self, role: Role = "owner") -> str:
-        """The owner's ends the others and the token, which whoever had the old one could have made."""
-        for name in (_FILES["wall"], _FILES["operator"], token.NAME) if role == "owner" else ():
-            (self._folder / name).unlink(missing_ok=True)
         password = "-".join(
             "".join(secrets.choice(_LETTERS) for _ in range(_GROUP_LENGTH)) for _ in range(_GROUPS)
         )
-        write_private(self._folder / _FILES[role], _hashed(password, secrets.token_hex(16)).encode())
+        self.choose(password, role)
         return password
+
+    def choose(self, password: str, role: Role = "owner") -> None:
+        """The owner's ends the others and the token, which whoever had the old one could have made."""
+        if len(_plain(password)) < SHORTEST:
+            raise RefusalError(f"A password needs {SHORTEST} letters or digits. Three words will do.")
+        for name in (_FILES["wall"], _FILES["operator"], token.NAME) if role == "owner" else ():
+            (self._folder / name).unlink(missing_ok=True)
+        write_private(self._folder / _FILES[role], _hashed(password, secrets.token_hex(16)).encode())
 
     def check(self, attempt: str, address: str) -> Role:
         """One at a time, so that tries in parallel pass neither the limit nor the memory of one hash."""
@@ -67,7 +74,11 @@ class Password:
             raise RefusalError("That is not this device's password.", 401)
 
 
+def _plain(password: str) -> str:
+    """A phone's keyboard adds capitals and spaces, and has several dashes and two ways to type an accent."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", password).lower())
+
+
 def _hashed(password: str, salt: str) -> str:
-    # A phone's keyboard adds capitals and spaces, and has several dashes.
-    plain = re.sub(r"[\W_]", "", password.lower())
+    plain = _plain(password)
     return f"{salt}:{hashlib.scrypt(plain.encode(), salt=salt.encode(), n=1 << 12, r=8, p=1).hex()}"

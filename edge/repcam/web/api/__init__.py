@@ -9,6 +9,9 @@ ANYONE, READERS = ("owner", "wall", "operator"), ("owner", "wall")
 MES = ("mes",)
 """Those of a route that takes the token, and no login."""
 
+RESTART_S = 0.5
+"""Before a restart, for the answer to leave first."""
+
 Json = dict[str, Any]
 
 

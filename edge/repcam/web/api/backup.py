@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
-from urllib.parse import unquote
 
-from bottle import Bottle, request, response
+from bottle import Bottle, response
 
 from repcam.service import folders
 from repcam.service.host import Host
 from repcam.web.access.password import Password
+from repcam.web.api import RESTART_S
+from repcam.web.api.owner import confirm_owner
 from repcam.web.bodies import read_body
 from repcam.web.child import BUSY, Child
 from repcam.web.refusal import RefusalError
 from repcam.web.settings.config_file import ConfigFile
 
 MOST_BYTES = 1 << 30
-_RESTART_S = 0.5  # for the answer to leave first
 
 
 class Backups:
@@ -47,17 +47,11 @@ class Backups:
             with self._file.open("wb") as file:
                 file.writelines(read_body(MOST_BYTES))
             self._work(restores=True)
-        threading.Timer(_RESTART_S, self._host.restart).start()
+        threading.Timer(RESTART_S, self._host.restart).start()
 
     def _check_password(self) -> None:
         """The page asks first, since a browser that is still uploading does not show a refusal."""
-        attempt = unquote(request.headers.raw("X-Password", ""))
-        try:
-            role = self._password.check(attempt, request.environ["REMOTE_ADDR"])
-        except RefusalError as error:  # with 401 the page would log out
-            raise RefusalError(str(error), 403 if error.status == 401 else error.status) from None
-        if role != "owner":
-            raise RefusalError("That is not the owner's password.", 403)
+        confirm_owner(self._password)
 
     @contextmanager
     def _alone(self) -> Iterator[None]:

@@ -9,17 +9,19 @@ import hashlib
 import logging
 import os
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
 from repcam.config.load import load_config, read_config
+from repcam.config.schema import Config
 from repcam.errors import RepcamError
 from repcam.service.checkup import check_changes
 from repcam.service.setup import Arguments, load_setup
+from repcam.sinks.gpio.boot_levels import hold_off_at_boot
 from repcam.system.files import replacing, write_private
 from repcam.web.refusal import RefusalError
 from repcam.web.settings.config_text import Settings, read_settings, with_settings
@@ -54,7 +56,7 @@ class ConfigFile:
     def check_writable(self) -> None:
         if not os.access(self.path.resolve().parent, os.W_OK):
             raise RefusalError(
-                f"repcam may not write to {self.path.parent}. On a Pi, run `install.sh` again to allow it.",
+                f"repcam may not write to {self.path.parent}. Run `sudo repcam page` to allow it.",
                 409,
             )
 
@@ -97,26 +99,28 @@ class ConfigFile:
 
     def _commit(self, change: Change) -> None:
         self.check_writable()
-        self._try(change.after)
-        self._swap(change.before, change.after)
-        try:
-            self._reload()
-        except Exception as error:
-            self._swap(change.after, change.before)
-            raise in_a_form(
-                error, str(self._arguments.config), read_settings(change.after, self._name)
-            ) from None
+        with _held_off_at_boot(*self._try(change.after)):
+            self._swap(change.before, change.after)
+            try:
+                self._reload()
+            except Exception as error:
+                self._swap(change.after, change.before)
+                raise in_a_form(
+                    error, str(self._arguments.config), read_settings(change.after, self._name)
+                ) from None
         try:
             write_private(self._record, msgspec.json.encode(change))
         except OSError as error:
             log.warning("%s: %s; this change cannot be undone", self._record, error.strerror)
 
-    def _try(self, data: bytes) -> None:
+    def _try(self, data: bytes) -> tuple[Config, Config]:
+        """The old config and the new."""
         try:
             config = load_setup(replace(self._arguments, config=self.path), data).config
-            check_changes(load_config(self.path), config, self.path)
+            check_changes(old := load_config(self.path), config, self.path)
         except RepcamError as error:
             raise in_a_form(error, str(self.path), read_settings(data, self._name)) from None
+        return old, config
 
     def _swap(self, old: bytes, new: bytes) -> None:
         with replacing(self.path) as draft:
@@ -125,3 +129,20 @@ class ConfigFile:
             draft.chmod(self.path.stat().st_mode)
             if read_config(self.path) != old:
                 raise RefusalError(f"{self._name} was edited meanwhile, so nothing was saved.", 409)
+
+
+@contextmanager
+def _held_off_at_boot(old: Config, new: Config) -> Iterator[None]:
+    """The daemon would write the boot levels by itself, but too late to refuse a pin that cannot have one."""
+    if new.gpio == old.gpio:
+        yield
+        return
+    try:
+        hold_off_at_boot(new.gpio)
+    except RepcamError as error:
+        raise RefusalError(f"The pins were not saved, for want of their boot levels: {error}.", 409) from None
+    try:
+        yield
+    except Exception:
+        hold_off_at_boot(old.gpio)
+        raise

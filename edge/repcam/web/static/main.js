@@ -3,6 +3,7 @@
 import { events, followState, onState, openSession, post, role } from "./device.js";
 import { acting, failure, fill, h, icon, iconButton, onChange } from "./dom.js";
 import { mayDrop } from "./parts/form.js";
+import { device } from "./screens/device.js";
 import { live } from "./screens/live.js";
 import { login } from "./screens/login.js";
 import { operator } from "./screens/operator.js";
@@ -50,8 +51,10 @@ function showDevice() {
   const links = Object.keys(tabs).map((name) => h("a", { href: `#${name}` }, icon(name), titled(name)));
   const [host, status, notes, main] = [h("span.host"), h("span.pill"), h("div.notes", { role: "status" }), h("main", { tabindex: -1 })];
   const logOut = iconButton("leave", "Log out", acting(async () => mayDrop(screen) && (await post("logout"), showLogin())));
+  // A phone has no room for an eighth tab.
+  const settings = role === "owner" && iconButton("device", "Device", () => (location.hash = "device"));
   const brand = h("span.brand", {}, h("img", { src: "icon.svg", alt: "" }), "repcam");
-  fill(document.body, h("header.top", {}, brand, host, h("nav", { "aria-label": "Screens" }, links), status, logOut), notes, main, h("div.toasts", { role: "status" }));
+  fill(document.body, h("header.top", {}, brand, host, h("nav", { "aria-label": "Screens" }, links), status, settings, logOut), notes, main, h("div.toasts", { role: "status" }));
 
   const showHealth = onChange(([tone, word, advice]) => {
     status.className = `pill ${tone}`;
@@ -71,7 +74,7 @@ function showDevice() {
   events.addEventListener("lost", showLoss, { signal });
   // What sticks to the top of the window goes below the notes.
   new ResizeObserver(() => document.documentElement.style.setProperty("--notes", `${notes.offsetHeight}px`)).observe(notes);
-  route(signal, main, links, new Map(Object.entries({ ...tabs, ...(role !== "operator" && WALLS) })));
+  route(signal, main, links, new Map(Object.entries({ ...tabs, ...(settings && { device }), ...(role !== "operator" && WALLS) })));
   followState(signal);
 }
 

@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from repcam.errors import RepcamError
+from repcam.system.memory import TEACHING_MB
 from repcam.web.child import Child
 from repcam.web.refusal import RefusalError
 from repcam.web.teaching.jobs import Outcome
@@ -31,12 +32,14 @@ class Progress(msgspec.Struct, frozen=True):
 
 class Turns:
     def __init__(self) -> None:
-        self.progress, self.child = Progress(), Child("repcam.web.teaching.worker")
+        self.progress, self.child = Progress(), Child("repcam.web.teaching.worker", TEACHING_MB)
         self.enough = threading.Event()
         """The user has ended the take."""
         self._agreed, self._busy, self._cancelled = threading.Event(), threading.Lock(), False
 
     def begin(self, work: Callable[[], None], phase: str, zone: str, label: str) -> None:
+        if not self._busy.locked():
+            self.child.check_memory()  # before she has worked in front of the camera for nothing
         if not self._busy.acquire(blocking=False):
             waits = self.progress.phase == "asking"
             cause = "A change waits for an answer, under Teach." if waits else "Other teaching is under way."

@@ -27,7 +27,7 @@ export function login(enter) {
       h("label.field", {}, h("span", {}, "Password"), input),
       problem,
       button,
-      h("p.hint", {}, "The installer printed it. For a new one, run ", h("code", {}, "sudo repcam password"), " on the device."),
+      h("p.hint", {}, "The first one is in repcam-login.txt on the card, or was printed by ", h("code", {}, "sudo repcam page"), ". For a new one, delete that file and restart, or run ", h("code", {}, "sudo repcam password"), "."),
     ),
   );
 }

@@ -1,0 +1,101 @@
+"""The Device screen: what would otherwise need SSH."""
+
+import threading
+import zoneinfo
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from bottle import Bottle, response
+from msgspec import Struct
+
+from repcam.admin import client
+from repcam.admin.requests import Reboot, Request, TimeZone
+from repcam.errors import RepcamError
+from repcam.service import folders
+from repcam.service.host import Host
+from repcam.system import board
+from repcam.system.faults import read_faults
+from repcam.web.access.password import Password
+from repcam.web.api import RESTART_S, Json
+from repcam.web.api.owner import confirm_owner
+from repcam.web.bodies import read_json
+from repcam.web.diagnostics import diagnostics
+from repcam.web.live import Live
+from repcam.web.refusal import RefusalError
+from repcam.web.settings import camera
+from repcam.web.settings.config_file import ConfigFile
+
+_LOCAL_TIME = Path("/etc/localtime")
+
+
+class _Zone(Struct):
+    name: str
+
+
+class _NewPassword(Struct):
+    password: str
+
+
+class _Restart(Struct):
+    what: Literal["repcam", "device"]
+
+
+class Device:
+    def __init__(self, host: Host, config: ConfigFile, password: Password, live: Live) -> None:
+        self._host, self._config, self._password, self._live = host, config, password, live
+        self._folder = folders.state_folder(host.arguments.config)
+
+    def route(self, app: Bottle) -> None:
+        app.get("/api/device", callback=self._describe)
+        app.post("/api/device/camera", callback=self._choose_camera)
+        app.post("/api/device/time-zone", callback=self._set_time_zone)
+        app.post("/api/device/password", callback=self._change_password)
+        app.post("/api/device/restart", callback=self._restart)
+        app.get("/api/device/diagnostics.txt", callback=self._diagnostics)
+
+    def _describe(self) -> Json:
+        return {
+            "facts": board.facts(self._folder),
+            "camera": camera.shown(self._config.read()),
+            "has_helper": client.has_helper(),
+            "time": f"{datetime.now():%Y-%m-%d %H:%M}",
+            "time_zone": str(_LOCAL_TIME.readlink() if _LOCAL_TIME.is_symlink() else "").partition(
+                "zoneinfo/"
+            )[2],
+            "time_zones": sorted(zoneinfo.available_timezones() - {"localtime", "Factory"}),
+            "faults": [line.partition(" ")[::2] for line in reversed(read_faults(self._folder))],
+        }
+
+    def _choose_camera(self) -> None:
+        form = read_json(camera.CameraForm)
+        if self._host.arguments.source and form.source:
+            raise RefusalError("repcam was started with --source, so the page cannot choose the camera.", 409)
+        self._config.change("Change the camera", lambda settings: camera.submitted(settings, form))
+
+    def _set_time_zone(self) -> None:
+        _ask(TimeZone(read_json(_Zone).name))
+        # Every shift that has been worked out, in any part of the daemon, is now wrong.
+        threading.Timer(RESTART_S, self._host.restart).start()
+
+    def _change_password(self) -> None:
+        new = read_json(_NewPassword).password
+        confirm_owner(self._password)
+        self._password.choose(new)
+
+    def _restart(self) -> None:
+        if read_json(_Restart).what == "device":
+            _ask(Reboot())
+        else:
+            threading.Timer(RESTART_S, self._host.restart).start()
+
+    def _diagnostics(self) -> bytes:
+        response.content_type = "text/plain; charset=utf-8"
+        return diagnostics(self._host, self._live.state, self._folder).encode()
+
+
+def _ask(request: Request) -> None:
+    try:
+        client.ask(request)
+    except RepcamError as error:
+        raise RefusalError(f"That was not done: {error}.", 409) from None

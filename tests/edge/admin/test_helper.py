@@ -1,0 +1,62 @@
+import json
+
+import pytest
+
+from repcam.admin.helper import serve
+from tests.rig.helper import ORIGINAL, be_a_pi
+
+FIRST = b"# repcam: pins off while booting (repcam rewrites these lines)\n"
+
+
+@pytest.fixture
+def boot(tmp_path, monkeypatch):
+    return be_a_pi(tmp_path, monkeypatch.setattr)
+
+
+def ask(**request):
+    return json.loads(serve(json.dumps(request).encode()))["error"]
+
+
+def levels(*pins):
+    return ask(do="bootlevels", pins=[{"bcm": bcm, "is_high": is_high} for bcm, is_high in pins])
+
+
+def test_boot_lines_come_last_for_all_boards_and_go_again(boot):
+    block = FIRST + b"gpio=17=op,dh,pu\ngpio=4=op,dl,pd\n# repcam: end\n"
+    for _ in range(2):
+        assert levels((17, True), (4, False)) is None
+        assert boot.read_bytes() == ORIGINAL + b"\n[all]\n" + block
+    assert levels() is None and boot.read_bytes() == ORIGINAL + b"\n[all]\n"
+    assert boot.with_name("config.txt.before-repcam").read_bytes() == ORIGINAL
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n"])
+def test_the_old_installers_lines_are_taken_over_and_the_users_are_not(boot, end):
+    old = [b"# repcam: pins off while booting (install.sh rewrites these lines)", b"gpio=17=op,dh,pu"]
+    own = [b"[all]", b"gpio=5=op,dl,pd"], [b"dtparam=spi=on", b""]
+    boot.write_bytes(end.join([*own[0], *old, *own[1]]))  # with no end mark
+    assert levels((17, False)) is None
+    assert boot.read_bytes() == end.join(own[0] + own[1]) + FIRST + b"gpio=17=op,dl,pd\n# repcam: end\n"
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        {"do": "timezone", "name": "../../etc/passwd"},
+        {"do": "timezone", "name": "--help"},
+        {"do": "timezone", "name": "Europe/Berlin\n"},
+        {"do": "bootlevels", "pins": [{"bcm": 28, "is_high": True}]},
+        {"do": "bootlevels", "pins": [{"bcm": "17\nkernel=x", "is_high": True}]},
+        {"do": "reboot", "path": "/"},
+        {"do": "shell"},
+        {},
+    ],
+)
+def test_anything_else_is_refused_and_changes_nothing(tmp_path, boot, request_):
+    assert ask(**request_)
+    assert boot.read_bytes() == ORIGINAL and not (tmp_path / "calls").exists()
+
+
+@pytest.mark.parametrize("data", [b"", b"\xff", b"[" * 4096])
+def test_what_is_no_request_gets_an_answer(boot, data):
+    assert json.loads(serve(data))["error"]

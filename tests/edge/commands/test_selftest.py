@@ -1,0 +1,54 @@
+from types import SimpleNamespace
+
+import pytest
+from click.testing import CliRunner
+
+from repcam.commands.selftest import selftest
+from repcam.config.schema import PinConfig
+from repcam.errors import InputError, RepcamError
+from repcam.selftest import daemon, jumper
+from repcam.selftest.counting import CYCLES
+from tests.rig.chips import Chips, Value, _Chip
+from tests.rig.page import Bench
+from tests.rig.servers import free_port
+
+
+def test_a_working_device_passes_and_its_result_can_be_posted(monkeypatch):
+    monkeypatch.setattr(daemon, "WATCH_S", 1)
+    monkeypatch.setattr(daemon, "MOST_MB", 400)  # tests/system has the real limit, with a Pi's libraries
+    with Bench() as bench:
+        result = CliRunner().invoke(selftest, ["--source", bench.url.replace("//", "//user:s3cret@")])
+    found = dict(line[5:].split(": ", 1) for line in result.output.splitlines() if line.startswith("ok"))
+    assert {"camera", "memory", "counts", "speed"} <= found.keys(), result.output
+    assert found["counts"].startswith(str(list(CYCLES))) and "frames a second" in result.output
+    assert "s3cret" not in result.output and "127.0.0.1" not in result.output
+
+
+def test_with_no_camera_it_fails_and_still_tests_the_rest():
+    result = CliRunner().invoke(selftest, ["--source", f"http://127.0.0.1:{free_port()}/"])
+    assert result.exit_code == 1 and "FAIL camera" in result.output and "ok   counts" in result.output
+
+
+@pytest.mark.parametrize("pins", [(17, 24), (24, 17), (23, 23)])
+def test_no_pin_of_the_config_is_switched(tmp_path, monkeypatch, pins):
+    Chips(tmp_path, monkeypatch.setattr)
+    with pytest.raises(InputError):
+        jumper.find_free(pins, [PinConfig("GPIO17")])
+
+
+@pytest.mark.parametrize("is_wired", [True, False])
+def test_the_jumper_is_read_back(tmp_path, monkeypatch, is_wired):
+    chips, request = Chips(tmp_path, monkeypatch.setattr), _Chip.request_lines
+    reader = SimpleNamespace(get_value=lambda _: Value(is_wired * chips.levels(23)[-1]), release=lambda: None)
+    monkeypatch.setattr(
+        _Chip,
+        "request_lines",
+        lambda chip, lines, consumer: reader if 24 in lines else request(chip, lines, consumer),
+    )
+    lines = jumper.find_free((23, 24), [])
+    if is_wired:
+        assert "arrived" in jumper.check_jumper(*lines)
+    else:
+        with pytest.raises(RepcamError, match="10 of 20"):
+            jumper.check_jumper(*lines)
+    assert chips.levels(23)[-1] == 0 and not chips.holders

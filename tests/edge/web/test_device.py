@@ -1,0 +1,102 @@
+"""The Device screen's requests, to a real daemon with the helper's own code."""
+
+import pytest
+import yaml
+
+from repcam.web.refusal import RefusalError
+from repcam.web.settings.camera import CameraForm, submitted
+from tests.rig.helper import ORIGINAL
+from tests.rig.page import Bench, Device
+from tests.rig.servers import free_port
+
+SECRETS = "camera-s3cret", "broker-s3cret", "hook-s3cret"
+
+
+@pytest.fixture(scope="module")
+def device(tmp_path_factory):
+    more = (
+        "gpio: [{pin: 4}]\n"
+        f"mqtt: {{host: 127.0.0.1, port: {free_port()}, username: u, password: {SECRETS[1]}}}\n"
+        f"notify: [{{name: Foreman, url: 'json://127.0.0.1:{free_port()}/{SECRETS[2]}', send: [summaries]}}]"
+    )
+    folder = tmp_path_factory.mktemp("device")
+    with Bench() as bench, Device(folder, bench.url, more, rig="tests.rig.helper") as device:
+        device.boot, device.calls, device.camera = folder / "boot/config.txt", folder / "calls", bench.url
+        yield device
+
+
+@pytest.fixture(scope="module")
+def client(device):
+    return device.logged_in()
+
+
+def boot_lines(device):
+    return [line.decode() for line in device.boot.read_bytes().splitlines() if line.startswith(b"gpio=")]
+
+
+def test_a_pin_gets_its_boot_level_at_the_start_from_the_page_and_by_an_undo(device, client):
+    device.wait_for(lambda: boot_lines(device) == ["gpio=4=op,dl,pd"])
+    assert client.save(gpio=[{"pin": 17, "active_low": True}]).status == 200
+    assert boot_lines(device) == ["gpio=17=op,dh,pu"] and device.boot.read_bytes().startswith(ORIGINAL)
+    assert client.post("undo", {"id": client.get("settings").json["last_change"]["id"]}).status == 200
+    assert boot_lines(device) == ["gpio=4=op,dl,pd"]
+
+
+def test_a_pin_whose_boot_level_cannot_be_written_is_not_saved(device, client):
+    before, address = device.config.read_text(), device.boot.parents[1] / "admin"
+    away = address.rename(address.with_name("away"))
+    answer = client.save(gpio=[{"pin": 17, "active_low": True}])
+    away.rename(address)
+    assert "boot levels" in answer.json["error"] and device.config.read_text() == before
+
+
+def test_another_camera_is_in_use_at_once_and_no_secret_leaves(device, client):
+    url = f"http://user:{SECRETS[0]}@127.0.0.1:{free_port()}/"
+    assert client.post("device/camera", {"source": url}).status == 200
+    device.wait_for(lambda: "camera lost" in str(client.get("device").json["faults"]))
+    assert client.post("device/camera", {"focus_m": 1.5}).status == 200
+    config = yaml.safe_load(device.config.read_text())
+    assert (config["source"], config["camera"]) == (url, {"focus_m": 1.5})
+    told = "".join(client.get(path).body.decode() for path in ("device", "device/diagnostics.txt"))
+    assert "camera lost" in told and '"focus_m": 1.5' in told and "s3cret" not in told
+    assert client.post("device/camera", {"source": device.camera}).status == 200
+    device.wait_for(lambda: client.get("state").json["health"]["camera"] == "ok")
+
+
+@pytest.mark.parametrize("source", ["/etc/hostname", "/dev/video0/../zero", "file:///etc/hostname", ""])
+def test_the_page_cannot_make_a_file_the_camera(source):
+    with pytest.raises(RefusalError, match="begins with"):
+        submitted({}, CameraForm(source))
+
+
+def test_a_reboot_goes_to_the_helper(device, client):
+    assert client.post("device/restart", {"what": "device"}).status == 200
+    assert device.calls.read_text() == "systemctl --no-block reboot\n"
+
+
+def test_a_new_password_needs_the_old_and_ends_every_session(device, client):
+    def change(old, new):
+        return client.post("device/password", {"password": new}, {"X-Password": old}).status
+
+    assert (change("wrong", "three long words"), change(device.password, "a-b-c-d-e-f")) == (403, 400)
+    assert change(device.password, "Three long wörds") == 200
+    assert client.get("state").status == client.post("login", {"password": device.password}).status == 401
+    assert client.post("login", {"password": "three-long-wo\u0308rds"}).status == 200
+
+
+def test_a_time_zone_restarts_repcam(device, client):
+    assert client.post("device/time-zone", {"name": "Mars/Olympus"}).status == 409
+    assert client.post("device/time-zone", {"name": "Europe/Berlin"}).status == 200
+    assert device.calls.read_text().splitlines()[-1] == "timedatectl set-timezone Europe/Berlin"
+    device.wait_for(lambda: device.log.count("the page is at") == 2)
+    faults = str(client.get("device").json["faults"])
+    assert "camera lost" in faults and "not shut down" not in faults
+
+
+def test_faults_outlast_a_kill_which_is_one_of_them(device, client):
+    device.process.kill()
+    device.process.wait()
+    with Device(device.config.parent, None) as again:
+        again.client()
+        faults = str(client.get("device").json["faults"])
+    assert "camera lost" in faults and "not shut down" in faults
