@@ -180,7 +180,7 @@ def cuts(pi):
                 return
             seen, names = [(0, found)], {pi.page.get("settings").json["settings"]["shifts"][0]["name"]}
             bench.work("sawing", 200)
-            until(lambda: total(pi) > found + 10)
+            until(lambda least=found + 10: total(pi) > least)
             (user := threading.Thread(target=use_the_page, args=(pi, seen, names, cut % 2))).start()
             time.sleep(MAY_LOSE_S + 1 + chance.random() * 4)
             pi.cut_power_at_write(chance.randint(1, 4))
