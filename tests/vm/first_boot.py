@@ -58,7 +58,11 @@ def staged(folder, deb):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
     script = 'on_chroot() { chroot "$ROOTFS_DIR" bash; }; export -f on_chroot; ./01-run.sh'
-    env = os.environ | {"ROOTFS_DIR": str(root), "REPCAM_DEB": str(Path(deb).resolve())}
+    env = os.environ | {
+        "QEMU_CPU": "cortex-a53",
+        "ROOTFS_DIR": str(root),
+        "REPCAM_DEB": str(Path(deb).resolve()),
+    }
     subprocess.run(["bash", "-c", script], cwd=STAGE, env=env, check=True, stdout=subprocess.DEVNULL)
     assert (
         not list(root.glob("var/lib/repcam/**/*"))

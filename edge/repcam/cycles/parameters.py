@@ -1,4 +1,4 @@
-"""The tuned numbers of the cycle counter. docs/counting.md says how they were chosen.
+"""The tuned numbers of the cycle counter. docs/contributing/counting.md says how they were chosen.
 
 A *similarity* runs from -1 to 1. A template's *likeness* is the similarity that its cycles usually have.
 """
