@@ -1,1 +1,1 @@
-"""What measures the figures in docs/. It runs from a checkout, and is not installed."""
+"""What measures the figures in docs/measurements.md. It runs from a checkout, and is not installed."""

@@ -28,7 +28,7 @@ from repcam_tools import scenes
 from tests.rig.page import Bench, Client, Device, bench_scene
 
 CAMERA = scenes.Camera(fps=30)
-HEAPS = {"MALLOC_ARENA_MAX": "2"}  # as in systemd/page.conf
+HEAPS = {"MALLOC_ARENA_MAX": "2"}  # as in systemd/repcam.service
 ROUNDS, BOUTS, TAKES = 15, 4, 5
 
 

@@ -1,1 +1,1 @@
-"""Measures every figure in docs/accuracy.md: `python -m benchmarks.accuracy CLIPS`."""
+"""Measures the accuracy figures in docs/measurements.md: `python -m benchmarks.accuracy CLIPS`."""

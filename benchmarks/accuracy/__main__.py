@@ -100,7 +100,7 @@ def main(
     misses: bool,
     against: Path | None,
 ) -> None:
-    """CLIPS holds the footage that docs/accuracy.md lists."""
+    """CLIPS holds the footage that docs/measurements.md lists."""
     compile_kernels(DEFAULT)
     complaints = []
     with tempfile.TemporaryDirectory() as scratch:

@@ -185,7 +185,7 @@ def fit_both(bags: Sequence[Bag]) -> tuple[dict[str, float], dict[str, float]]:
 @click.argument("clips", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("cache", type=click.Path(path_type=Path))
 def main(clips: Path, cache: Path) -> None:
-    """CLIPS holds the footage that docs/accuracy.md lists. Traces are kept in CACHE."""
+    """CLIPS holds the footage that docs/measurements.md lists. Traces are kept in CACHE."""
     compile_kernels(None)
     lab = Lab(clips, DEFAULT, 0, 0, cache)
     every = list(footage(lab))

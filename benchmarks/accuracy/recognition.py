@@ -56,7 +56,7 @@ def open_set(lab: Lab) -> Iterator[Figure]:
 
 def ucf(lab: Lab) -> Iterator[Figure]:
     outcomes = cross_validate(lab.ucf, lab.recipe)
-    yield Figure("ucf, closed set", "0.80", _closed(outcomes))
+    yield Figure("ucf, closed set", "0.92", _closed(outcomes))
     named = fmean(outcome.answer == outcome.truth for outcome in outcomes)
     yield Figure("ucf, named rightly within the radius", "", f"{named:.3f}")
     windows = fmean(fmean(name == outcome.truth for name in outcome.windows) for outcome in outcomes)
