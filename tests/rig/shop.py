@@ -14,6 +14,7 @@ from repcam.commands.run import _load_page
 from repcam.service import capture, daemon, health
 from repcam.service.daemon import Daemon
 from repcam.service.setup import Arguments
+from repcam.sources.camera import CameraError
 from repcam.sources.frame import Frame
 
 FPS = 25
@@ -67,6 +68,8 @@ class Shop:
 
     def _camera(self, source, *_, **__):
         self.opened = source.address
+        if "mistyped" in source.address:
+            raise CameraError("no such camera")
         while True:
             try:
                 frames, seen = self._scenes.get(timeout=0.01)

@@ -51,7 +51,10 @@ class Pi(AbstractContextManager):
         self._disk, self._card, self._trace = (self._work / name for name in ("disk", "card", "trace"))
         self._qemu = None
 
-    def __exit__(self, *_):
+    def __exit__(self, failure, *_):
+        if failure:
+            with suppress(OSError):
+                print(self.run("journalctl --no-pager --lines 80", check=False))
         self.cut_power()
 
     def write_card(self, boot_files):

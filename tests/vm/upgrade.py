@@ -91,6 +91,7 @@ def upgrade(pi):
             printf '[Service]\\nReadWritePaths=/etc/repcam\\n' >/etc/systemd/system/repcam.service.d/page.conf
             systemctl daemon-reload; systemctl restart repcam
             repcam password | sed -n 's/^Password: *//p' >/root/password""")
+        pi.page.tls = False  # that release's default
         log_in(pi)
         before = count(pi, bench, 20)
         assert before > 15
@@ -107,11 +108,13 @@ def upgrade(pi):
         passed(
             f"{pi.run('repcam --version')} is ready {time.monotonic() - began:.0f} s later, with no compile"
         )
-        until(lambda: (state(pi)["health"] or {}).get("camera") == "ok")  # in the old release's session
+        pi.page.tls = True
+        log_in(pi)
         assert total(pi) == before and count(pi, bench, 20) == 20, (before, total(pi))
-        passed("it has the old total and the old login, and counts 20 of 20")
-        # This board has no BCM pins, so the line for one is stale.
-        assert pi.run("cat /boot/firmware/config.txt") == CONFIG_TXT + "[all]"
+        passed("it has the old total and the old password, and counts 20 of 20")
+        # This board has no BCM pins, so that one counts as given up.
+        boot_config = pi.run("cat /boot/firmware/config.txt")
+        assert boot_config.startswith(CONFIG_TXT) and "gpio=17=ip,pu" in boot_config
         passed("the helper has rewritten the boot lines on the FAT partition")
         pi.run("sync")
 
@@ -122,7 +125,7 @@ def teach(pi):
         pi.run(f"""
             systemctl stop repcam
             printf '%s' "{config}" >/etc/repcam/config.yaml
-            fallocate -l 1G /swap; chmod 600 /swap; mkswap /swap; swapon /swap
+            rm -f /swap; fallocate -l 1G /swap; chmod 600 /swap; mkswap /swap; swapon /swap
             sync; echo 3 >/proc/sys/vm/drop_caches
             free=$(awk '/MemAvailable/ {{print int($2 / 1024)}}' /proc/meminfo)
             mount -t ramfs ballast /mnt; head -c $((free - {ZERO_2_W_FREE_MB}))M /dev/zero >/mnt/ballast
@@ -132,11 +135,7 @@ def teach(pi):
         free_mb = pi.run("awk '/MemAvailable/ {print int($2 / 1024)}' /proc/meminfo")
         passed(f"four zones and everything on take {daemon_mb(pi, 'VmHWM'):.0f} MB, and leave {free_mb}")
 
-        levels, dropped, swapped_mb = (
-            pi.levels(0),
-            state(pi)["health"]["dropped_frames"],
-            daemon_mb(pi, "VmSwap"),
-        )
+        levels, dropped = pi.levels(0), state(pi)["health"]["dropped_frames"]
         for activity in ("sawing", "hammering"):
             answer = pi.page.post("teach/record", {"zone": "bench", "activity": activity})
             assert answer.status == 200, answer.json
@@ -144,11 +143,10 @@ def teach(pi):
             outcome = until(lambda: pi.page.taught("done", "failed", "asking"))
             assert outcome["phase"] == "done", outcome
         assert pi.levels(0) == levels and levels.endswith("1") and not compiled(pi)
-        assert daemon_mb(pi, "VmSwap") <= swapped_mb and daemon_mb(pi, "VmHWM") < 200
+        swapped_mb, most_mb = daemon_mb(pi, "VmSwap"), daemon_mb(pi, "VmHWM")
+        assert swapped_mb == 0 and most_mb < 200, (swapped_mb, most_mb)
         dropped = state(pi)["health"]["dropped_frames"] - dropped
-        passed(
-            f"taught twice with the pin on; {dropped} frames dropped, {swapped_mb:.0f} MB in swap from before"
-        )
+        passed(f"it is taught twice, with its pin on, nothing in swap and {dropped} frames dropped")
         assert count(pi, bench, 20) == 20 and state(pi)["zones"][0]["totals"]["sawing"] == 20
         passed(f"and names and counts the work, having taken at most {daemon_mb(pi, 'VmHWM'):.0f} MB")
         pi.run("swapoff /swap; rm /swap; sync")
@@ -233,7 +231,7 @@ def care(pi):
         assert pi.run("systemctl is-active repcam") == "active"
 
         kept = "cat /etc/repcam/config.yaml /boot/firmware/config.txt"
-        files = pi.run(f"printf '{BOOT_LINES.format('')}' >>/boot/firmware/config.txt; {kept}")
+        files = pi.run(kept)
         pi.run("apt-get purge --yes repcam; ! test -e /opt/repcam -o -L /usr/local/bin/repcam")
         assert pi.levels(0).endswith("0") and pi.run(kept) == files
         pi.run("apt-get install --yes /opt/repcam.deb")

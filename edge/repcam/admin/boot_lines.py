@@ -9,32 +9,34 @@ from repcam.system.files import replacing
 
 BOOT_CONFIG = Path("/boot/firmware/config.txt")
 _FIRST, _LAST = b"# repcam: pins off while booting", b"# repcam: end"
-# Only our own kind of line goes, so that a lost end mark cannot take the user's lines with it.
-_OURS = re.compile(rb"# repcam: .*|gpio=[0-9]+=op,d[hl],p[ud]")
+_OURS = re.compile(rb"gpio=([0-9]+)=(?:op,d[hl]|ip),(p[ud])")
+_LAST_PULLED_UP = 8
+
+
+def pull_at_power_on(bcm: int) -> str:
+    return "pu" if bcm <= _LAST_PULLED_UP else "pd"
 
 
 def boot_line(pin: OffLevel) -> str:
     return f"gpio={pin.bcm}=op,{'dh,pu' if pin.is_high else 'dl,pd'}"
 
 
-def written_lines() -> list[str]:
+def is_stale(pins: Sequence[OffLevel]) -> bool:
+    """Whether there are lines of ours, and they are not those for these pins."""
     ours, _ = _divided(BOOT_CONFIG.read_bytes())
-    return [line.decode() for line in ours if line.startswith(b"gpio=")]
+    return bool(ours) and ours != _wanted(pins, ours)
 
 
 def write_lines(pins: Sequence[OffLevel]) -> None:
     """They come last, since the last line for a pin wins. Every other line stays as it is."""
     before = BOOT_CONFIG.read_bytes()
-    _, kept = _divided(before)
-    text = b"".join(kept)
-    if pins:
-        sections = [line.partition(b"#")[0].strip() for line in kept if line.lstrip().startswith(b"[")]
+    ours, others = _divided(before)
+    text = b"".join(others)
+    if wanted := _wanted(pins, ours):
+        # A file that is included can end in a section for one board.
+        sections = re.findall(rb"(?m)^\s*(\[.*?\]|include)", text)
         lines = [b"[all]"] * (sections[-1:] != [b"[all]"])
-        lines += [
-            _FIRST + b" (repcam rewrites these lines)",
-            *(boot_line(pin).encode() for pin in pins),
-            _LAST,
-        ]
+        lines += [_FIRST + b" (repcam rewrites these lines)", *wanted, _LAST]
         text += b"\n" * (not text.endswith(b"\n")) + b"\n".join(lines) + b"\n"
     if text == before:
         return
@@ -45,14 +47,23 @@ def write_lines(pins: Sequence[OffLevel]) -> None:
         draft.write_bytes(text)
 
 
+def _wanted(pins: Sequence[OffLevel], ours: Sequence[bytes]) -> list[bytes]:
+    """A pin that is given up may still have its relay. It keeps its pull, which harms no other use."""
+    pulls = {int(line[1]): line[2].decode() for line in map(_OURS.fullmatch, ours) if line}
+    given_up = sorted(pulls.keys() - {pin.bcm for pin in pins})
+    kept = [f"gpio={bcm}=ip,{pulls[bcm]}" for bcm in given_up if pulls[bcm] != pull_at_power_on(bcm)]
+    return [line.encode() for line in (*map(boot_line, pins), *kept)]
+
+
 def _divided(text: bytes) -> tuple[list[bytes], list[bytes]]:
-    """Our lines, bare, and the others with their line ends."""
+    """Our lines, bare, and the others with their line ends. With no end mark, ours end at the first other."""
     ours, others, is_inside = [], [], False
     for line in text.splitlines(keepends=True):
-        is_inside |= line.startswith(_FIRST)
-        if is_inside and _OURS.fullmatch(line.strip()):
+        if line.startswith((_FIRST, _LAST)):
+            is_inside = line.startswith(_FIRST)
+        elif is_inside and _OURS.fullmatch(line.strip()):
             ours.append(line.strip())
         else:
             others.append(line)
-        is_inside &= not line.startswith(_LAST)
+            is_inside &= _LAST in text
     return ours, others

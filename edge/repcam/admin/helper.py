@@ -6,7 +6,7 @@ import zoneinfo
 import msgspec
 
 from repcam.admin.boot_lines import BOOT_CONFIG, write_lines
-from repcam.admin.requests import Answer, BootLevels, Reboot, Request, TimeZone
+from repcam.admin.requests import Answer, BootLevels, PowerOff, Reboot, Request, TimeZone
 from repcam.errors import InputError, RepcamError
 
 
@@ -31,6 +31,8 @@ def _carry_out(request: Request) -> None:
                 raise RepcamError(f"{BOOT_CONFIG} cannot be written: {error.strerror}") from None
         case Reboot():
             _run("systemctl", "--no-block", "reboot")
+        case PowerOff():
+            _run("systemctl", "--no-block", "poweroff")
 
 
 def _run(*command: str) -> None:

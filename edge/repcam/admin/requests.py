@@ -28,7 +28,11 @@ class Reboot(_Request, frozen=True):
     pass
 
 
-Request = TimeZone | BootLevels | Reboot
+class PowerOff(_Request, frozen=True):
+    pass
+
+
+Request = TimeZone | BootLevels | Reboot | PowerOff
 
 
 class Answer(Struct):

@@ -10,7 +10,7 @@ import os
 import shutil
 import sqlite3
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -29,8 +29,10 @@ from repcam.system.files import replacing
 _NEW, _PLACING = "new", "placing"  # the backup's files, before and after the old ones are safe
 
 
-def prepare_restore(file: BinaryIO, name: str, config: Path, state: Path) -> archive.Manifest:
-    """Changes nothing that is in use."""
+def prepare_restore(
+    file: BinaryIO, name: str, config: Path, state: Path, adapt: Callable[[Path], None] | None = None
+) -> archive.Manifest:
+    """Changes nothing that is in use. `adapt` may change or refuse the backup's config."""
     draft = state / f"{folders.RESTORE}.part"
     if not config.parent.is_dir():
         raise InputError(f"{config.parent}: is no folder; make it first")
@@ -41,6 +43,8 @@ def prepare_restore(file: BinaryIO, name: str, config: Path, state: Path) -> arc
             new.mkdir(0o700, parents=True)
             manifest = unpack(file, new)
         try_config(new, manifest)  # as the caller, in whose cache an old bundle's kernels lie
+        if adapt:
+            adapt(new / archive.CONFIG)
         for _, target in _config_files(new, config):
             if not _may_write(target):
                 raise InputError(f"has files for {target.parent}, which cannot be written; try with sudo")

@@ -26,6 +26,7 @@ from repcam.sinks.gpio.boot_levels import hold_off_at_boot
 from repcam.sources.camera import STALL_S, CameraError
 from repcam.sources.frame import Frame
 from repcam.system.log import ASKED_FOR
+from repcam.system.memory import stay_out_of_swap
 from repcam.system.notify import Notifier
 
 if TYPE_CHECKING:
@@ -65,6 +66,8 @@ class Daemon:
         self._feed: Feed | None = None
         self._status = ""
         self._faults: list[str] = []
+        self._boot_faults: list[str] = []
+        self._is_new_feed = False
         self._health = CameraHealth(time.monotonic())
         self._outputs = Outputs(self, load_page, live=self._live)
         self._watch = Watch(self._health, _wall_clock(self.setup), self._outputs.journal)
@@ -81,6 +84,8 @@ class Daemon:
         journal.start()
         self._notifier.status("compiling the kernels")
         self.setup.models.warm_up(self.setup.config)
+        if self._live:
+            stay_out_of_swap()
         self._watch.monitors.recall(journal.note(_ALARMS))
         if self._templates:
             self._watch.zones.memories = self._templates.load(self.setup.config)
@@ -135,6 +140,8 @@ class Daemon:
         with self._lock:
             if feed is not self._feed:
                 return
+            if self._is_new_feed:
+                self._meet_camera()
             events = self._watch.see(frame)
             if self._watch.has_news or not all(isinstance(event, Cycle) for event in events):
                 self._tell(events)
@@ -182,7 +189,7 @@ class Daemon:
                 self._lose_camera(f"{self.setup.source} sends no frames; check its cable and its power")
             self._health.measure(now)
             busy, faults = self._outputs.check()
-            for doubt in (doubts := self._watch.doubts()):
+            for doubt in (doubts := self._watch.doubts() + self._boot_faults):
                 if doubt not in self._faults:
                     log.warning("%s", doubt)
             self._faults = doubts + faults
@@ -200,6 +207,15 @@ class Daemon:
             self._notifier.status(status)
         self._notifier.alive(now)
         return busy
+
+    def _meet_camera(self) -> None:
+        """Another camera learns anew. That waits for its first frame, so a mistyped address costs nothing."""
+        self._is_new_feed, setup = False, self.setup
+        if self._templates:
+            self._templates.switch(setup.source)
+        if self._view and (camera := camera_of(setup.source, setup.config)) != self._view.camera:
+            self._view.camera = camera
+            self._send(self._watch.accept_view(anew=True))
 
     def _lose_camera(self, cause: str) -> None:
         if self._health.lose(cause):
@@ -247,8 +263,9 @@ class Daemon:
     def _hold_pins_off_at_boot(self) -> None:
         try:
             hold_off_at_boot(self.setup.config.gpio)
+            self._boot_faults = []
         except (RepcamError, OSError) as error:
-            log.error("a pin may be on while the Pi boots: %s", error)
+            self._boot_faults = [f"a pin may be on while the Pi boots: {error}"]
 
     def _adopt(self, request: Reloaded, capture: Capture) -> None:
         setup, adopted = request
@@ -263,14 +280,9 @@ class Daemon:
             self.setup, events = setup, self._watch.configure(setup.config, setup.models)
             if (feed := _feed_of(setup)) != self._feed:
                 events += self._watch.finish("changed")
-                self._feed = feed
+                self._feed, self._is_new_feed = feed, True
                 self._health.restart(time.monotonic())
                 capture.switch(feed)
-            if self._templates:
-                self._templates.switch(setup.source)
-            if self._view and (camera := camera_of(setup.source, setup.config)) != self._view.camera:
-                self._view.camera = camera
-                events += self._watch.accept_view(anew=True)
             self._send(events)  # under the zones' old names
             self._outputs.adopt(setup)
             self._show()

@@ -1,16 +1,16 @@
-"""How much memory is free, and keeping the daemon's own out of swap while a child takes the rest."""
+"""How much memory is free, and keeping the daemon's own out of swap."""
 
 import ctypes
 import math
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 MEMINFO = Path("/proc/meminfo")
 TEACHING_MB = 65
 """What training on a few takes needs, beside the libraries' code that it shares with the daemon."""
-_ONLY_ONCE_USED = 1  # MLOCK_ONFAULT, so that locking takes no memory
+_NOW_AND_LATER_ONCE_USED = 1 | 2 | 4  # MCL_CURRENT, MCL_FUTURE and MCL_ONFAULT
 
 
 def kilobytes(path: Path, field: str) -> int:
@@ -25,22 +25,21 @@ def available_mb() -> float:
     return math.inf
 
 
-@contextmanager
-def out_of_swap() -> Iterator[None]:
+def stay_out_of_swap() -> None:
     """A frame that waited for the card would be late. Raspberry Pi OS has systemd's own means turned off.
 
-    Only data is locked: the libraries' code is shared with the child, and most of it is idle.
+    It takes the unit's leave to lock any amount, since an allocation past a limit would fail.
     """
-    if not (maps := Path("/proc/self/maps")).exists():
-        yield
+    if sys.platform != "linux":
+        return
+    import resource
+
+    if resource.getrlimit(resource.RLIMIT_MEMLOCK)[0] != resource.RLIM_INFINITY:
         return
     libc = ctypes.CDLL(None)
-    for start, end in re.findall(
-        r"(?m)^(\w+)-(\w+) r[w-][x-]p \w+ 00:00 0 ", maps.read_text(errors="replace")
-    ):
-        size = int(end, 16) - int(start, 16)
-        libc.mlock2(ctypes.c_void_p(int(start, 16)), ctypes.c_size_t(size), _ONLY_ONCE_USED)
-    try:
-        yield
-    finally:
-        libc.munlockall()
+    libc.mlockall(_NOW_AND_LATER_ONCE_USED)
+    # The libraries' code needs no swap, as it can be read again, and most of it is idle.
+    maps = Path("/proc/self/smaps").read_text(errors="replace")
+    for start, end, changed_kb in re.findall(r"(?ms)^(\w+)-(\w+) r-.p [^\n]* /.*?^Anonymous: +(\d+)", maps):
+        if not int(changed_kb):
+            libc.munlock(ctypes.c_void_p(int(start, 16)), ctypes.c_size_t(int(end, 16) - int(start, 16)))

@@ -38,8 +38,7 @@ class Child(child.Child):
             if self._killed:
                 raise RefusalError("Cancelled.")
             self.check_memory()
-            with memory.out_of_swap():
-                return self.ask(job, result)
+            return self.ask(job, result)
         except RefusalError:
             raise
         except RepcamError as error:

@@ -3,7 +3,6 @@
 import re
 from datetime import datetime
 from pathlib import Path
-from urllib.parse import unquote
 
 import msgspec
 
@@ -28,9 +27,8 @@ def diagnostics(host: Host, state: State | None, folder: Path) -> str:
         "State": _json(state),
         "Settings": _json(_settings(config)),
     }
-    # No message is meant to quote a secret, but a library's might.
     for name in ("Camera", "Faults", "State"):
-        sections[name] = _without_secrets(sections[name], config)
+        sections[name] = _without_quotes(sections[name], host.arguments.config)
     return "".join(f"== {name}\n{text}\n\n" for name, text in sections.items())
 
 
@@ -40,15 +38,11 @@ def _settings(config: Config) -> dict[str, object]:
     return {key: getattr(config, key) for key in _OPEN} | {"mqtt": broker, "notify": receivers}
 
 
-def _without_secrets(text: str, config: Config) -> str:
+def _without_quotes(text: str, config: Path | None) -> str:
+    """No message is meant to quote a secret. But a library's may give an address, and one about the config
+    gives whatever was mistyped there."""
     text = re.sub(r"\b[a-zA-Z]+://[^\s\"]+", _HIDDEN, text)
-    secrets = {config.mqtt.password or ""} if config.mqtt else set()
-    for url in (config.source, *(one.url for one in config.notify)):
-        if login := re.match(r"\w+://[^:/]*:(.*)@", url):
-            secrets |= {login[1], unquote(login[1])}
-    for secret in sorted(filter(None, secrets), key=len, reverse=True):
-        text = text.replace(secret, _HIDDEN)
-    return text
+    return re.sub(f"(?<={re.escape(config.name)}).*", f" {_HIDDEN}", text) if config else text
 
 
 def _json(value: object) -> str:

@@ -3,6 +3,8 @@ import json
 import pytest
 
 from repcam.admin.helper import serve
+from repcam.config.schema import PinConfig
+from repcam.sinks.gpio.boot_levels import boots_off
 from tests.rig.helper import ORIGINAL, be_a_pi
 
 FIRST = b"# repcam: pins off while booting (repcam rewrites these lines)\n"
@@ -26,17 +28,34 @@ def test_boot_lines_come_last_for_all_boards_and_go_again(boot):
     for _ in range(2):
         assert levels((17, True), (4, False)) is None
         assert boot.read_bytes() == ORIGINAL + b"\n[all]\n" + block
-    assert levels() is None and boot.read_bytes() == ORIGINAL + b"\n[all]\n"
+    assert levels((17, False), (4, True)) is levels() is None and boot.read_bytes() == ORIGINAL + b"\n[all]\n"
     assert boot.with_name("config.txt.before-repcam").read_bytes() == ORIGINAL
 
 
 @pytest.mark.parametrize("end", [b"\n", b"\r\n"])
 def test_the_old_installers_lines_are_taken_over_and_the_users_are_not(boot, end):
     old = [b"# repcam: pins off while booting (install.sh rewrites these lines)", b"gpio=17=op,dh,pu"]
-    own = [b"[all]", b"gpio=5=op,dl,pd"], [b"dtparam=spi=on", b""]
+    own = [b"[all]", b"gpio=5=op,dl,pd"], [b"dtparam=spi=on", b"gpio=26=op,dh,pu", b""]
     boot.write_bytes(end.join([*own[0], *old, *own[1]]))  # with no end mark
     assert levels((17, False)) is None
     assert boot.read_bytes() == end.join(own[0] + own[1]) + FIRST + b"gpio=17=op,dl,pd\n# repcam: end\n"
+
+
+@pytest.mark.parametrize("bcm", [4, 17])
+@pytest.mark.parametrize("active_low", [False, True])
+def test_a_pin_that_is_given_up_is_not_driven_and_still_boots_off(boot, bcm, active_low):
+    levels((bcm, active_low))
+    for _ in range(2):
+        levels((22, False))
+        assert boots_off(PinConfig(bcm, active_low=active_low), boot)
+        assert f"gpio={bcm}=op".encode() not in boot.read_bytes()
+
+
+def test_an_included_files_section_does_not_swallow_the_lines(boot):
+    boot.write_text("[all]\ninclude extra.txt\n")
+    boot.with_name("extra.txt").write_text("[pi5]\n")
+    levels((17, True))
+    assert boots_off(PinConfig(17, active_low=True), boot)
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,14 @@ import pytest
 from click.testing import CliRunner
 
 from repcam.backup import restore as restoring
+from repcam.backup import worker
 from repcam.commands.backup import backup, restore
 from repcam.config.load import load_config
 from repcam.errors import InputError, RepcamError
 from repcam.events import Start
 from repcam.journal import database
 from repcam.service import folders
+from tests.rig.chips import Chips
 from tests.rig.job_shop import JobShop
 from tests.rig.process import CHECKOUT
 
@@ -235,3 +237,19 @@ def test_a_folder_that_cannot_be_written_is_refused_before_anything_moves(old, t
     with pytest.raises(InputError, match="cannot be written"):
         new.run(restore, old.file)
     assert new.files() == before
+
+
+@pytest.mark.parametrize("pin", ["17", "'gpiochip7:3'"])
+def test_a_restore_on_the_page_locks_no_one_out(old, tmp_path, monkeypatch, pin):
+    Chips(tmp_path / "dev", monkeypatch.setattr)
+    old.config.write_text(f"gpio: [{{pin: {pin}}}]\n")
+    old.run(backup, "-o", old.file)
+    new = used_card(tmp_path / "new", monkeypatch)
+    job = worker.Job(str(new.config), str(new.state), str(old.file), restores=True)
+    if pin == "17":
+        worker.work(job)
+        restoring.finish_restore(new.config, new.state)
+        assert load_config(new.config).web and load_config(new.config).gpio
+    else:
+        with pytest.raises(InputError, match="has a pin that this device cannot use"):
+            worker.work(job)

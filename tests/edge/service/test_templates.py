@@ -43,6 +43,16 @@ def test_templates_belong_to_a_camera_whatever_its_login(shop):
     assert shop.counted() == 0
 
 
+def test_a_mistyped_camera_that_is_taken_back_costs_no_template(shop):
+    before = shop.config.read_text()
+    with shop.running() as running:
+        shop.configure(source="/dev/video-mistyped")
+        running.reload()
+        shop.config.write_text(before)
+        running.reload()
+    assert shop.count(LONE) == 1
+
+
 def test_a_replay_neither_uses_nor_changes_them(shop, tmp_path):
     write_video(tmp_path / "lone.mp4", LONE, FPS)
     shop.configure(source="lone.mp4")

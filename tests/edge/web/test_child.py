@@ -1,7 +1,6 @@
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -52,8 +51,7 @@ def test_a_child_is_stopped_when_the_memory_runs_short(tmp_path, monkeypatch, le
     with ThreadPoolExecutor(1) as pool:
         outcome = pool.submit((child := Child("endless")).run, 60, type(None))
         wait_for(lambda: child.process)
-        assert memory.kilobytes(Path("/proc/self/status"), "VmLck")
         leave_free(10)
         with pytest.raises(RefusalError, match="too little memory"):
             outcome.result(30)
-    assert child.process.returncode < 0 and not memory.kilobytes(Path("/proc/self/status"), "VmLck")
+    assert child.process.returncode < 0

@@ -131,3 +131,14 @@ def test_the_page_is_added_once_and_taken_off_again(tmp_path):
     assert [switch_page(path, served=served) for served in (False, True, True)] == [False, True, False]
     assert path.read_text() == SHIPPED + "\nweb: {}\n"
     assert switch_page(path, served=False) and path.read_text().strip() == SHIPPED.strip()
+
+
+def test_a_page_comes_back_as_private_as_it_was(tmp_path):
+    (path := tmp_path / "config.yaml").write_text(
+        text := "source: /dev/video0\nweb: {host: 127.0.0.1, port: 9443}\n"
+    )
+    for _ in range(2):
+        switch_page(path, served=False)
+        assert read_settings(path.read_bytes(), "") == {"source": "/dev/video0"}
+        switch_page(path, served=True)
+        assert read_settings(path.read_bytes(), "") == read_settings(text.encode(), "")

@@ -1,8 +1,15 @@
 """The Device screen's requests, to a real daemon with the helper's own code."""
 
+import io
+import signal
+from types import SimpleNamespace
+
+import bottle
 import pytest
 import yaml
 
+from repcam.service.setup import Arguments
+from repcam.web.api import device as api
 from repcam.web.refusal import RefusalError
 from repcam.web.settings.camera import CameraForm, submitted
 from tests.rig.helper import ORIGINAL
@@ -37,17 +44,36 @@ def boot_lines(device):
 def test_a_pin_gets_its_boot_level_at_the_start_from_the_page_and_by_an_undo(device, client):
     device.wait_for(lambda: boot_lines(device) == ["gpio=4=op,dl,pd"])
     assert client.save(gpio=[{"pin": 17, "active_low": True}]).status == 200
-    assert boot_lines(device) == ["gpio=17=op,dh,pu"] and device.boot.read_bytes().startswith(ORIGINAL)
+    assert boot_lines(device) == ["gpio=17=op,dh,pu", "gpio=4=ip,pd"] and device.boot.read_bytes().startswith(
+        ORIGINAL
+    )
     assert client.post("undo", {"id": client.get("settings").json["last_change"]["id"]}).status == 200
-    assert boot_lines(device) == ["gpio=4=op,dl,pd"]
+    assert boot_lines(device) == ["gpio=4=op,dl,pd", "gpio=17=ip,pu"]
 
 
-def test_a_pin_whose_boot_level_cannot_be_written_is_not_saved(device, client):
+def test_a_pin_whose_boot_level_cannot_be_written_is_refused_or_else_a_fault(device, client):
+    def reload(text):
+        device.config.write_text(text)
+        device.process.send_signal(signal.SIGHUP)
+
     before, address = device.config.read_text(), device.boot.parents[1] / "admin"
     away = address.rename(address.with_name("away"))
-    answer = client.save(gpio=[{"pin": 17, "active_low": True}])
-    away.rename(address)
+    answer = client.save(gpio=[{"pin": 22, "active_low": True}])
     assert "boot levels" in answer.json["error"] and device.config.read_text() == before
+    reload(before.replace("{pin: 4}", "{pin: 22, active_low: true}"))
+    device.wait_for(lambda: "while the Pi boots" in str(client.get("state").json["health"]["faults"]))
+    away.rename(address)
+    reload(before)
+    device.wait_for(lambda: "while the Pi boots" not in str(client.get("state").json["health"]["faults"]))
+
+
+def test_diagnostics_do_not_quote_a_mistyped_config(device, client):
+    before = device.config.read_text()
+    device.config.write_text(before.replace("broker-s3cret", "broker,s3cret: x"))
+    device.process.send_signal(signal.SIGHUP)
+    device.wait_for(lambda: "not reloaded" in client.get("device/diagnostics.txt").body.decode())
+    device.config.write_text(before)
+    assert b"s3cret" not in client.get("device/diagnostics.txt").body
 
 
 def test_another_camera_is_in_use_at_once_and_no_secret_leaves(device, client):
@@ -57,7 +83,7 @@ def test_another_camera_is_in_use_at_once_and_no_secret_leaves(device, client):
     assert client.post("device/camera", {"focus_m": 1.5}).status == 200
     config = yaml.safe_load(device.config.read_text())
     assert (config["source"], config["camera"]) == (url, {"focus_m": 1.5})
-    told = "".join(client.get(path).body.decode() for path in ("device", "device/diagnostics.txt"))
+    told = str(client.get("device").json["camera"]) + client.get("device/diagnostics.txt").body.decode()
     assert "camera lost" in told and '"focus_m": 1.5' in told and "s3cret" not in told
     assert client.post("device/camera", {"source": device.camera}).status == 200
     device.wait_for(lambda: client.get("state").json["health"]["camera"] == "ok")
@@ -100,3 +126,14 @@ def test_faults_outlast_a_kill_which_is_one_of_them(device, client):
         again.client()
         faults = str(client.get("device").json["faults"])
     assert "camera lost" in faults and "not shut down" in faults
+
+
+def test_no_restart_while_the_counts_are_only_in_memory():
+    state = SimpleNamespace(health=SimpleNamespace(journal="unwritable"))
+    host = SimpleNamespace(arguments=Arguments(), restart=pytest.fail)
+    api.Device(host, None, None, SimpleNamespace(state=state)).route(app := bottle.Bottle())
+    app.config["catchall"] = False
+    for path, body in (("restart", b'{"what": "repcam"}'), ("time-zone", b'{"name": "UTC"}')):
+        request = {"REQUEST_METHOD": "POST", "PATH_INFO": f"/api/device/{path}", "CONTENT_LENGTH": len(body)}
+        with pytest.raises(RefusalError, match="would lose the counts"):
+            app(request | {"wsgi.input": io.BytesIO(body)}, None)

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from repcam.admin import boot_lines as boot_file
 from repcam.admin import client
 from repcam.admin.requests import BootLevels, OffLevel
 from repcam.config.schema import PinConfig
+from repcam.errors import RepcamError
 from repcam.sinks.gpio.boot_config import read_settings
 from repcam.sinks.gpio.lines import bcm_number
 
-_LAST_PULLED_UP = 8  # at power-on, BCM 0 to 8 are inputs pulled up and the others pulled down
 _SETTINGS = {"ip": "use", "op": "use", "dh": "drive", "dl": "drive", "pu": "pull", "pd": "pull"}
 _SETTINGS |= {"np": "pull", "pn": "pull"} | {f"a{number}": "use" for number in range(9)}
 
@@ -29,16 +30,18 @@ def hold_off_at_boot(pins: Sequence[PinConfig]) -> None:
     if not (client.has_helper() and (path := boot_file.BOOT_CONFIG).exists()):
         return
     own = [pin for pin in pins if bcm_number(pin) is not None]
-    is_stale = boot_file.written_lines() not in ([], boot_lines(own))
-    if is_stale or not all(boots_off(pin, path) for pin in own):
+    if not all(boots_off(pin, path) for pin in own):
         client.ask(BootLevels(off_levels(own)))
+    elif boot_file.is_stale(off_levels(own)):
+        with suppress(RepcamError):  # they are all off as it is
+            client.ask(BootLevels(off_levels(own)))
 
 
 def boots_off(pin: PinConfig, boot_config: Path) -> bool:
     """A line in a section such as [pi4] may or may not apply, so the pin must be off both ways."""
     bcm = bcm_number(pin)
     assert bcm is not None
-    states = [{"use": "ip", "drive": "dl", "pull": "pu" if bcm <= _LAST_PULLED_UP else "pd"}]
+    states = [{"use": "ip", "drive": "dl", "pull": boot_file.pull_at_power_on(bcm)}]
     for key, value, certain in read_settings(boot_config):
         numbers, _, words = value.partition("=")
         if key == "gpio" and _lists(numbers, bcm):

@@ -10,7 +10,7 @@ from bottle import Bottle, response
 from msgspec import Struct
 
 from repcam.admin import client
-from repcam.admin.requests import Reboot, Request, TimeZone
+from repcam.admin.requests import PowerOff, Reboot, Request, TimeZone
 from repcam.errors import RepcamError
 from repcam.service import folders
 from repcam.service.host import Host
@@ -38,7 +38,7 @@ class _NewPassword(Struct):
 
 
 class _Restart(Struct):
-    what: Literal["repcam", "device"]
+    what: Literal["repcam", "device", "off"]
 
 
 class Device:
@@ -74,7 +74,9 @@ class Device:
         self._config.change("Change the camera", lambda settings: camera.submitted(settings, form))
 
     def _set_time_zone(self) -> None:
-        _ask(TimeZone(read_json(_Zone).name))
+        name = read_json(_Zone).name
+        self._check_saved()
+        _ask(TimeZone(name))
         # Every shift that has been worked out, in any part of the daemon, is now wrong.
         threading.Timer(RESTART_S, self._host.restart).start()
 
@@ -84,10 +86,20 @@ class Device:
         self._password.choose(new)
 
     def _restart(self) -> None:
-        if read_json(_Restart).what == "device":
-            _ask(Reboot())
-        else:
+        what = read_json(_Restart).what
+        self._check_saved()
+        if what == "repcam":
             threading.Timer(RESTART_S, self._host.restart).start()
+        else:
+            _ask(Reboot() if what == "device" else PowerOff())
+
+    def _check_saved(self) -> None:
+        if (state := self._live.state) and state.health.journal in ("unwritable", "stalled"):
+            raise RefusalError(
+                "The card cannot be written, so a restart would lose the counts since. Note the totals under "
+                "Reports, and then unplug the device.",
+                409,
+            )
 
     def _diagnostics(self) -> bytes:
         response.content_type = "text/plain; charset=utf-8"

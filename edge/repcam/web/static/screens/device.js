@@ -49,10 +49,11 @@ function password() {
 }
 
 function restart({ has_helper }) {
-  const options = [["repcam", "Restart repcam"], has_helper && ["device", "Restart the whole device"]].filter(Boolean);
+  const options = [["repcam", "Restart repcam"], ...(has_helper ? [["device", "Restart the whole device"], ["off", "Shut the device down"]] : [])];
   const onclick = acting(async () => {
     const what = await choose("Restart", "Meanwhile nothing is counted, and the pins are off.", options);
-    if (what) await restarting("device/restart", { what });
+    if (what === "off") await post("device/restart", { what }).then(() => dialog("Shutting down", h("p", {}, "You can unplug it in half a minute. To start it again, plug it back in.")));
+    else if (what) await restarting("device/restart", { what });
   });
   return card("Restart", null, h("div.row", {}, h("button", { onclick }, "Restart…")));
 }
