@@ -112,6 +112,8 @@ def main(folder, deb):
         until(lambda: pi.page.post("login", {"password": login["Password"]}).status == 200)
         certificate = ssl.PEM_cert_to_DER_cert(ssl.get_server_certificate(("127.0.0.1", pi.page.port)))
         assert hashlib.sha256(certificate).digest().hex(":").upper() in login["Certificate"]
+        # The one emulated core is busy until the hotspot's page is up.
+        until(lambda: "Running on" in pi.run("journalctl -u comitup-web"))
         assert pi.page.post("device/camera", {"source": CAMERA_URL}).status == 200
         until(lambda: (pi.page.get("state").json["health"] or {}).get("camera") == "ok")
         bench.work("sawing", 20)

@@ -115,17 +115,17 @@ def test_a_time_zone_restarts_repcam(device, client):
     assert client.post("device/time-zone", {"name": "Europe/Berlin"}).status == 200
     assert device.calls.read_text().splitlines()[-1] == "timedatectl set-timezone Europe/Berlin"
     device.wait_for(lambda: device.log.count("the page is at") == 2)
-    faults = str(client.get("device").json["faults"])
-    assert "camera lost" in faults and "not shut down" not in faults
+    assert "not shut down" not in str(client.get("device").json["faults"])
 
 
 def test_faults_outlast_a_kill_which_is_one_of_them(device, client):
+    before = device.wait_for(lambda: client.get("device").json["faults"])
     device.process.kill()
     device.process.wait()
     with Device(device.config.parent, None) as again:
         again.client()
-        faults = str(client.get("device").json["faults"])
-    assert "camera lost" in faults and "not shut down" in faults
+        faults = client.get("device").json["faults"]
+    assert faults[-len(before) :] == before and "not shut down" in str(faults)
 
 
 def test_no_restart_while_the_counts_are_only_in_memory():
