@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from repcam.admin.boot_config import read_settings
 from repcam.admin.requests import OffLevel
 from repcam.system.files import replacing
 
@@ -48,9 +49,11 @@ def write_lines(pins: Sequence[OffLevel]) -> None:
 
 
 def _wanted(pins: Sequence[OffLevel], ours: Sequence[bytes]) -> list[bytes]:
-    """A pin that is given up may still have its relay. It keeps its pull, which harms no other use."""
+    """A pin that is given up may still have its relay. It keeps its pull, until another line sets it."""
     pulls = {int(line[1]): line[2].decode() for line in map(_OURS.fullmatch, ours) if line}
-    given_up = sorted(pulls.keys() - {pin.bcm for pin in pins})
+    others = [one for one in read_settings(BOOT_CONFIG) if str(one).encode() not in ours]
+    unused = sorted(pulls.keys() - {pin.bcm for pin in pins})
+    given_up = [bcm for bcm in unused if not any(one.sets_pin(bcm) for one in others)]
     kept = [f"gpio={bcm}=ip,{pulls[bcm]}" for bcm in given_up if pulls[bcm] != pull_at_power_on(bcm)]
     return [line.encode() for line in (*map(boot_line, pins), *kept)]
 

@@ -21,12 +21,14 @@ _DROP_IN = Path("/etc/systemd/system/repcam.service.d/page.conf")
 def page(context: click.Context, off: bool) -> None:
     """Turn on the installed service's page, and print its address and its first password."""
     from repcam.config.load import INSTALLED
+    from repcam.service.folders import check_service_has_saved
     from repcam.system.systemd import systemctl
 
     if not _LEAVE_TO_WRITE.exists():
         raise InputError("this is for repcam's package; elsewhere add `web: {}` to the config")
     if os.geteuid():
         raise InputError("run this with sudo")
+    check_service_has_saved()
     is_changed = _edit_as_the_service(INSTALLED, served=not off) or _DROP_IN.exists() == off
     if off:
         _DROP_IN.unlink(missing_ok=True)

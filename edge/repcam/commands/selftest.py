@@ -79,12 +79,13 @@ def _findings(
 
 @contextmanager
 def _service_stopped(is_agreed: bool) -> Iterator[None]:
-    from repcam.service.folders import SERVICE_RUNTIME
+    from repcam.service.folders import SERVICE_RUNTIME, check_service_has_saved
     from repcam.system.systemd import systemctl
 
     if not SERVICE_RUNTIME.exists():
         yield
         return
+    check_service_has_saved()
     if not is_agreed:
         click.confirm(
             "For about a minute nothing is counted, and the pins are off. Go on?", abort=True, err=True

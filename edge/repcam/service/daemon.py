@@ -67,7 +67,7 @@ class Daemon:
         self._status = ""
         self._faults: list[str] = []
         self._boot_faults: list[str] = []
-        self._is_new_feed = False
+        self._is_new_feed = True
         self._health = CameraHealth(time.monotonic())
         self._outputs = Outputs(self, load_page, live=self._live)
         self._watch = Watch(self._health, _wall_clock(self.setup), self._outputs.journal)
@@ -87,11 +87,7 @@ class Daemon:
         if self._live:
             stay_out_of_swap()
         self._watch.monitors.recall(journal.note(_ALARMS))
-        if self._templates:
-            self._watch.zones.memories = self._templates.load(self.setup.config)
-        if self._view:
-            self._watch.sights.recall(self._view.load())
-        self._send(self._watch.configure(self.setup.config, self.setup.models))
+        self._recall()
         self._send(self._watch.monitors.follow(journal.starts(), self._watch.t))
 
     def run(self) -> None:
@@ -111,7 +107,7 @@ class Daemon:
             self._stop_watching()
             if self._templates and self._feed is None:
                 self._templates.close(self._watch.zones.memories)
-            if self._view and self._feed is None:
+            if self._view and self._feed is None and not self._is_new_feed:
                 self._view.close(self._watch.sights.bearings)
             self.camera_released = capture.close()
 
@@ -193,7 +189,8 @@ class Daemon:
                 if doubt not in self._faults:
                     log.warning("%s", doubt)
             self._faults = doubts + faults
-            if self._view and (zone := self._view.keep(self._watch.sights.bearings)) is not None:
+            view = None if self._is_new_feed else self._view
+            if view and (zone := view.keep(self._watch.sights.bearings)) is not None:
                 self._send(self._watch.accept_view(zone))
             for name in self._templates.keep(self._watch.zones.memories) if self._templates else ():
                 self._send(self._watch.forget(name))
@@ -209,13 +206,20 @@ class Daemon:
         return busy
 
     def _meet_camera(self) -> None:
-        """Another camera learns anew. That waits for its first frame, so a mistyped address costs nothing."""
-        self._is_new_feed, setup = False, self.setup
-        if self._templates:
-            self._templates.switch(setup.source)
-        if self._view and (camera := camera_of(setup.source, setup.config)) != self._view.camera:
+        """What was stored stays until a camera's first frame, so a mistyped address costs nothing."""
+        self._is_new_feed, camera = False, camera_of(self.setup.source, self.setup.config)
+        if self._templates and self._view and camera != self._view.camera:
+            self._templates.switch(self.setup.source)
             self._view.camera = camera
             self._send(self._watch.accept_view(anew=True))
+            self._recall()
+
+    def _recall(self) -> None:
+        """Sets the zones up with whatever this camera has learnt before."""
+        if self._templates and self._view:
+            self._watch.zones.memories = self._templates.load(self.setup.config)
+            self._watch.sights.recall(self._view.load())
+        self._send(self._watch.configure(self.setup.config, self.setup.models))
 
     def _lose_camera(self, cause: str) -> None:
         if self._health.lose(cause):

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from repcam.config.load import INSTALLED
-from repcam.errors import InputError
+from repcam.errors import InputError, RepcamError
 
 SERVICE_STATE = Path("/var/lib/repcam")
 SERVICE_RUNTIME = Path("/run/repcam")
@@ -48,6 +48,15 @@ def unsaved_marks(config: Path | None) -> list[Path]:
     folder = state_folder(config)
     memory = os.environ.get("RUNTIME_DIRECTORY") or os.environ.get("XDG_RUNTIME_DIR") or "/dev/shm"
     return [folder / "unsaved", Path(memory, f"repcam-{_digest(folder)}.unsaved")]
+
+
+def check_service_has_saved() -> None:
+    """For a command that is about to stop it."""
+    if any(SERVICE_RUNTIME.glob("*.unsaved")):
+        raise RepcamError(
+            "the service cannot write its card, so stopping it would lose counts; free some space, "
+            "or note the totals and run `sudo systemctl stop repcam`"
+        )
 
 
 def _digest(path: Path | None) -> str:

@@ -51,6 +51,15 @@ def test_a_pin_that_is_given_up_is_not_driven_and_still_boots_off(boot, bcm, act
         assert f"gpio={bcm}=op".encode() not in boot.read_bytes()
 
 
+@pytest.mark.parametrize("line", [b"gpio=22=op,dl", b"gpio=20-23=a0"])
+def test_a_pin_that_is_given_up_yields_to_the_owners_own_line(boot, line):
+    levels((22, True))
+    levels()
+    boot.write_bytes(boot.read_bytes() + line)
+    levels((17, False))
+    assert [one for one in boot.read_bytes().split() if one.startswith(b"gpio=2")] == [line]
+
+
 def test_an_included_files_section_does_not_swallow_the_lines(boot):
     boot.write_text("[all]\ninclude extra.txt\n")
     boot.with_name("extra.txt").write_text("[pi5]\n")

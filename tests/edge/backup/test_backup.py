@@ -239,17 +239,27 @@ def test_a_folder_that_cannot_be_written_is_refused_before_anything_moves(old, t
     assert new.files() == before
 
 
-@pytest.mark.parametrize("pin", ["17", "'gpiochip7:3'"])
-def test_a_restore_on_the_page_locks_no_one_out(old, tmp_path, monkeypatch, pin):
+@pytest.mark.parametrize(
+    ("text", "refusal"),
+    [
+        ("gpio: [{pin: 17}]", None),
+        ("gpio: [{pin: 17}]\nweb: {host: 127.0.0.1, port: 9000}", None),
+        ("gpio: [{pin: 'gpiochip7:3'}]", "has a pin that this device cannot use"),
+        ("source: trial.mp4", "is no camera"),
+        (f"source: {CHECKOUT}/tests/bundles/scene.mp4", "is no camera"),
+    ],
+)
+def test_a_restore_on_the_page_locks_no_one_out(old, tmp_path, monkeypatch, text, refusal):
     Chips(tmp_path / "dev", monkeypatch.setattr)
-    old.config.write_text(f"gpio: [{{pin: {pin}}}]\n")
+    old.config.write_text(text)
     old.run(backup, "-o", old.file)
     new = used_card(tmp_path / "new", monkeypatch)
-    job = worker.Job(str(new.config), str(new.state), str(old.file), restores=True)
-    if pin == "17":
+    new.config.write_text("web: {port: 9443}")
+    web, job = load_config(new.config).web, worker.Job(str(new.config), str(new.state), str(old.file), True)
+    if refusal:
+        with pytest.raises(InputError, match=refusal):
+            worker.work(job)
+    else:
         worker.work(job)
         restoring.finish_restore(new.config, new.state)
-        assert load_config(new.config).web and load_config(new.config).gpio
-    else:
-        with pytest.raises(InputError, match="has a pin that this device cannot use"):
-            worker.work(job)
+        assert load_config(new.config).web == web and load_config(new.config).gpio

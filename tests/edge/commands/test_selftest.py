@@ -8,6 +8,8 @@ from repcam.config.schema import PinConfig
 from repcam.errors import InputError, RepcamError
 from repcam.selftest import daemon, jumper
 from repcam.selftest.counting import CYCLES
+from repcam.service import folders
+from repcam.system import systemd
 from tests.rig.chips import Chips, Value, _Chip
 from tests.rig.page import Bench
 from tests.rig.servers import free_port
@@ -27,6 +29,14 @@ def test_a_working_device_passes_and_its_result_can_be_posted(monkeypatch):
 def test_with_no_camera_it_fails_and_still_tests_the_rest():
     result = CliRunner().invoke(selftest, ["--source", f"http://127.0.0.1:{free_port()}/"])
     assert result.exit_code == 1 and "FAIL camera" in result.output and "ok   counts" in result.output
+
+
+def test_a_service_whose_counts_are_only_in_memory_is_not_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr(folders, "SERVICE_RUNTIME", tmp_path)
+    monkeypatch.setattr(systemd, "systemctl", lambda *_: pytest.fail("it was stopped"))
+    monkeypatch.setenv("RUNTIME_DIRECTORY", str(tmp_path))
+    folders.unsaved_marks(None)[-1].touch()
+    assert "would lose counts" in str(CliRunner().invoke(selftest, ["--yes"]).exception)
 
 
 @pytest.mark.parametrize("pins", [(17, 24), (24, 17), (23, 23)])

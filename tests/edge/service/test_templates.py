@@ -53,6 +53,20 @@ def test_a_mistyped_camera_that_is_taken_back_costs_no_template(shop):
     assert shop.count(LONE) == 1
 
 
+def test_nor_does_a_restart_before_it_is_corrected(shop):
+    view = shop.templates.with_name("view.npz")
+    before = view.read_bytes()
+    with shop.running(source="/dev/video-mistyped"):
+        pass
+    assert view.read_bytes() == before
+    with shop.running(source="/dev/video-mistyped") as running:
+        shop.configure()
+        running.reload()
+        wait_for(lambda: "press" in shop.opened)
+        shop.show(LONE)
+    assert shop.counted() == 1
+
+
 def test_a_replay_neither_uses_nor_changes_them(shop, tmp_path):
     write_video(tmp_path / "lone.mp4", LONE, FPS)
     shop.configure(source="lone.mp4")

@@ -133,6 +133,15 @@ def test_the_page_is_added_once_and_taken_off_again(tmp_path):
     assert switch_page(path, served=False) and path.read_text().strip() == SHIPPED.strip()
 
 
+@pytest.mark.parametrize("text", ["web: {}\n", "# Mine.\nweb:\n  port: 9443\n"])
+def test_a_page_goes_off_even_if_the_config_has_nothing_else(tmp_path, text):
+    (path := tmp_path / "config.yaml").write_text(text)
+    switch_page(path, served=False)
+    assert read_settings(path.read_bytes(), "") == {}
+    switch_page(path, served=True)
+    assert read_settings(path.read_bytes(), "") == read_settings(text.encode(), "")
+
+
 def test_a_page_comes_back_as_private_as_it_was(tmp_path):
     (path := tmp_path / "config.yaml").write_text(
         text := "source: /dev/video0\nweb: {host: 127.0.0.1, port: 9443}\n"

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from repcam.admin import boot_lines as boot_file
 from repcam.admin import client
+from repcam.admin.boot_config import read_settings
 from repcam.admin.requests import BootLevels, OffLevel
 from repcam.config.schema import PinConfig
 from repcam.errors import RepcamError
-from repcam.sinks.gpio.boot_config import read_settings
 from repcam.sinks.gpio.lines import bcm_number
 
 _SETTINGS = {"ip": "use", "op": "use", "dh": "drive", "dl": "drive", "pu": "pull", "pd": "pull"}
@@ -42,9 +42,9 @@ def boots_off(pin: PinConfig, boot_config: Path) -> bool:
     bcm = bcm_number(pin)
     assert bcm is not None
     states = [{"use": "ip", "drive": "dl", "pull": boot_file.pull_at_power_on(bcm)}]
-    for key, value, certain in read_settings(boot_config):
-        numbers, _, words = value.partition("=")
-        if key == "gpio" and _lists(numbers, bcm):
+    for setting in read_settings(boot_config):
+        if setting.sets_pin(bcm):
+            words, certain = setting.value.partition("=")[2], setting.certain
             change = {_SETTINGS[word]: word for word in re.findall(r"\w+", words) if word in _SETTINGS}
             states = [state for state in states if not certain and state | change not in states] + [
                 state | change for state in states
@@ -56,8 +56,3 @@ def boots_off(pin: PinConfig, boot_config: Path) -> bool:
         (state["use"], state["drive"]) == ("op", drive) or (state["use"], state["pull"]) == ("ip", pull)
         for state in states
     )
-
-
-def _lists(numbers: str, bcm: int) -> bool:
-    spans = re.findall(r"([0-9]+)(?:-([0-9]+))?", numbers)
-    return any(int(first) <= bcm <= int(last or first) for first, last in spans)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from repcam.sinks.gpio.boot_config import Setting, read_settings
+from repcam.admin.boot_config import Setting, read_settings
 
 _UART, _I2C, _SPI, _I2S = (14, 15), (2, 3), (7, 8, 9, 10, 11), (18, 19, 20, 21)
 _SWITCHES = {

@@ -27,6 +27,7 @@ def edit_yaml(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
     splices = sorted(_Editor(text).change(root, old, new), key=lambda splice: splice[:2])
     for start, end, inserted in reversed(splices):
         text = text[:start] + inserted + text[end:]
+    text += "" if yaml.compose(text) else "{}\n"  # an empty file would pass for a failed copy
     return text.replace("\n", newline)
 
 

@@ -17,6 +17,10 @@ class Setting(NamedTuple):
     def __str__(self) -> str:
         return f"{self.key}={self.value}"
 
+    def sets_pin(self, bcm: int) -> bool:
+        spans = re.findall(r"([0-9]+)(?:-([0-9]+))?", self.value.partition("=")[0])
+        return self.key == "gpio" and any(int(first) <= bcm <= int(last or first) for first, last in spans)
+
 
 def read_settings(path: Path) -> Iterator[Setting]:
     section = "all"
