@@ -1,5 +1,5 @@
 """The root helper's own code on a socket in a folder, with that folder's config.txt, and with stand-ins
-for timedatectl and systemctl that only note how they were called.
+for timedatectl and systemd-run that only note how they were called.
 
 `python -m tests.rig.helper FOLDER ARGUMENTS...` is the `repcam` command on such a Pi.
 """

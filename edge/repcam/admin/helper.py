@@ -9,6 +9,9 @@ from repcam.admin.boot_lines import BOOT_CONFIG, write_lines
 from repcam.admin.requests import Answer, BootLevels, PowerOff, Reboot, Request, TimeZone
 from repcam.errors import InputError, RepcamError
 
+# Going down stops this helper and the page, which must answer first.
+_SOON = "systemd-run", "--on-active=3", "--timer-property=AccuracySec=1"
+
 
 def serve(data: bytes) -> bytes:
     try:
@@ -30,9 +33,9 @@ def _carry_out(request: Request) -> None:
             except OSError as error:
                 raise RepcamError(f"{BOOT_CONFIG} cannot be written: {error.strerror}") from None
         case Reboot():
-            _run("systemctl", "--no-block", "reboot")
+            _run(*_SOON, "systemctl", "reboot")
         case PowerOff():
-            _run("systemctl", "--no-block", "poweroff")
+            _run(*_SOON, "systemctl", "poweroff")
 
 
 def _run(*command: str) -> None:
