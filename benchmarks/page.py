@@ -19,6 +19,7 @@ from repcam.motion.tracer import trace_frames
 from repcam.service.bundles import Models
 from repcam.service.setup import Setup
 from repcam.service.zones import Zones
+from repcam.system.memory import kilobytes
 from repcam.web.child import Child
 from repcam.web.teaching.jobs import Bout, Outcome, Train
 from repcam.web.traces.episodes import Episodes
@@ -144,29 +145,26 @@ def teaching():
     with tempfile.TemporaryDirectory() as folder:
         for _ in range(2):  # the first may have to compile
             before = resource.getrusage(resource.RUSAGE_CHILDREN)
-            child, peak_kb = Child("repcam.web.teaching.worker"), [0]
+            child, own_kb = Child("repcam.web.teaching.worker"), [0]
             job = threading.Thread(
                 target=child.run, args=(Train(None, f"{folder}/new.bundle", lessons), Outcome)
             )
             job.start()
             while job.is_alive():
-                peak_kb.append(peak_of(child))
+                own_kb.append(own_memory_kb(child))
                 time.sleep(0.02)
             after = resource.getrusage(resource.RUSAGE_CHILDREN)
         size_mb = Path(folder, "new.bundle").stat().st_size / 2**20
     cpu_s = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    print(
-        f"{len(lessons)} takes: {cpu_s:.1f} CPU s; peak {max(peak_kb) / 1024:.0f} MB; bundle {size_mb:.1f} MB"
-    )
+    print(f"{len(lessons)} takes: {cpu_s:.1f} CPU s; {max(own_kb) / 1024:.0f} MB; bundle {size_mb:.1f} MB")
 
 
-def peak_of(child):
-    """In kB. The kernel's own figure for a child would include its parent's before the exec."""
+def own_memory_kb(child):
+    """Without the libraries' code, which the daemon has in memory already."""
     try:
-        lines = Path(f"/proc/{child.process.pid}/status").read_text().splitlines()
-    except (AttributeError, OSError):
+        return kilobytes(Path(f"/proc/{child.process.pid}/status"), "RssAnon")
+    except (AttributeError, IndexError, OSError):  # not yet begun, or just ended
         return 0
-    return next((int(line.split()[1]) for line in lines if line.startswith("VmHWM")), 0)
 
 
 if __name__ == "__main__":

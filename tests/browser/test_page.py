@@ -165,7 +165,7 @@ def test_she_taps_along_and_sees_each_miss_and_then_accepts_a_moved_camera(visit
         expect(page.get_by_role("dialog").get_by_role("status")).to_have_text(words)
         expect(page.locator(".ticks .extra")).to_have_count(1)
         press(page, "Done")
-        expect(page.get_by_text(words)).to_be_visible()
+        expect(page.locator(".hint", has_text=words)).to_be_visible()
         assert "12 counted for 11 seen" in device.repcam("report").stdout
 
         knock[0] = 110

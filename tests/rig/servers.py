@@ -20,8 +20,11 @@ PASSWORD = "hunter2"
 
 
 def free_port():
+    """A link that has just closed holds it for a minute, so that Linux gives it to no other test."""
     with socket.create_server(("127.0.0.1", 0)) as placeholder:
-        return placeholder.getsockname()[1]
+        with socket.create_connection(address := placeholder.getsockname()):
+            placeholder.accept()[0].close()
+        return address[1]
 
 
 class Server(AbstractContextManager):

@@ -54,7 +54,7 @@ class Pi(AbstractContextManager):
     def __exit__(self, failure, *_):
         if failure:
             with suppress(OSError):
-                print(self.run("journalctl --no-pager --lines 80", check=False))
+                print(self.run("journalctl --no-pager | grep -v qemu-ga | tail -n 80", check=False))
         self.cut_power()
 
     def write_card(self, boot_files):

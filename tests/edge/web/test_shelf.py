@@ -2,6 +2,7 @@
 
 import pytest
 
+from repcam.config.schema import Config
 from repcam.service.setup import Arguments
 from repcam.web.settings.config_file import ConfigFile
 from repcam.web.teaching import shelf
@@ -9,7 +10,7 @@ from repcam.web.teaching import shelf
 
 @pytest.fixture
 def adopt(tmp_path, monkeypatch):
-    monkeypatch.setattr(ConfigFile, "_try", lambda *_: None)
+    monkeypatch.setattr(ConfigFile, "_try", lambda *_: (Config(), Config()))
 
     def adopt(config, names, **change):
         (path := tmp_path / "config.yaml").write_text(f"bundle: old\n{config}\n")
