@@ -111,6 +111,7 @@ def test_counts_reach_the_broker_through_its_faults_and_survive_a_restart(
     (templates,) = (tmp_path / "state").rglob("templates/*.npz")
     assert {path.name for path in (tmp_path / "state").rglob("*.*")} <= {
         templates.name,
+        "faults.log",
         "journal.db",
         "journal.db.spare",
         "journal.db-wal",
