@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from http.client import HTTPException
 from pathlib import Path
 
-from tests.rig.page import Bench
+from tests.rig.page import Bench, bench_scene
 from tests.rig.process import CHECKOUT
 from tests.vm.pi import CAMERA_URL, CONFIG_TXT, Pi, passed, system, until
 
@@ -154,13 +154,13 @@ def teach(pi):
 
 def cuts(pi):
     """Every second cut comes while the page saves the config."""
-    chance, kept, names, seen = random.Random(0), range(10**9), {"day"}, []
+    chance, kept, names, seen = random.Random(0), range(10**9), set(), []
     for cut in range(CUTS + 1):
         with running(pi) as bench:
             log_in(pi)
             found = total(pi)
             assert found in kept and not compiled(pi), (found, kept)
-            assert pi.page.get("settings").json["settings"]["shifts"][0]["name"] in names
+            name = pi.page.get("settings").json["settings"]["shifts"][0]["name"]
             assert (
                 state(pi)["health"]["journal"] == "ok"
                 and pi.run("systemctl show -p NRestarts repcam")[-2:] == "=0"
@@ -171,34 +171,45 @@ def cuts(pi):
             )
             assert "damaged" not in (faults := json.dumps(pi.page.get("device").json["faults"]))
             if cut:
-                assert "the power failed" in faults
+                assert name in names and "the power failed" in faults
                 passed(f"cut {cut}: back, and has {found} of the {seen[-1][1]} that it last showed")
             if cut == CUTS:
                 pi.run("systemctl stop repcam; sync")
                 return
-            seen, names = [(0, found)], {pi.page.get("settings").json["settings"]["shifts"][0]["name"]}
+            seen, names = [(0, found)], {name}
+            began_at = time.monotonic()
             bench.work("sawing", 200)
             until(lambda least=found + 10: total(pi) > least)
-            (user := threading.Thread(target=use_the_page, args=(pi, seen, names, cut % 2))).start()
+            users = [threading.Thread(target=look, args=(pi, seen))]
+            if cut % 2:
+                users.append(threading.Thread(target=save, args=(pi, names)))
+            for user in users:
+                user.start()
             time.sleep(MAY_LOSE_S + 1 + chance.random() * 4)
             pi.cut_power_at_write(chance.randint(1, 4))
             cut_at = time.monotonic()
-            user.join()
-            # A cycle can have ended between the last look and the cut.
-            kept = range(max(n for at, n in seen if at < cut_at - MAY_LOSE_S), seen[-1][1] + 6)
+            for user in users:
+                user.join()
+            filmed = found + int(200 * (cut_at - began_at) / bench_scene("sawing", 200).duration_s)
+            kept = range(max(n for at, n in seen if at < cut_at - MAY_LOSE_S), filmed + 1)
 
 
-def use_the_page(pi, seen, names, saves):
-    """Until the power goes. `names` are those that the config may then have: the last saved, and the next."""
+def look(pi, seen):
+    """Until the power goes."""
     with suppress(OSError, HTTPException):
         while True:
             found = total(pi)
             seen.append((time.monotonic(), found))
-            if saves:
-                names.add(name := f"day {time.monotonic_ns()}")
-                if pi.page.save(shifts=[{"name": name, "from": "00:00", "to": "24:00"}]).status == 200:
-                    names &= {name}
-            time.sleep(0.2)
+            time.sleep(0.5)
+
+
+def save(pi, names):
+    """`names` are those that the config may have after the cut: the last saved, and the next."""
+    with suppress(OSError, HTTPException):
+        while True:
+            names.add(name := f"day {time.monotonic_ns()}")
+            if pi.page.save(shifts=[{"name": name, "from": "00:00", "to": "24:00"}]).status == 200:
+                names &= {name}
 
 
 def care(pi):
