@@ -97,7 +97,8 @@ def test_the_page_cannot_make_a_file_the_camera(source):
 
 def test_a_reboot_goes_to_the_helper(device, client):
     assert client.post("device/restart", {"what": "device"}).status == 200
-    assert device.calls.read_text().endswith(" systemctl reboot\n")
+    soon = "systemd-run --on-active=3 --timer-property=AccuracySec=1"
+    assert device.calls.read_text() == f"{soon} systemctl reboot\n"
 
 
 def test_a_new_password_needs_the_old_and_ends_every_session(device, client):
