@@ -16,11 +16,10 @@ from repcam.service import folders
 from repcam.service.capture import STUCK_S, Capture, Feed
 from repcam.service.health import CameraHealth
 from repcam.service.host import ViewerLoader
+from repcam.service.learnt import Learnt
 from repcam.service.outputs import Outputs
 from repcam.service.reload import ADOPT_S, READY_S, Reload
 from repcam.service.setup import Arguments, Setup, load_setup
-from repcam.service.template_store import TemplateStore
-from repcam.service.view_store import ViewStore, camera_of
 from repcam.service.watch import Watch
 from repcam.sinks.gpio.boot_levels import hold_off_at_boot
 from repcam.sources.camera import STALL_S, CameraError
@@ -67,14 +66,12 @@ class Daemon:
         self._status = ""
         self._faults: list[str] = []
         self._boot_faults: list[str] = []
-        self._is_new_feed = True
         self._health = CameraHealth(time.monotonic())
         self._outputs = Outputs(self, load_page, live=self._live)
         self._watch = Watch(self._health, _wall_clock(self.setup), self._outputs.journal)
         # Replaying a file must neither use nor change what the camera has learnt.
         is_kept, state = self._live and arguments.config, folders.state_folder(arguments.config)
-        self._templates = TemplateStore(state, self.setup.source) if is_kept else None
-        self._view = ViewStore(state, camera_of(self.setup.source, self.setup.config)) if is_kept else None
+        self._learnt = Learnt(state, self.setup, self._watch) if is_kept else None
 
     def prepare(self) -> None:
         """Claims the pins first, so that they are held off through a long compilation."""
@@ -87,7 +84,9 @@ class Daemon:
         if self._live:
             stay_out_of_swap()
         self._watch.monitors.recall(journal.note(_ALARMS))
-        self._recall()
+        if self._learnt:
+            self._learnt.recall(self.setup.config)
+        self._send(self._watch.configure(self.setup.config, self.setup.models))
         self._send(self._watch.monitors.follow(journal.starts(), self._watch.t))
 
     def run(self) -> None:
@@ -105,10 +104,8 @@ class Daemon:
             self._notifier.send("STOPPING=1")
             self._reloads.put(None)
             self._stop_watching()
-            if self._templates and self._feed is None:
-                self._templates.close(self._watch.zones.memories)
-            if self._view and self._feed is None and not self._is_new_feed:
-                self._view.close(self._watch.sights.bearings)
+            if self._learnt and self._feed is None:
+                self._learnt.close()
             self.camera_released = capture.close()
 
     def close(self) -> None:
@@ -136,8 +133,8 @@ class Daemon:
         with self._lock:
             if feed is not self._feed:
                 return
-            if self._is_new_feed:
-                self._meet_camera()
+            if self._learnt and not self._learnt.has_met_camera:
+                self._send(self._learnt.meet_camera(self.setup))
             events = self._watch.see(frame)
             if self._watch.has_news or not all(isinstance(event, Cycle) for event in events):
                 self._tell(events)
@@ -189,11 +186,8 @@ class Daemon:
                 if doubt not in self._faults:
                     log.warning("%s", doubt)
             self._faults = doubts + faults
-            view = None if self._is_new_feed else self._view
-            if view and (zone := view.keep(self._watch.sights.bearings)) is not None:
-                self._send(self._watch.accept_view(zone))
-            for name in self._templates.keep(self._watch.zones.memories) if self._templates else ():
-                self._send(self._watch.forget(name))
+            if self._learnt and (events := self._learnt.keep()):
+                self._send(events)
             alarms = self._watch.monitors.follow(self._outputs.journal.starts(), self._watch.t)
             self._tell(alarms + self._watch.check_shift())
             status = "; ".join([self._health.detail, *self._faults])
@@ -204,22 +198,6 @@ class Daemon:
             self._notifier.status(status)
         self._notifier.alive(now)
         return busy
-
-    def _meet_camera(self) -> None:
-        """What was stored stays until a camera's first frame, so a mistyped address costs nothing."""
-        self._is_new_feed, camera = False, camera_of(self.setup.source, self.setup.config)
-        if self._templates and self._view and camera != self._view.camera:
-            self._templates.switch(self.setup.source)
-            self._view.camera = camera
-            self._send(self._watch.accept_view(anew=True))
-            self._recall()
-
-    def _recall(self) -> None:
-        """Sets the zones up with whatever this camera has learnt before."""
-        if self._templates and self._view:
-            self._watch.zones.memories = self._templates.load(self.setup.config)
-            self._watch.sights.recall(self._view.load())
-        self._send(self._watch.configure(self.setup.config, self.setup.models))
 
     def _lose_camera(self, cause: str) -> None:
         if self._health.lose(cause):
@@ -284,7 +262,9 @@ class Daemon:
             self.setup, events = setup, self._watch.configure(setup.config, setup.models)
             if (feed := _feed_of(setup)) != self._feed:
                 events += self._watch.finish("changed")
-                self._feed, self._is_new_feed = feed, True
+                self._feed = feed
+                if self._learnt:
+                    self._learnt.has_met_camera = False
                 self._health.restart(time.monotonic())
                 capture.switch(feed)
             self._send(events)  # under the zones' old names
