@@ -74,8 +74,11 @@ class App:
                 return answer({"error": str(refusal), "field": refusal.field}, refusal.status)
             except ConflictError as error:
                 return answer({"error": str(error)}, 409)
-            except (RepcamError, OSError) as error:
+            except RepcamError as error:
                 return answer({"error": str(error)}, 400 if isinstance(error, InputError) else 500)
+            except OSError as error:
+                log.warning("the page failed to answer: %s", error)
+                return answer({"error": f"That failed on the device: {error.strerror or error}."}, 500)
             except Exception:
                 log.exception("the page failed to answer")
                 return answer({"error": "That failed, and the device's log tells why."}, 500)

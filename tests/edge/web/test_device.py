@@ -101,6 +101,14 @@ def test_a_reboot_goes_to_the_helper(device, client):
     assert device.calls.read_text() == f"{soon} systemctl reboot\n"
 
 
+def test_a_disk_that_fails_is_told_in_plain_words_and_the_old_password_stays(device, client):
+    (in_the_way := next(device.config.parent.rglob("password")).with_name("wall-password")).mkdir()
+    answer = client.post("device/password", {"password": "three long words"}, {"X-Password": device.password})
+    in_the_way.rmdir()
+    assert (answer.status, answer.json["error"]) == (500, "That failed on the device: Is a directory.")
+    assert client.post("login", {"password": device.password}).status == 200
+
+
 def test_a_new_password_needs_the_old_and_ends_every_session(device, client):
     def change(old, new):
         return client.post("device/password", {"password": new}, {"X-Password": old}).status
@@ -112,11 +120,13 @@ def test_a_new_password_needs_the_old_and_ends_every_session(device, client):
 
 
 def test_a_time_zone_restarts_repcam(device, client):
+    before = device.wait_for(lambda: client.get("device").json["faults"])
     assert client.post("device/time-zone", {"name": "Mars/Olympus"}).status == 409
     assert client.post("device/time-zone", {"name": "Europe/Berlin"}).status == 200
     assert device.calls.read_text().splitlines()[-1] == "timedatectl set-timezone Europe/Berlin"
     device.wait_for(lambda: device.log.count("the page is at") == 2)
-    assert "not shut down" not in str(client.get("device").json["faults"])
+    faults = client.get("device").json["faults"]
+    assert faults[-len(before) :] == before and "not shut down" not in str(faults)
 
 
 def test_faults_outlast_a_kill_which_is_one_of_them(device, client):
