@@ -30,6 +30,10 @@ printf '%s\\n' interface=wlan2 ssid=Works channel=1 hw_mode=g wpa=2 wpa_passphra
 ip -n router address add 192.168.7.1/24 dev wlan2
 ip netns exec router hostapd -B /run/hostapd.conf >/dev/null 2>&1
 ip netns exec router dnsmasq --port=0 --dhcp-range=192.168.7.9,192.168.7.9 --pid-file >/dev/null 2>&1"""
+FAILING_START = f"""
+cp /etc/repcam/config.yaml /run && echo 'broken: [' >/etc/repcam/config.yaml
+rm /boot/firmware/{LOGIN} && systemctl start repcam-first-boot
+cat /run/config.yaml >/etc/repcam/config.yaml && sync"""
 
 
 def staged(folder, deb):
@@ -137,7 +141,12 @@ def main(folder, deb):
         until(lambda: "repcam" in fetch(pi, "router", "https://192.168.7.9:8080/"), 300)
         memory = pi.page.get("device").json["facts"]["memory"]
         passed(f"the phone picks the Wi-Fi, where the page then is; {memory}")
-        pi.run("sync")
+
+        pi.run(FAILING_START)
+        failed = pi.run(f"cat /boot/firmware/{LOGIN}")
+        key = pi.run("sed -n 's/^ap_password: //p' /etc/comitup.conf")
+        assert "did not start" in failed and key in failed and key != login["Its key"]
+        passed("if repcam cannot start, the card says so, and still has the hotspot's new key")
 
     pi.on_card("mdel", LOGIN)
     renewed = first_boot(pi)
