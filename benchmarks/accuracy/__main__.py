@@ -64,6 +64,7 @@ _MEASURES = {
         steps.cost_of_steps,
         view.view,
         memory.random_jobs,
+        memory.batches,
         memory.spliced_hours,
         memory.background_with_templates,
         kinds.every_kind,

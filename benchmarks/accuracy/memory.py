@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -13,11 +13,13 @@ from benchmarks.scenes.mechanisms import Slider, sliding
 from repcam.cycles.memory import MOST_TEMPLATES, Kept, Memory
 from repcam.motion.trace import Trace, collect, regrid
 from repcam.rect import WHOLE_FRAME
+from repcam_tools import scenes
 from repcam_tools.cores import map_on_cores
 
 _GRID = 30, 40
 _ON_THE_SPOT = ("BodyWeightSquats", "CuttingInKitchen", "HandStandPushups", "JumpRope", "JumpingJack")
 _HOURS, _JOBS_AN_HOUR = 8, 3
+_BATCHES, _BATCH, _RESTS_S = 3, 8, (4, 8, 16)
 
 
 def joined(parts: Sequence[Trace | float]) -> tuple[Trace, list[float]]:
@@ -71,6 +73,38 @@ def random_jobs(lab: Lab) -> Iterator[Figure]:
             f"{shot.name}: {count}, and {alone} alone, for {truth}" for shot, truth, alone, count in misses
         ]
         yield Figure(f"100 rendered jobs in one zone: {measure}", "0", str(len(misses)), words)
+
+
+def in_batches(activity: str, rest_s: float, seed: int) -> scenes.Scene:
+    """The worker puts the tool down after each batch, and takes it up again."""
+    batch = scenes.Work(activity, _BATCH), scenes.Stand(rest_s)
+    return scenes.scripted([scenes.Stand(2), *batch * _BATCHES], seed)
+
+
+def _repeated(rest_s: float, trace: Trace) -> int:
+    return sum(bout.stop.count for bout in watch(None, joined([trace, rest_s] * _BATCHES)[0]))
+
+
+def batches(lab: Lab) -> Iterator[Figure]:
+    """What is done between two batches must not be counted, once the next one shows that the work goes on."""
+    shots = [
+        Shot(f"{name}, rests of {rest_s} s", partial(in_batches, name, rest_s, lab.scene_seed(11, number)))
+        for number, (name, rest_s) in enumerate(product(scenes.ACTIVITIES, _RESTS_S))
+    ]
+    counts = [sum(bout.stop.count for bout in bouts) for bouts in lab.watch(shots)]
+    errors = np.array(counts) - _BATCHES * _BATCH
+    misses = [f"{shot.name}: {error:+}" for shot, error in zip(shots, errors, strict=True) if error]
+    yield Figure("rendered batches: cycles off", "0", str(abs(errors).sum()), misses)
+    rows = labels(lab.clips / "sets.csv")
+    truths = np.array([_BATCHES * int(row["count"]) for row in rows])
+    for rest_s in _RESTS_S:
+        counts = lab.each([(partial(_repeated, rest_s), filmed(lab.clips / row["file"])) for row in rows])
+        errors = np.array(counts) - truths
+        misses = [f"{row['file']}: {error:+}" for row, error in zip(rows, errors, strict=True) if error]
+        relative = f"{np.mean(abs(errors) / truths):.3f}"
+        yield Figure(
+            f"sets, played thrice with rests of {rest_s} s: relative error", "0.03", relative, misses
+        )
 
 
 def _background(lab: Lab) -> list[Trace]:

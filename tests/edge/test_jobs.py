@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.accuracy.lab import watch
-from benchmarks.accuracy.memory import joined, random_job
+from benchmarks.accuracy.memory import in_batches, joined, random_job
 from benchmarks.scenes.mechanisms import STROKE, Slider, sliding
 from repcam.cycles import parameters as tuned
 from repcam.cycles.counter import Counter
@@ -58,6 +58,18 @@ def test_a_doubtful_stroke_is_no_part_of_a_bout_that_begins_long_after_it(reach)
     way += [(20 + s, x) for s, x in odd] + [(80 + s, x) for s, x in STROKE]
     *_, last = watch(None, trace_frames(sliding([Slider(way, [0])], 25)))
     assert (last.stop.count, last.stop.began_t) == (1, pytest.approx(80, abs=0.2))
+
+
+@pytest.mark.parametrize("seed", [2, 4])
+def test_putting_the_tool_down_is_no_bout_once_the_work_goes_on(seed):
+    assert counts(trace_frames(in_batches("sawing", 8, seed))) == [8, 8, 8]
+
+
+@pytest.mark.parametrize("rest_s", [3.0, 10.0, 60.0])
+def test_a_machine_that_stands_still_in_mid_stroke_loses_no_count(rest_s):
+    trace = trace_frames(sliding([Slider(STROKE, 1.0 + np.arange(12))], 25))
+    for t in 8 + np.arange(0, 1, 0.1):
+        assert sum(counts(joined([trace.between(0, t), rest_s, trace.between(t, 20)])[0])) == 12
 
 
 def test_a_carrier_that_comes_between_the_batches_does_not_take_their_count():

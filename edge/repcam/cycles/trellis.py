@@ -77,10 +77,8 @@ def row_of(number: int, passes: np.ndarray) -> int:
 def advance(slot: Record, lane: Record) -> None:
     row, cycle = slot.samples % KEPT, STATES * slot.step
     rest_s = slot.times[row] - slot.times[(row - 1) % KEPT]
-    if rest_s > slot.warm_s * (tuned.FORGOTTEN / tuned.WARM_CYCLES):
-        slot.rested = slot.positions[row]
     if rest_s > slot.warm_s:  # to go on now is as dear as to begin
-        slot.warm, dearer = -np.inf, (slot.first - tuned.AGAIN) * cycle
+        slot.warm, slot.rested, dearer = -np.inf, slot.positions[row], (slot.first - tuned.AGAIN) * cycle
         for k in range(STATES):
             slot.scores[k] -= dearer
     if rest_s > min(slot.pause_s, slot.warm_s):  # the bout is over, so any pass would be the first of another
@@ -142,9 +140,11 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     size, pace = max(size, skipped), 0.7 * pace
     shape = 2 * max(min(slot.likeness, tuned.EXACT) - new.similarity, 0)
     unlike = np.sqrt(size * size + pace * pace + shape * shape)
-    # One that was held until a very long rest is dropped, though its path may have lived on through it.
+    # One that was still held at a long rest is dropped, though its path may have lived on through it.
+    # A rest in the middle of a pass is only a standstill, and parts nothing.
     for _ in range(KEPT):
-        if not (last.is_held and last.number == new.before != 0 and last.edges[STATES // 2] < slot.rested):
+        is_apart = last.edges[3 * STATES // 4] < slot.rested < new.edges[STATES // 4]
+        if not (last.is_held and last.number == new.before != 0 and is_apart):
             break
         new.before = last.before
         last = passes[row_of(new.before, passes)]
