@@ -39,7 +39,7 @@ def path():
         list(bench_scene("sawing", 20, CAMERA)),
         Setup(Config(zones=(WHOLE_PICTURE,)), None, Models()),
     )
-    setup.models.warm_up()
+    setup.models.warm_up(setup.config)
     without, with_page, beside = [], [], []
     for _ in range(ROUNDS):
         for times in (without, with_page):
