@@ -49,12 +49,14 @@ def write_lines(pins: Sequence[OffLevel]) -> None:
 
 
 def _wanted(pins: Sequence[OffLevel], ours: Sequence[bytes]) -> list[bytes]:
-    """A pin that is given up may still have its relay. It keeps its pull, until another line sets it."""
+    """A pin that is given up may still have its relay. It keeps its pull, until a later line sets it."""
     pulls = {int(line[1]): line[2].decode() for line in map(_OURS.fullmatch, ours) if line}
-    others = [one for one in read_settings(BOOT_CONFIG) if str(one).encode() not in ours]
-    unused = sorted(pulls.keys() - {pin.bcm for pin in pins})
-    given_up = [bcm for bcm in unused if not any(one.sets_pin(bcm) for one in others)]
-    kept = [f"gpio={bcm}=ip,{pulls[bcm]}" for bcm in given_up if pulls[bcm] != pull_at_power_on(bcm)]
+    settings, kept = list(read_settings(BOOT_CONFIG)), []
+    for bcm in sorted(pulls.keys() - {pin.bcm for pin in pins}):
+        lines = [str(one).encode() for one in settings if one.sets_pin(bcm)]
+        # Without ours, an earlier line would count again, and it may turn the relay on.
+        if lines and lines[-1] in ours and (len(lines) > 1 or pulls[bcm] != pull_at_power_on(bcm)):
+            kept.append(f"gpio={bcm}=ip,{pulls[bcm]}")
     return [line.encode() for line in (*map(boot_line, pins), *kept)]
 
 

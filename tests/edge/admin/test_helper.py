@@ -60,6 +60,15 @@ def test_a_pin_that_is_given_up_yields_to_the_owners_own_line(boot, line):
     assert [one for one in boot.read_bytes().split() if one.startswith(b"gpio=2")] == [line]
 
 
+@pytest.mark.parametrize("active_low", [False, True])
+def test_a_pin_that_is_given_up_does_not_go_back_to_an_older_line(boot, active_low):
+    boot.write_text(f"gpio=17=op,{'dl,pd' if active_low else 'dh,pu'}\n")
+    levels((17, active_low))
+    for _ in range(2):
+        levels((27, False))
+        assert boots_off(PinConfig(17, active_low=active_low), boot)
+
+
 def test_an_included_files_section_does_not_swallow_the_lines(boot):
     boot.write_text("[all]\ninclude extra.txt\n")
     boot.with_name("extra.txt").write_text("[pi5]\n")
