@@ -22,7 +22,8 @@ from repcam.system import memory
 from repcam.system.child import RESERVE_MB
 
 MOST_MB = 200
-WATCH_S = 20.0
+WATCH_S = 20
+_RATE, _DROPPED = "repcam_frame_rate_hertz", "repcam_dropped_frames_total"
 _START_S, _STOP_S = 120.0, 30.0
 
 
@@ -52,18 +53,24 @@ def check_daemon(source: Source, camera: CameraConfig) -> Iterator[Finding]:
 
 def _measure(daemon: "subprocess.Popen[bytes]", port: int) -> Iterator[Finding]:
     began = time.monotonic()
-    while not (first := _metrics(port)).get("repcam_frame_rate_hertz"):
+    while not (first := _metrics(port)).get(_RATE):
         if daemon.poll() is not None or time.monotonic() > began + _START_S:
             yield Finding("daemon", "it did not start, or got no frames", 1)
             return
         time.sleep(1)
-    cpu_s = _cpu_s(daemon.pid)
-    time.sleep(WATCH_S)
-    last, share = _metrics(port), (_cpu_s(daemon.pid) - cpu_s) / WATCH_S
-    fps, key = last.get("repcam_frame_rate_hertz", 0), "repcam_dropped_frames_total"
-    dropped = last.get(key, 0) - first[key]
-    text = f"{fps:g} frames a second, {dropped:.0f} dropped in {WATCH_S:g} s, {share:.0%} of one core"
-    yield Finding("daemon", text, not fps or dropped > 0.01 * fps * WATCH_S)
+    cpu_s, rates = _cpu_s(daemon.pid), []
+    for _ in range(WATCH_S):
+        time.sleep(1)
+        rates.append((last := _metrics(port)).get(_RATE, 0))
+        if daemon.poll() is not None:
+            yield Finding("daemon", "it crashed, or was killed for lack of memory", 1)
+            return
+    if all(rates):
+        share, dropped = (_cpu_s(daemon.pid) - cpu_s) / WATCH_S, last[_DROPPED] - first[_DROPPED]
+        text = f"{rates[-1]:g} frames a second, {dropped:.0f} dropped in {WATCH_S} s, {share:.0%} of one core"
+        yield Finding("daemon", text, dropped > 0.01 * rates[-1] * WATCH_S)
+    else:
+        yield Finding("daemon", "the frames stopped coming; check the camera's cable and power", 1)
     used_mb = memory.kilobytes(Path(f"/proc/{daemon.pid}/status"), "VmHWM") / 1024
     # What this test itself takes is free once it has ended.
     free_mb = memory.available_mb() + memory.kilobytes(Path("/proc/self/status"), "RssAnon") / 1024

@@ -1,3 +1,4 @@
+import subprocess
 from types import SimpleNamespace
 
 import pytest
@@ -24,6 +25,34 @@ def test_a_working_device_passes_and_its_result_can_be_posted(monkeypatch):
     assert {"camera", "memory", "counts", "speed"} <= found.keys(), result.output
     assert found["counts"].startswith(str(list(CYCLES))) and "frames a second" in result.output
     assert "s3cret" not in result.output and "127.0.0.1" not in result.output
+
+
+def watched(monkeypatch, rates):
+    """What it finds of a daemon that gives these frame rates, a second apart, and dies at None."""
+    with subprocess.Popen(["sleep", "60"]) as process:
+
+        def metrics(_):
+            if (rate := rates.pop(0)) is None:
+                process.kill()
+                process.wait()
+                return {}
+            return {"repcam_frame_rate_hertz": rate, "repcam_dropped_frames_total": 0}
+
+        monkeypatch.setattr(daemon, "WATCH_S", len(rates) - 1)
+        monkeypatch.setattr(daemon, "_metrics", metrics)
+        monkeypatch.setattr(daemon, "time", SimpleNamespace(sleep=lambda _: None, monotonic=lambda: 0))
+        found = list(daemon._measure(process, 0))
+        process.kill()
+    return found[0].exit_status, found[0].text
+
+
+@pytest.mark.parametrize(
+    ("rates", "status", "words"),
+    [([15, 15, 15], 0, "15 frames"), ([15, 0, 15], 1, "stopped coming"), ([15, 15, None], 1, "killed")],
+)
+def test_a_fault_at_any_time_in_the_watch_fails_it(monkeypatch, rates, status, words):
+    found, text = watched(monkeypatch, rates)
+    assert found == status and words in text
 
 
 def test_with_no_camera_it_fails_and_still_tests_the_rest():
