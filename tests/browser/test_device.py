@@ -20,6 +20,12 @@ def test_a_phone_does_what_needed_ssh(visit, tmp_path):
         page.get_by_label("Address").fill(bench.url)
         press(page, "Use this camera")
         expect(page.locator(".stage:not(.blank)")).to_be_visible()
+        page.get_by_label("Address").fill(f"http://127.0.0.1:{free_port()}/mistyped")
+        press(page, "Use this camera")
+        device.wait_for(lambda: "mistyped" in device.config.read_text())
+        expect(page.get_by_label("Address")).to_be_empty()
+        press(page, "Undo")
+        device.wait_for(lambda: bench.url in device.config.read_text())
         with page.expect_download() as download:
             page.get_by_role("link", name="Download diagnostics").click()
         assert "camera lost" in download.value.path().read_text()

@@ -37,11 +37,17 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
-def write_private(path: Path, data: bytes) -> None:
-    """In one step, and for this user's eyes only."""
+@contextmanager
+def replacing_privately(path: Path) -> Iterator[Path]:
+    """The same, for this user's eyes only."""
     path.parent.mkdir(0o700, parents=True, exist_ok=True)
     with replacing(path) as draft:
         draft.touch(0o600)
+        yield draft
+
+
+def write_private(path: Path, data: bytes) -> None:
+    with replacing_privately(path) as draft:
         draft.write_bytes(data)
 
 

@@ -1,6 +1,7 @@
 """The Device screen's requests, to a real daemon with the helper's own code."""
 
 import io
+import resource
 import signal
 from types import SimpleNamespace
 
@@ -83,7 +84,7 @@ def test_another_camera_is_in_use_at_once_and_no_secret_leaves(device, client):
     assert client.post("device/camera", {"focus_m": 1.5}).status == 200
     config = yaml.safe_load(device.config.read_text())
     assert (config["source"], config["camera"]) == (url, {"focus_m": 1.5})
-    told = str(client.get("device").json["camera"]) + client.get("device/diagnostics.txt").body.decode()
+    told = str(client.get("device/camera").json) + client.get("device/diagnostics.txt").body.decode()
     assert "camera lost" in told and '"focus_m": 1.5' in told and "s3cret" not in told
     assert client.post("device/camera", {"source": device.camera}).status == 200
     device.wait_for(lambda: client.get("state").json["health"]["camera"] == "ok")
@@ -101,12 +102,27 @@ def test_a_reboot_goes_to_the_helper(device, client):
     assert device.calls.read_text() == f"{soon} systemctl reboot\n"
 
 
-def test_a_disk_that_fails_is_told_in_plain_words_and_the_old_password_stays(device, client):
-    (in_the_way := next(device.config.parent.rglob("password")).with_name("wall-password")).mkdir()
+def test_a_password_that_cannot_be_written_is_told_in_plain_words_and_locks_no_one_out(device, client):
+    wall = client.post("wall-password", {}).json["password"]
+    _, most = before = resource.prlimit(device.process.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(device.process.pid, resource.RLIMIT_FSIZE, (0, most))
     answer = client.post("device/password", {"password": "three long words"}, {"X-Password": device.password})
-    in_the_way.rmdir()
-    assert (answer.status, answer.json["error"]) == (500, "That failed on the device: Is a directory.")
-    assert client.post("login", {"password": device.password}).status == 200
+    resource.prlimit(device.process.pid, resource.RLIMIT_FSIZE, before)
+    assert (answer.status, answer.json["error"]) == (500, "That failed on the device: File too large.")
+    for password in (wall, device.password):
+        assert client.post("login", {"password": password}).status == 200
+
+
+@pytest.mark.parametrize("mistake", ["zones: [", "bundle: missing.bundle"])
+def test_with_a_mistake_in_the_config_the_screen_opens_and_nothing_restarts(device, client, mistake):
+    before, calls = device.config.read_text(), device.calls.read_text()
+    device.config.write_text(f"{before}\n{mistake}\n")
+    answers = [client.post("device/restart", {"what": what}) for what in ("repcam", "device")]
+    answers.append(client.post("device/time-zone", {"name": "Europe/Berlin"}))
+    faults = client.get("device").json["faults"]
+    device.config.write_text(before)
+    assert all("would not start again" in answer.json["error"] for answer in answers)
+    assert faults and device.calls.read_text() == calls
 
 
 def test_a_new_password_needs_the_old_and_ends_every_session(device, client):

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from repcam.system.files import write_private
+from repcam.system.files import replacing_privately
 from repcam.web.access import token
 from repcam.web.refusal import RefusalError
 
@@ -50,9 +50,11 @@ class Password:
         """The owner's ends the others and the token, which whoever had the old one could have made."""
         if len(_plain(password)) < SHORTEST:
             raise RefusalError(f"A password needs {SHORTEST} letters or digits. Three words will do.")
-        for name in (_FILES["wall"], _FILES["operator"], token.NAME) if role == "owner" else ():
-            (self._folder / name).unlink(missing_ok=True)
-        write_private(self._folder / _FILES[role], _hashed(password, secrets.token_hex(16)).encode())
+        # The others end only once the new one is written, so that a full card locks no one out.
+        with replacing_privately(self._folder / _FILES[role]) as draft:
+            draft.write_text(_hashed(password, secrets.token_hex(16)))
+            for name in (_FILES["wall"], _FILES["operator"], token.NAME) if role == "owner" else ():
+                (self._folder / name).unlink(missing_ok=True)
 
     def check(self, attempt: str, address: str) -> Role:
         """One at a time, so that tries in parallel pass neither the limit nor the memory of one hash."""

@@ -14,6 +14,7 @@ from repcam.admin.requests import PowerOff, Reboot, Request, TimeZone
 from repcam.errors import RepcamError
 from repcam.service import folders
 from repcam.service.host import Host
+from repcam.service.setup import load_setup
 from repcam.system import board
 from repcam.system.faults import read_faults
 from repcam.web.access.password import Password
@@ -48,6 +49,7 @@ class Device:
 
     def route(self, app: Bottle) -> None:
         app.get("/api/device", callback=self._describe)
+        app.get("/api/device/camera", callback=lambda: camera.shown(self._config.read()))
         app.post("/api/device/camera", callback=self._choose_camera)
         app.post("/api/device/time-zone", callback=self._set_time_zone)
         app.post("/api/device/password", callback=self._change_password)
@@ -57,7 +59,6 @@ class Device:
     def _describe(self) -> Json:
         return {
             "facts": board.facts(self._folder),
-            "camera": camera.shown(self._config.read()),
             "has_helper": client.has_helper(),
             "time": f"{datetime.now():%Y-%m-%d %H:%M}",
             "time_zone": str(_LOCAL_TIME.readlink() if _LOCAL_TIME.is_symlink() else "").partition(
@@ -76,6 +77,7 @@ class Device:
     def _set_time_zone(self) -> None:
         name = read_json(_Zone).name
         self._check_saved()
+        self._check_config()
         _ask(TimeZone(name))
         # Every shift that has been worked out, in any part of the daemon, is now wrong.
         threading.Timer(RESTART_S, self._host.restart).start()
@@ -88,6 +90,8 @@ class Device:
     def _restart(self) -> None:
         what = read_json(_Restart).what
         self._check_saved()
+        if what != "off":
+            self._check_config()
         if what == "repcam":
             threading.Timer(RESTART_S, self._host.restart).start()
         else:
@@ -100,6 +104,13 @@ class Device:
                 "Reports, and then unplug the device.",
                 409,
             )
+
+    def _check_config(self) -> None:
+        """The daemon runs on with its old settings after a bad edit, but cannot start with it."""
+        try:
+            load_setup(self._host.arguments)
+        except RepcamError as error:
+            raise RefusalError(f"repcam would not start again, so nothing was done: {error}", 409) from None
 
     def _diagnostics(self) -> bytes:
         response.content_type = "text/plain; charset=utf-8"

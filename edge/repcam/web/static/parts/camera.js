@@ -3,15 +3,26 @@
 import { get, post, refreshState } from "../device.js";
 import { acting, card, failure, fill, h, toast } from "../dom.js";
 import { fieldsOf } from "./fields.js";
+import { undoLine } from "./form.js";
 import { stage } from "./stage.js";
 
 const NETWORK = "network";
 
-export function cameraCard(screen, first) {
+export function cameraCard(screen) {
   const [picture] = stage(screen.signal);
   const form = h("form.stack", { novalidate: true });
+  const undo = h("div");
   let save;
   form.addEventListener("submit", acting(() => save()));
+
+  // It alone reads the config, so a mistake in that leaves the rest of the screen in use.
+  const load = () => get("device/camera").then(begin, (error) => fill(form, failure(error, load)));
+
+  async function loadWithUndo() {
+    fill(undo);
+    await load();
+    fill(undo, undoLine(screen, (await get("settings")).last_change, loadWithUndo));
+  }
 
   function begin(saved) {
     screen.unsaved = false;
@@ -38,13 +49,13 @@ export function cameraCard(screen, first) {
         return fill(problem, failure(error));
       }
       await refreshState().catch(() => {});
-      begin((await get("device")).camera);
-      toast("Saved, and in use.");
+      await loadWithUndo();
+      toast("Saved. The picture comes once the camera answers.");
     };
     drawMore();
     fill(form, fields.choice("kind", "Camera", cameras), more, problem, h("div.row", {}, h("button.primary", { type: "submit" }, "Use this camera")));
   }
 
-  begin(first);
-  return card("Camera", "Plug a USB camera in before you open this screen. Another camera has to learn the work anew.", picture, form);
+  load();
+  return card("Camera", "Plug a USB camera in before you open this screen. Another camera has to learn the work anew.", picture, form, undo);
 }

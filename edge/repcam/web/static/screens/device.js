@@ -12,7 +12,7 @@ export async function device(screen) {
   fill(screen.root, busy("Asking the device…"));
   try {
     const about = await get("device");
-    fill(screen.root, h("div.halves", {}, h("div.stack", {}, cameraCard(screen, about.camera), timeZone(about)), h("div.stack", {}, faults(about), password(), restart(about))));
+    fill(screen.root, h("div.halves", {}, h("div.stack", {}, cameraCard(screen), timeZone(about)), h("div.stack", {}, faults(about), password(), restart(about))));
   } catch (error) {
     fill(screen.root, failure(error, () => device(screen)));
   }
