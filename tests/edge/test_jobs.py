@@ -65,6 +65,15 @@ def test_putting_the_tool_down_is_no_bout_once_the_work_goes_on(seed):
     assert counts(trace_frames(in_batches("sawing", 8, seed))) == [8, 8, 8]
 
 
+@pytest.mark.parametrize("stroke_s", [0.4, 1.6])
+def test_a_whole_stroke_at_another_pace_counts_though_a_rest_follows(stroke_s):
+    usual, odd = (
+        trace_frames(sliding([Slider(((0, 0), (s / 2, 30), (s, 0)), [0.2])], 25, after_s=0.2))
+        for s in (0.8, stroke_s)
+    )
+    assert sum(counts(joined([*[usual] * 9, odd, 8.0, odd, 8.0, *[usual] * 10, 5.0])[0])) == 21
+
+
 @pytest.mark.parametrize("rest_s", [3.0, 10.0, 60.0])
 def test_a_machine_that_stands_still_in_mid_stroke_loses_no_count(rest_s):
     trace = trace_frames(sliding([Slider(STROKE, 1.0 + np.arange(12))], 25))

@@ -40,7 +40,7 @@ SLOT = np.dtype(
             (name, "f8")
             for name in ("step", "step_s", "least_s", "likeness", "threshold", "first", "tolerance", "warm_s")
         ),
-        *((name, "f8") for name in ("pause_s", "rested", "moved", "refund", "warm", "claim")),
+        *((name, "f8") for name in ("pause_s", "cooled", "rested", "moved", "refund", "warm", "claim")),
         *((name, "i8") for name in ("lane", "samples", "warm_pass", "has_counted", "has_steps")),
     ]
 )
@@ -77,8 +77,10 @@ def row_of(number: int, passes: np.ndarray) -> int:
 def advance(slot: Record, lane: Record) -> None:
     row, cycle = slot.samples % KEPT, STATES * slot.step
     rest_s = slot.times[row] - slot.times[(row - 1) % KEPT]
+    if rest_s > slot.warm_s * (tuned.FORGOTTEN / tuned.WARM_CYCLES):
+        slot.rested = slot.positions[row]
     if rest_s > slot.warm_s:  # to go on now is as dear as to begin
-        slot.warm, slot.rested, dearer = -np.inf, slot.positions[row], (slot.first - tuned.AGAIN) * cycle
+        slot.warm, slot.cooled, dearer = -np.inf, slot.positions[row], (slot.first - tuned.AGAIN) * cycle
         for k in range(STATES):
             slot.scores[k] -= dearer
     if rest_s > min(slot.pause_s, slot.warm_s):  # the bout is over, so any pass would be the first of another
@@ -140,11 +142,11 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     size, pace = max(size, skipped), 0.7 * pace
     shape = 2 * max(min(slot.likeness, tuned.EXACT) - new.similarity, 0)
     unlike = np.sqrt(size * size + pace * pace + shape * shape)
-    # One that was still held at a long rest is dropped, though its path may have lived on through it.
-    # A rest in the middle of a pass is only a standstill, and parts nothing.
+    # One that was held until a rest is dropped, though its path may have lived on through it. If it was
+    # plainly the work, at another pace or size, only a very long rest does that.
     for _ in range(KEPT):
-        is_apart = last.edges[3 * STATES // 4] < slot.rested < new.edges[STATES // 4]
-        if not (last.is_held and last.number == new.before != 0 and is_apart):
+        rested = slot.rested if last.similarity > tuned.SURE * slot.likeness else slot.cooled
+        if not (last.is_held and last.number == new.before != 0 and last.edges[STATES // 2] < rested):
             break
         new.before = last.before
         last = passes[row_of(new.before, passes)]
