@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from repcam.admin.boot_config import read_settings
@@ -11,6 +12,7 @@ from repcam.system.files import replacing
 BOOT_CONFIG = Path("/boot/firmware/config.txt")
 _FIRST, _LAST = b"# repcam: pins off while booting", b"# repcam: end"
 _OURS = re.compile(rb"gpio=([0-9]+)=(?:op,d[hl]|ip),(p[ud])")
+_USE = re.compile(r"\b(ip|op|a[0-9])\b")
 _LAST_PULLED_UP = 8
 
 
@@ -49,13 +51,15 @@ def write_lines(pins: Sequence[OffLevel]) -> None:
 
 
 def _wanted(pins: Sequence[OffLevel], ours: Sequence[bytes]) -> list[bytes]:
-    """A pin that is given up may still have its relay. It keeps its pull, until a later line sets it."""
+    """A pin that is given up may still have its relay. It keeps its pull until a later line takes it."""
     pulls = {int(line[1]): line[2].decode() for line in map(_OURS.fullmatch, ours) if line}
     settings, kept = list(read_settings(BOOT_CONFIG)), []
     for bcm in sorted(pulls.keys() - {pin.bcm for pin in pins}):
-        lines = [str(one).encode() for one in settings if one.sets_pin(bcm)]
+        lines = [one for one in settings if one.sets_pin(bcm)]
+        later = takewhile(lambda one: str(one).encode() not in ours, reversed(lines))
+        is_taken = any(one.certain and _USE.search(one.value) for one in later)
         # Without ours, an earlier line would count again, and it may turn the relay on.
-        if lines and lines[-1] in ours and (len(lines) > 1 or pulls[bcm] != pull_at_power_on(bcm)):
+        if not is_taken and (len(lines) > 1 or pulls[bcm] != pull_at_power_on(bcm)):
             kept.append(f"gpio={bcm}=ip,{pulls[bcm]}")
     return [line.encode() for line in (*map(boot_line, pins), *kept)]
 

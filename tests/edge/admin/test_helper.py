@@ -69,6 +69,16 @@ def test_a_pin_that_is_given_up_does_not_go_back_to_an_older_line(boot, active_l
         assert boots_off(PinConfig(17, active_low=active_low), boot)
 
 
+@pytest.mark.parametrize("later", [b"[pi5]\ngpio=17=op,dh", b"gpio=17=pu"])
+def test_nor_does_it_yield_to_a_line_that_leaves_the_older_one_in_force(boot, later):
+    boot.write_text("gpio=17=op,dl\n")
+    levels((17, True))
+    levels()
+    boot.write_bytes(boot.read_bytes() + later)
+    levels((27, False))
+    assert boots_off(PinConfig(17, active_low=True), boot)
+
+
 def test_an_included_files_section_does_not_swallow_the_lines(boot):
     boot.write_text("[all]\ninclude extra.txt\n")
     boot.with_name("extra.txt").write_text("[pi5]\n")
