@@ -113,10 +113,18 @@ def test_a_password_that_cannot_be_written_is_told_in_plain_words_and_locks_no_o
         assert client.post("login", {"password": password}).status == 200
 
 
-@pytest.mark.parametrize("mistake", ["zones: [", "bundle: missing.bundle"])
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        ("gpio:", "zones: [\ngpio:"),
+        ("gpio:", "bundle: missing.bundle\ngpio:"),
+        ("pin: 4", "pin: GPIO99"),
+        ("web: {", "web: {certificate_file: missing.pem, key_file: missing.pem, "),
+    ],
+)
 def test_with_a_mistake_in_the_config_the_screen_opens_and_nothing_restarts(device, client, mistake):
     before, calls = device.config.read_text(), device.calls.read_text()
-    device.config.write_text(f"{before}\n{mistake}\n")
+    device.config.write_text(before.replace(*mistake))
     answers = [client.post("device/restart", {"what": what}) for what in ("repcam", "device")]
     answers.append(client.post("device/time-zone", {"name": "Europe/Berlin"}))
     faults = client.get("device").json["faults"]

@@ -16,12 +16,15 @@ export function cameraCard(screen) {
   form.addEventListener("submit", acting(() => save()));
 
   // It alone reads the config, so a mistake in that leaves the rest of the screen in use.
-  const load = () => get("device/camera").then(begin, (error) => fill(form, failure(error, load)));
-
-  async function loadWithUndo() {
+  async function load() {
     fill(undo);
-    await load();
-    fill(undo, undoLine(screen, (await get("settings")).last_change, loadWithUndo));
+    try {
+      const [saved, { last_change }] = await Promise.all([get("device/camera"), get("settings")]);
+      begin(saved);
+      fill(undo, undoLine(screen, last_change, load));
+    } catch (error) {
+      fill(form, failure(error, load));
+    }
   }
 
   function begin(saved) {
@@ -49,7 +52,7 @@ export function cameraCard(screen) {
         return fill(problem, failure(error));
       }
       await refreshState().catch(() => {});
-      await loadWithUndo();
+      await load();
       toast("Saved. The picture comes once the camera answers.");
     };
     drawMore();
