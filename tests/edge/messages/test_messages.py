@@ -112,6 +112,7 @@ def test_a_flood_is_held_to_the_limit_and_then_goes_as_one(plant, quick, monkeyp
             for count in range(1, sink.BURST + 1):
                 messages.send(stopped())
                 wait_for(lambda count=count: len(hook.posts) == count)
+            wait_for(lambda: not messages._tray._contents.waiting)  # a post arrives before it is ticked off
             for _ in range(tray.MOST + 7):
                 messages.send(stopped())
             time.sleep(0.3)
