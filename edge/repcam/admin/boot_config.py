@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 _MAX_INCLUDE_DEPTH = 4
+_PIN_WORDS = {"ip": "use", "op": "use", "dh": "drive", "dl": "drive", "pu": "pull", "pd": "pull"}
+_PIN_WORDS |= {"np": "pull", "pn": "pull"} | {f"a{number}": "use" for number in range(9)}
 
 
 class Setting(NamedTuple):
@@ -16,6 +18,12 @@ class Setting(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.key}={self.value}"
+
+    @property
+    def pin_state(self) -> dict[str, str]:
+        """The word that a gpio line has for each of its pins' use, drive and pull, where it has one."""
+        words = re.findall(r"\w+", self.value.partition("=")[2])
+        return {_PIN_WORDS[word]: word for word in words if word in _PIN_WORDS}
 
     def sets_pin(self, bcm: int) -> bool:
         spans = re.findall(r"([0-9]+)(?:-([0-9]+))?", self.value.partition("=")[0])

@@ -12,7 +12,6 @@ from repcam.system.files import replacing
 BOOT_CONFIG = Path("/boot/firmware/config.txt")
 _FIRST, _LAST = b"# repcam: pins off while booting", b"# repcam: end"
 _OURS = re.compile(rb"gpio=([0-9]+)=(?:op,d[hl]|ip),(p[ud])")
-_USE = re.compile(r"\b(ip|op|a[0-9])\b")
 _LAST_PULLED_UP = 8
 
 
@@ -57,7 +56,7 @@ def _wanted(pins: Sequence[OffLevel], ours: Sequence[bytes]) -> list[bytes]:
     for bcm in sorted(pulls.keys() - {pin.bcm for pin in pins}):
         lines = [one for one in settings if one.sets_pin(bcm)]
         later = takewhile(lambda one: str(one).encode() not in ours, reversed(lines))
-        is_taken = any(one.certain and _USE.search(one.value) for one in later)
+        is_taken = any(one.certain and "use" in one.pin_state for one in later)
         # Without ours, an earlier line would count again, and it may turn the relay on.
         if not is_taken and (len(lines) > 1 or pulls[bcm] != pull_at_power_on(bcm)):
             kept.append(f"gpio={bcm}=ip,{pulls[bcm]}")

@@ -1,6 +1,5 @@
 """A Raspberry Pi's pins before repcam runs: the config.txt lines that hold them off, and a check of those."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,9 +11,6 @@ from repcam.admin.requests import BootLevels, OffLevel
 from repcam.config.schema import PinConfig
 from repcam.errors import RepcamError
 from repcam.sinks.gpio.lines import bcm_number
-
-_SETTINGS = {"ip": "use", "op": "use", "dh": "drive", "dl": "drive", "pu": "pull", "pd": "pull"}
-_SETTINGS |= {"np": "pull", "pn": "pull"} | {f"a{number}": "use" for number in range(9)}
 
 
 def off_levels(pins: Sequence[PinConfig]) -> tuple[OffLevel, ...]:
@@ -44,8 +40,7 @@ def boots_off(pin: PinConfig, boot_config: Path) -> bool:
     states = [{"use": "ip", "drive": "dl", "pull": boot_file.pull_at_power_on(bcm)}]
     for setting in read_settings(boot_config):
         if setting.sets_pin(bcm):
-            words, certain = setting.value.partition("=")[2], setting.certain
-            change = {_SETTINGS[word]: word for word in re.findall(r"\w+", words) if word in _SETTINGS}
+            change, certain = setting.pin_state, setting.certain
             states = [state for state in states if not certain and state | change not in states] + [
                 state | change for state in states
             ]
