@@ -34,6 +34,10 @@ class Finding(NamedTuple):
     text: str
     exit_status: int = 0
 
+    def raise_if_fault(self) -> None:
+        if self.exit_status:
+            raise InputError(f"{self.part}: {self.text}")
+
 
 def check_all(
     arguments: Arguments, check_page: Callable[[WebConfig, Path | None], str], *, send_test: bool = False
@@ -68,16 +72,17 @@ def check_all(
 
 
 def check_changes(old: Config, new: Config, path: Path) -> None:
-    """Raises for the first fault in the pins or the broker, if they differ from the old ones.
-
-    Where there is a helper, a pin's boot level is no fault: the caller has it written.
-    """
-    findings = list(check_pins(new.gpio, at_boot=not has_helper())) if new.gpio != old.gpio else []
+    """Raises for the first fault in the pins or the broker, if they differ from the old ones."""
+    check_changed_pins(old, new)
     if new.mqtt and new.mqtt != old.mqtt:
-        findings.append(attempt("mqtt", partial(check_broker, new.mqtt, path)))
-    for finding in findings:
-        if finding.exit_status:
-            raise InputError(f"{finding.part}: {finding.text}")
+        attempt("mqtt", partial(check_broker, new.mqtt, path)).raise_if_fault()
+
+
+def check_changed_pins(old: Config, new: Config) -> None:
+    """Where there is a helper, a pin's boot level is no fault, since the helper writes it."""
+    if new.gpio != old.gpio:
+        for finding in check_pins(new.gpio, at_boot=not has_helper()):
+            finding.raise_if_fault()
 
 
 def attempt(part: str, check: Callable[[], str]) -> Finding:

@@ -29,9 +29,17 @@ class Adapter(BuiltinSSLAdapter):
 
 
 def tls_adapter(config: WebConfig, folder: Path) -> Adapter:
-    certificate = config.certificate_file or str(own_certificate(folder))
+    return users_adapter(config) or _adapter(str(own_certificate(folder)), config.key_file)
+
+
+def users_adapter(config: WebConfig) -> Adapter | None:
+    """Raises if the user has named a certificate that cannot be used."""
+    return _adapter(config.certificate_file, config.key_file) if config.certificate_file else None
+
+
+def _adapter(certificate: str, key: str | None) -> Adapter:
     try:
-        return Adapter(certificate, config.key_file or certificate)
+        return Adapter(certificate, key or certificate)
     except OSError as error:
         cause = "they are not a PEM pair" if isinstance(error, ssl.SSLError) else error.strerror
         raise InputError(f"{certificate} and its key cannot be used: {cause}") from None

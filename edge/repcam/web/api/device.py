@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import Literal
 
 from bottle import Bottle, response
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from repcam.admin import client
 from repcam.admin.requests import PowerOff, Reboot, Request, TimeZone
 from repcam.errors import RepcamError
 from repcam.service import folders
-from repcam.service.checkup import check_changes
+from repcam.service.checkup import check_changed_pins
 from repcam.service.host import Host
 from repcam.service.setup import load_setup
 from repcam.system import board
 from repcam.system.faults import read_faults
 from repcam.web.access.password import Password
-from repcam.web.access.tls import tls_adapter
+from repcam.web.access.tls import users_adapter
 from repcam.web.api import RESTART_S, Json
 from repcam.web.api.owner import confirm_owner
 from repcam.web.bodies import read_json
@@ -111,10 +111,9 @@ class Device:
         """The daemon runs on with its old settings after a bad edit, but cannot start with it."""
         try:
             config = load_setup(self._host.arguments).config
-            # A broker that does not answer stops no start.
-            check_changes(self._host.setup.config, structs.replace(config, mqtt=None), self._config.path)
-            if config.web and config.web.certificate_file:
-                tls_adapter(config.web, self._folder)
+            check_changed_pins(self._host.setup.config, config)
+            if config.web:
+                users_adapter(config.web)
         except RepcamError as error:
             raise RefusalError(f"repcam would not start again, so nothing was done: {error}", 409) from None
 
