@@ -85,8 +85,9 @@ class Daemon:
             stay_out_of_swap()
         self._watch.monitors.recall(journal.note(_ALARMS))
         if self._learnt:
-            self._learnt.recall(self.setup.config)
-        self._send(self._watch.configure(self.setup.config, self.setup.models))
+            self._send(self._learnt.configure_watch(self.setup))
+        else:
+            self._send(self._watch.configure(self.setup.config, self.setup.models))
         self._send(self._watch.monitors.follow(journal.starts(), self._watch.t))
 
     def run(self) -> None:
@@ -264,7 +265,7 @@ class Daemon:
                 events += self._watch.finish("changed")
                 self._feed = feed
                 if self._learnt:
-                    self._learnt.has_met_camera = False
+                    self._learnt.leave_camera()
                 self._health.restart(time.monotonic())
                 capture.switch(feed)
             self._send(events)  # under the zones' old names

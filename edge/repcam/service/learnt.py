@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from repcam.config.schema import Config
 from repcam.events import Alarm, Event
 from repcam.service.setup import Setup
 from repcam.service.template_store import TemplateStore
@@ -18,10 +17,14 @@ class Learnt:
         self._templates = TemplateStore(state, setup.source)
         self._view = ViewStore(state, camera_of(setup.source, setup.config))
 
-    def recall(self, config: Config) -> None:
-        """It takes effect when the watch is next configured."""
-        self._watch.zones.memories = self._templates.load(config)
+    def configure_watch(self, setup: Setup) -> list[Event | Alarm]:
+        """With what is stored for its camera."""
+        self._watch.zones.memories = self._templates.load(setup.config)
         self._watch.sights.recall(self._view.load())
+        return self._watch.configure(setup.config, setup.models)
+
+    def leave_camera(self) -> None:
+        self.has_met_camera = False
 
     def meet_camera(self, setup: Setup) -> list[Event | Alarm]:
         self.has_met_camera, camera = True, camera_of(setup.source, setup.config)
@@ -29,9 +32,7 @@ class Learnt:
             return []
         self._templates.switch(setup.source)
         self._view.camera = camera
-        events = self._watch.accept_view(anew=True)
-        self.recall(setup.config)
-        return events + self._watch.configure(setup.config, setup.models)
+        return self._watch.accept_view(anew=True) + self.configure_watch(setup)
 
     def keep(self) -> list[Event | Alarm]:
         """Saves what has changed, and obeys a user who has asked to accept the view or forget a zone."""
