@@ -75,8 +75,10 @@ def _setting(meant: float | None) -> str:
     return f", cycle_s {meant:g} of the truth" if meant else ""
 
 
-def _relative_error(cases: Sequence[Counted]) -> float:
-    return fmean(case.error / case.truth for case in cases)
+def relative_error(name: str, target: str, cases: Sequence[Counted]) -> Figure:
+    mean = fmean(case.error / case.truth for case in cases)
+    misses = [repr(case) for case in cases if case.error]
+    return Figure(f"{name}: relative error", target, f"{mean:.3f}", misses)
 
 
 def sets(lab: Lab) -> Iterator[Figure]:
@@ -87,8 +89,7 @@ def sets(lab: Lab) -> Iterator[Figure]:
             _counted(lab, rows, [filmed(lab.clips / r["file"]) for r in rows], meant),
             f"sets{_setting(meant)}",
         )
-        misses = [repr(case) for case in cases if case.error]
-        yield Figure(f"{name}: relative error", "0.03", f"{_relative_error(cases):.3f}", misses)
+        yield relative_error(name, "0.03", cases)
         yield Figure(f"{name}: off by more than one", "1", str(sum(case.error > 1 for case in cases)))
         yield Figure(f"{name}: not seen at all", "0", str(sum(not case.count for case in cases)))
 
@@ -134,8 +135,7 @@ def whole_clips(lab: Lab) -> Iterator[Figure]:
         ):
             if (name, way) == ("sets", "unaided"):  # `sets` gives these
                 continue
-            misses = [repr(case) for case in cases if case.error]
-            yield Figure(f"{name}, {way}: relative error", target, f"{_relative_error(cases):.3f}", misses)
+            yield relative_error(f"{name}, {way}", target, cases)
             yield Figure(
                 f"{name}, {way}: not seen at all",
                 "2" * (target == "0.15"),
@@ -174,8 +174,7 @@ def trimmed_ucf(lab: Lab, least: int = 0) -> Iterator[tuple[Shot, dict[str, str]
 def ucf_live_counts(lab: Lab) -> Iterator[Figure]:
     shots, rows = zip(*trimmed_ucf(lab, 3), strict=True)
     cases = _counted(lab, rows, shots)
-    misses = [repr(case) for case in cases if case.error]
-    yield Figure("ucf, three cycles or more: relative error", "0.20", f"{_relative_error(cases):.3f}", misses)
+    yield relative_error("ucf, three cycles or more", "0.20", cases)
 
 
 def background(lab: Lab) -> Iterator[Figure]:

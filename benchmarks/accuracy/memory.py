@@ -6,7 +6,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from benchmarks.accuracy.cycles import labels, trimmed_ucf
+from benchmarks.accuracy.cycles import Counted, labels, relative_error, trimmed_ucf
 from benchmarks.accuracy.lab import Figure, Lab, watch
 from benchmarks.accuracy.shots import Shot, filmed
 from benchmarks.scenes.mechanisms import Slider, sliding
@@ -91,20 +91,20 @@ def batches(lab: Lab) -> Iterator[Figure]:
         Shot(f"{name}, rests of {rest_s} s", partial(in_batches, name, rest_s, lab.scene_seed(11, number)))
         for number, (name, rest_s) in enumerate(product(scenes.ACTIVITIES, _RESTS_S))
     ]
-    counts = [sum(bout.stop.count for bout in bouts) for bouts in lab.watch(shots)]
-    errors = np.array(counts) - _BATCHES * _BATCH
-    misses = [f"{shot.name}: {error:+}" for shot, error in zip(shots, errors, strict=True) if error]
-    yield Figure("rendered batches: cycles off", "0", str(abs(errors).sum()), misses)
+    cases = [
+        Counted(shot.name, sum(bout.stop.count for bout in bouts), _BATCHES * _BATCH)
+        for shot, bouts in zip(shots, lab.watch(shots), strict=True)
+    ]
+    misses = [repr(case) for case in cases if case.error]
+    yield Figure("rendered batches: cycles off", "0", str(sum(case.error for case in cases)), misses)
     rows = labels(lab.clips / "sets.csv")
-    truths = np.array([_BATCHES * int(row["count"]) for row in rows])
     for rest_s in _RESTS_S:
         counts = lab.each([(partial(_repeated, rest_s), filmed(lab.clips / row["file"])) for row in rows])
-        errors = np.array(counts) - truths
-        misses = [f"{row['file']}: {error:+}" for row, error in zip(rows, errors, strict=True) if error]
-        relative = f"{np.mean(abs(errors) / truths):.3f}"
-        yield Figure(
-            f"sets, played thrice with rests of {rest_s} s: relative error", "0.03", relative, misses
-        )
+        cases = [
+            Counted(row["file"], count, _BATCHES * int(row["count"]))
+            for row, count in zip(rows, counts, strict=True)
+        ]
+        yield relative_error(f"sets, played thrice with rests of {rest_s} s", "0.03", cases)
 
 
 def _background(lab: Lab) -> list[Trace]:
