@@ -1,6 +1,7 @@
 """repcam's own lines at the end of a Raspberry Pi's config.txt, which hold its pins off while it boots."""
 
 import re
+from collections import ChainMap
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -50,13 +51,14 @@ def write_lines(pins: Sequence[OffLevel]) -> None:
 
 
 def _wanted(pins: Sequence[OffLevel], ours: Sequence[bytes]) -> list[bytes]:
-    """A pin that is given up may still have its relay. It keeps its pull until a later line takes it."""
+    """A pin that is given up may still have its relay. It keeps its pull until later lines set its level."""
     pulls = {int(line[1]): line[2].decode() for line in map(_OURS.fullmatch, ours) if line}
     settings, kept = list(read_settings(BOOT_CONFIG)), []
     for bcm in sorted(pulls.keys() - {pin.bcm for pin in pins}):
         lines = [one for one in settings if one.sets_pin(bcm)]
         later = takewhile(lambda one: str(one).encode() not in ours, reversed(lines))
-        is_taken = any(one.certain and "use" in one.pin_state for one in later)
+        state = ChainMap(*(one.pin_state for one in later if one.certain))
+        is_taken = "use" in state and (state["use"] != "ip" or "pull" in state)
         # Without ours, an earlier line would count again, and it may turn the relay on.
         if not is_taken and (len(lines) > 1 or pulls[bcm] != pull_at_power_on(bcm)):
             kept.append(f"gpio={bcm}=ip,{pulls[bcm]}")

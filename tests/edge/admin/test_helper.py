@@ -51,7 +51,7 @@ def test_a_pin_that_is_given_up_is_not_driven_and_still_boots_off(boot, bcm, act
         assert f"gpio={bcm}=op".encode() not in boot.read_bytes()
 
 
-@pytest.mark.parametrize("line", [b"gpio=22=op,dl", b"gpio=20-23=a0"])
+@pytest.mark.parametrize("line", [b"gpio=22=op,dl", b"gpio=20-23=a0", b"gpio=22=ip,pd"])
 def test_a_pin_that_is_given_up_yields_to_the_owners_own_line(boot, line):
     levels((22, True))
     levels()
@@ -77,6 +77,15 @@ def test_nor_does_it_yield_to_a_line_that_leaves_the_older_one_in_force(boot, la
     boot.write_bytes(boot.read_bytes() + later)
     levels((27, False))
     assert boots_off(PinConfig(17, active_low=True), boot)
+
+
+@pytest.mark.parametrize(("bcm", "active_low"), [(4, False), (17, True)])
+def test_nor_to_an_input_with_no_pull(boot, bcm, active_low):
+    levels((bcm, active_low))
+    levels()
+    boot.write_bytes(boot.read_bytes() + b"gpio=%d=ip" % bcm)
+    levels()
+    assert boots_off(PinConfig(bcm, active_low=active_low), boot)
 
 
 def test_an_included_files_section_does_not_swallow_the_lines(boot):
