@@ -102,6 +102,42 @@ def test_a_reboot_goes_to_the_helper(device, client):
     assert device.calls.read_text() == f"{soon} systemctl reboot\n"
 
 
+@pytest.mark.parametrize("what", ["device", "off"])
+def test_before_a_boot_the_levels_are_those_of_the_config_as_it_now_stands(device, client, what):
+    before = device.config.read_text()
+    device.config.write_text(before.replace("{pin: 4}", "{pin: 4, active_low: true}, {pin: 5}"))
+    status, lines = client.post("device/restart", {"what": what}).status, boot_lines(device)
+    device.config.write_text(before)
+    assert status == 200 and lines[:2] == ["gpio=4=op,dh,pu", "gpio=5=op,dl,pd"]
+    device.boot.write_bytes(ORIGINAL)
+    assert client.post("device/restart", {"what": what}).status == 200
+    assert boot_lines(device) == ["gpio=4=op,dl,pd"]
+
+
+def test_no_reboot_while_the_levels_cannot_be_written(device, client):
+    before, calls, address = (
+        device.boot.read_bytes(),
+        device.calls.read_text(),
+        device.boot.parents[1] / "admin",
+    )
+    device.boot.write_bytes(ORIGINAL)
+    away = address.rename(address.with_name("away"))
+    answer = client.post("device/restart", {"what": "device"})
+    away.rename(address)
+    device.boot.write_bytes(before)
+    assert "may be on while the Pi boots" in answer.json["error"] and device.calls.read_text() == calls
+
+
+@pytest.mark.parametrize("mistake", ["[", "pin: GPIO99"])
+def test_a_mistake_in_the_config_stops_no_shutdown(device, client, mistake):
+    before = device.config.read_text()
+    device.config.write_text(before.replace("pin: 4", mistake))
+    device.boot.write_bytes(ORIGINAL)
+    status = client.post("device/restart", {"what": "off"}).status
+    device.config.write_text(before)
+    assert status == 200 and boot_lines(device) == ["gpio=4=op,dl,pd"]
+
+
 def test_a_password_that_cannot_be_written_is_told_in_plain_words_and_locks_no_one_out(device, client):
     wall = client.post("wall-password", {}).json["password"]
     _, most = before = resource.prlimit(device.process.pid, resource.RLIMIT_FSIZE)
@@ -119,6 +155,7 @@ def test_a_password_that_cannot_be_written_is_told_in_plain_words_and_locks_no_o
         ("gpio:", "zones: [\ngpio:"),
         ("gpio:", "bundle: missing.bundle\ngpio:"),
         ("pin: 4", "pin: GPIO99"),
+        ("source: ", "source: boot/config.txt  # "),
         ("web: {", "web: {certificate_file: missing.pem, key_file: missing.pem, "),
     ],
 )

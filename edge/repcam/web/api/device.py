@@ -11,11 +11,13 @@ from msgspec import Struct
 
 from repcam.admin import client
 from repcam.admin.requests import PowerOff, Reboot, Request, TimeZone
-from repcam.errors import RepcamError
+from repcam.config.load import load_config
+from repcam.errors import InputError, RepcamError
 from repcam.service import folders
 from repcam.service.checkup import check_changed_pins
 from repcam.service.host import Host
 from repcam.service.setup import load_setup
+from repcam.sinks.gpio.boot_levels import hold_off_at_boot
 from repcam.system import board
 from repcam.system.faults import read_faults
 from repcam.web.access.password import Password
@@ -97,7 +99,21 @@ class Device:
         if what == "repcam":
             threading.Timer(RESTART_S, self._host.restart).start()
         else:
+            self._hold_pins_off()
             _ask(Reboot() if what == "device" else PowerOff())
+
+    def _hold_pins_off(self) -> None:
+        """The config, or config.txt, may have been edited since the daemon last wrote the boot levels."""
+        try:
+            check_changed_pins(self._host.setup.config, config := load_config(self._config.path))
+        except RepcamError:  # which stops no shutdown
+            config = self._host.setup.config
+        try:
+            hold_off_at_boot(config.gpio)
+        except RepcamError as error:
+            raise RefusalError(
+                f"A pin may be on while the Pi boots, so nothing was done: {error}.", 409
+            ) from None
 
     def _check_saved(self) -> None:
         if (state := self._live.state) and state.health.journal in ("unwritable", "stalled"):
@@ -110,7 +126,9 @@ class Device:
     def _check_config(self) -> None:
         """The daemon runs on with its old settings after a bad edit, but cannot start with it."""
         try:
-            config = load_setup(self._host.arguments).config
+            config = (setup := load_setup(self._host.arguments)).config
+            if setup.source.kind == "file":
+                raise InputError(f"its source, {setup.source}, is a file and not a camera")
             check_changed_pins(self._host.setup.config, config)
             if config.web:
                 users_adapter(config.web)
