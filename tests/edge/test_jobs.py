@@ -19,6 +19,10 @@ def counts(trace, memory=None):
     return [bout.stop.count for bout in watch(None, trace, memory=memory)]
 
 
+def one_stroke(seconds):
+    return trace_frames(sliding([Slider(((0, 0), (seconds / 2, 30), (seconds, 0)), [0.2])], 25, after_s=0.2))
+
+
 def test_each_of_many_jobs_is_counted_exactly():
     shots, truths = zip(*map(random_job, range(8)), strict=True)
     traces, order, memory = [trace_frames(shot.frames()) for shot in shots], [*range(8), 3, 0, 6, 1], Memory()
@@ -67,10 +71,7 @@ def test_putting_the_tool_down_is_no_bout_once_the_work_goes_on(seed):
 
 @pytest.mark.parametrize("stroke_s", [0.4, 1.6])
 def test_a_whole_stroke_at_another_pace_counts_though_a_rest_follows(stroke_s):
-    usual, odd = (
-        trace_frames(sliding([Slider(((0, 0), (s / 2, 30), (s, 0)), [0.2])], 25, after_s=0.2))
-        for s in (0.8, stroke_s)
-    )
+    usual, odd = one_stroke(0.8), one_stroke(stroke_s)
     assert sum(counts(joined([*[usual] * 9, odd, 8.0, odd, 8.0, *[usual] * 10, 5.0])[0])) == 21
 
 
@@ -79,6 +80,14 @@ def test_a_machine_that_stands_still_in_mid_stroke_loses_no_count(rest_s):
     trace = trace_frames(sliding([Slider(STROKE, 1.0 + np.arange(12))], 25))
     for t in 8 + np.arange(0, 1, 0.1):
         assert sum(counts(joined([trace.between(0, t), rest_s, trace.between(t, 20)])[0])) == 12
+
+
+@pytest.mark.parametrize(("rest_s", "stroke_s"), [(0.0, 0.4), (8.0, 0.4), (8.0, 1.6)])
+def test_nor_does_it_lose_the_stroke_before_that_was_at_another_pace(rest_s, stroke_s):
+    usual, odd = one_stroke(0.8), one_stroke(stroke_s)
+    for t in (0.45, 0.6, 0.75, 0.9):
+        jammed = usual.between(0, t), 60.0, usual.between(t, 9)
+        assert sum(counts(joined([*[usual] * 9, rest_s + 0.1, odd, *jammed, *[usual] * 5, 5.0])[0])) == 16
 
 
 def test_a_carrier_that_comes_between_the_batches_does_not_take_their_count():

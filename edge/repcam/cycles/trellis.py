@@ -143,10 +143,12 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     shape = 2 * max(min(slot.likeness, tuned.EXACT) - new.similarity, 0)
     unlike = np.sqrt(size * size + pace * pace + shape * shape)
     # One that was held until a rest is dropped, though its path may have lived on through it. If it was
-    # plainly the work, at another pace or size, only a very long rest does that.
+    # plainly the work, at another pace or size, only a very long rest does that. A standstill in the
+    # middle of a pass is no rest between two.
     for _ in range(KEPT):
         rested = slot.rested if last.similarity > tuned.SURE * slot.likeness else slot.cooled
-        if not (last.is_held and last.number == new.before != 0 and last.edges[STATES // 2] < rested):
+        is_apart = last.edges[3 * STATES // 4] < rested < new.edges[STATES // 4]
+        if not (last.is_held and last.number == new.before != 0 and is_apart):
             break
         new.before = last.before
         last = passes[row_of(new.before, passes)]
