@@ -13,6 +13,7 @@ from repcam.system.files import replacing
 BOOT_CONFIG = Path("/boot/firmware/config.txt")
 _FIRST, _LAST = b"# repcam: pins off while booting", b"# repcam: end"
 _OURS = re.compile(rb"gpio=([0-9]+)=(?:op,d[hl]|ip),(p[ud])")
+_LEVEL_GOES_BY = {"ip": "pull", "op": "drive"}
 _LAST_PULLED_UP = 8
 
 
@@ -58,7 +59,7 @@ def _wanted(pins: Sequence[OffLevel], ours: Sequence[bytes]) -> list[bytes]:
         lines = [one for one in settings if one.sets_pin(bcm)]
         later = takewhile(lambda one: str(one).encode() not in ours, reversed(lines))
         state = ChainMap(*(one.pin_state for one in later if one.certain))
-        is_taken = "use" in state and (state["use"] != "ip" or "pull" in state)
+        is_taken = "use" in state and _LEVEL_GOES_BY.get(state["use"], "use") in state
         # Without ours, an earlier line would count again, and it may turn the relay on.
         if not is_taken and (len(lines) > 1 or pulls[bcm] != pull_at_power_on(bcm)):
             kept.append(f"gpio={bcm}=ip,{pulls[bcm]}")

@@ -79,11 +79,11 @@ def test_nor_does_it_yield_to_a_line_that_leaves_the_older_one_in_force(boot, la
     assert boots_off(PinConfig(17, active_low=True), boot)
 
 
+@pytest.mark.parametrize("use", [b"ip", b"op"])
 @pytest.mark.parametrize(("bcm", "active_low"), [(4, False), (17, True)])
-def test_nor_to_an_input_with_no_pull(boot, bcm, active_low):
+def test_nor_to_a_line_that_sets_no_level(boot, bcm, active_low, use):
     levels((bcm, active_low))
-    levels()
-    boot.write_bytes(boot.read_bytes() + b"gpio=%d=ip" % bcm)
+    boot.write_bytes(boot.read_bytes() + b"gpio=%d=%s" % (bcm, use))
     levels()
     assert boots_off(PinConfig(bcm, active_low=active_low), boot)
 
