@@ -114,7 +114,8 @@ def test_before_a_boot_the_levels_are_those_of_the_config_as_it_now_stands(devic
     assert boot_lines(device) == ["gpio=4=op,dl,pd"]
 
 
-def test_no_reboot_while_the_levels_cannot_be_written(device, client):
+@pytest.mark.parametrize("what", ["device", "off"])
+def test_no_boot_while_the_levels_cannot_be_written(device, client, what):
     before, calls, address = (
         device.boot.read_bytes(),
         device.calls.read_text(),
@@ -122,20 +123,20 @@ def test_no_reboot_while_the_levels_cannot_be_written(device, client):
     )
     device.boot.write_bytes(ORIGINAL)
     away = address.rename(address.with_name("away"))
-    answer = client.post("device/restart", {"what": "device"})
+    answer = client.post("device/restart", {"what": what})
     away.rename(address)
     device.boot.write_bytes(before)
     assert "may be on while the Pi boots" in answer.json["error"] and device.calls.read_text() == calls
 
 
-@pytest.mark.parametrize("mistake", ["[", "pin: GPIO99"])
-def test_a_mistake_in_the_config_stops_no_shutdown(device, client, mistake):
-    before = device.config.read_text()
-    device.config.write_text(before.replace("pin: 4", mistake))
-    device.boot.write_bytes(ORIGINAL)
-    status = client.post("device/restart", {"what": "off"}).status
-    device.config.write_text(before)
-    assert status == 200 and boot_lines(device) == ["gpio=4=op,dl,pd"]
+def test_a_config_that_cannot_be_read_stops_no_shutdown_and_changes_no_level(device, client):
+    config, boot = device.config.read_text(), device.boot.read_bytes()
+    device.config.write_text(config.replace("pin: 4", "pin: 4, active_low: true, mistyped: 1"))
+    device.boot.write_bytes(rewired := boot.replace(b"4=op,dl,pd", b"4=op,dh,pu"))
+    status, after = client.post("device/restart", {"what": "off"}).status, device.boot.read_bytes()
+    device.config.write_text(config)
+    device.boot.write_bytes(boot)
+    assert status == 200 and after == rewired != boot
 
 
 def test_a_password_that_cannot_be_written_is_told_in_plain_words_and_locks_no_one_out(device, client):

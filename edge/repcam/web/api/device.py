@@ -105,14 +105,16 @@ class Device:
     def _hold_pins_off(self) -> None:
         """The config, or config.txt, may have been edited since the daemon last wrote the boot levels."""
         try:
-            check_changed_pins(self._host.setup.config, config := load_config(self._config.path))
-        except RepcamError:  # which stops no shutdown
-            config = self._host.setup.config
+            config = load_config(self._config.path)
+        except RepcamError:
+            return  # a shutdown goes on, and nothing says how the pins are wired now
         try:
             hold_off_at_boot(config.gpio)
         except RepcamError as error:
             raise RefusalError(
-                f"A pin may be on while the Pi boots, so nothing was done: {error}.", 409
+                f"A pin may be on while the Pi boots, so nothing was done: {error}. "
+                "Disconnect its load before you unplug the device.",
+                409,
             ) from None
 
     def _check_saved(self) -> None:
