@@ -90,6 +90,13 @@ def test_nor_does_it_lose_the_stroke_before_that_was_at_another_pace(rest_s, str
         assert sum(counts(joined([*[usual] * 9, rest_s + 0.1, odd, *jammed, *[usual] * 5, 5.0])[0])) == 16
 
 
+def test_nor_does_it_bring_back_a_doubtful_stroke_from_before_a_long_rest():
+    strokes = [(2 + 1.2 * n + s, x) for n in range(10) for s, x in STROKE]
+    strokes += [(20, 0), (20.4, 19), (20.8, 0), (95, 0), (95.4, 30), (140.4, 30), (140.8, 0)]
+    strokes += [(141.2 + 1.2 * n + s, x) for n in range(5) for s, x in STROKE]
+    assert counts(trace_frames(sliding([Slider(strokes, [0])], 25))) == [10, 6]
+
+
 def test_a_carrier_that_comes_between_the_batches_does_not_take_their_count():
     carrier = Slider(((0, 0), (1.5, 70), (3, 0)), [0.5], (5, 70), (60, 45))
 

@@ -101,6 +101,5 @@ class Decoder:
             row = self.slots[slot]
             row["scores"], row["pending"], row["moved"], row["samples"] = -math.inf, 0, 0, 0
             row["warm"], row["warm_pass"] = 0 if slot == at_work else -math.inf, 0
-            row["cooled"] = row["rested"] = 0
             row["has_counted"] = slot == at_work
             row["positions"][0], row["times"][0] = position, t

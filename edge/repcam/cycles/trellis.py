@@ -40,7 +40,7 @@ SLOT = np.dtype(
             (name, "f8")
             for name in ("step", "step_s", "least_s", "likeness", "threshold", "first", "tolerance", "warm_s")
         ),
-        *((name, "f8") for name in ("pause_s", "cooled", "rested", "moved", "refund", "warm", "claim")),
+        *((name, "f8") for name in ("pause_s", "moved", "refund", "warm", "claim")),
         *((name, "i8") for name in ("lane", "samples", "warm_pass", "has_counted", "has_steps")),
     ]
 )
@@ -77,10 +77,8 @@ def row_of(number: int, passes: np.ndarray) -> int:
 def advance(slot: Record, lane: Record) -> None:
     row, cycle = slot.samples % KEPT, STATES * slot.step
     rest_s = slot.times[row] - slot.times[(row - 1) % KEPT]
-    if rest_s > slot.warm_s * (tuned.FORGOTTEN / tuned.WARM_CYCLES):
-        slot.rested = slot.positions[row]
     if rest_s > slot.warm_s:  # to go on now is as dear as to begin
-        slot.warm, slot.cooled, dearer = -np.inf, slot.positions[row], (slot.first - tuned.AGAIN) * cycle
+        slot.warm, dearer = -np.inf, (slot.first - tuned.AGAIN) * cycle
         for k in range(STATES):
             slot.scores[k] -= dearer
     if rest_s > min(slot.pause_s, slot.warm_s):  # the bout is over, so any pass would be the first of another
@@ -143,12 +141,10 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
     shape = 2 * max(min(slot.likeness, tuned.EXACT) - new.similarity, 0)
     unlike = np.sqrt(size * size + pace * pace + shape * shape)
     # One that was held until a rest is dropped, though its path may have lived on through it. If it was
-    # plainly the work, at another pace or size, only a very long rest does that. A standstill in the
-    # middle of a pass is no rest between two.
+    # plainly the work, at another pace or size, only a very long rest does that.
     for _ in range(KEPT):
-        rested = slot.rested if last.similarity > tuned.SURE * slot.likeness else slot.cooled
-        is_apart = last.edges[3 * STATES // 4] < rested < new.edges[STATES // 4]
-        if not (last.is_held and last.number == new.before != 0 and is_apart):
+        waits = tuned.FORGOTTEN if last.similarity > tuned.SURE * slot.likeness else tuned.WARM_CYCLES
+        if not (last.is_held and last.number == new.before != 0 and _rest_between(slot, last, new) > waits):
             break
         new.before = last.before
         last = passes[row_of(new.before, passes)]
@@ -163,6 +159,19 @@ def end_pass(slot: Record, j: int, lane: Record, passes: np.ndarray) -> None:
         slot.warm = score
         if score > lane.cold:
             lane.cold, lane.cold_pass, slot.has_counted = score, new.number, True
+
+
+@helper
+def _rest_between(slot: Record, last: Record, new: Record) -> float:
+    """The longest, in cycles. A standstill in the middle of either pass is none."""
+    longest_s = 0.0
+    for sample in range(slot.samples, max(slot.samples - KEPT + 1, 0), -1):
+        row = sample % KEPT
+        if slot.positions[row] <= last.edges[3 * STATES // 4]:
+            break
+        if slot.positions[row] < new.edges[STATES // 4]:
+            longest_s = max(longest_s, slot.times[row] - slot.times[(sample - 1) % KEPT])
+    return longest_s / slot.warm_s * tuned.WARM_CYCLES
 
 
 @helper
