@@ -8,7 +8,7 @@ from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
-from benchmarks.accuracy.lab import Figure, Lab, Seen, labels, watch
+from benchmarks.accuracy.lab import Figure, Lab, Seen, labels, total_count, watch
 from benchmarks.accuracy.shots import Shot, cut, filmed, until
 from repcam.bundle.clips import Clip
 from repcam.motion.trace import Trace
@@ -49,10 +49,6 @@ class Counted(NamedTuple):
         return f"{self.name}: {self.count}, not {self.truth:g}"
 
 
-def _total(bouts: Sequence[Seen]) -> int:
-    return sum(bout.stop.count for bout in bouts)
-
-
 def _against(row: dict[str, str], count: int) -> Counted:
     """Where the label is of alternating beats, their pairs are right too."""
     truth = int(row["count"])
@@ -68,7 +64,7 @@ def _counted(
     jobs = [
         (partial(watch, None, cycle_s=cycle_s), shot) for cycle_s, shot in zip(lengths, shots, strict=True)
     ]
-    return [_against(row, _total(bouts)) for row, bouts in zip(rows, lab.each(jobs), strict=True)]
+    return [_against(row, total_count(bouts)) for row, bouts in zip(rows, lab.each(jobs), strict=True)]
 
 
 def _setting(meant: float | None) -> str:
@@ -194,7 +190,7 @@ def hard_cases(lab: Lab) -> Iterator[Figure]:
     folder = lab.clips.parent / "cases"
     shots = [filmed(folder / f"{name}.mp4") for name in _CASES]
     runs = zip(_CASES.items(), lab.watch(shots), strict=True)
-    cases = [Counted(name, _total(bouts), truth) for (name, truth), bouts in runs]
+    cases = [Counted(name, total_count(bouts), truth) for (name, truth), bouts in runs]
     misses = [repr(case) for case in cases if case.error]
     yield Figure("cases: counted wrongly", "0", str(len(misses)), misses)
 
@@ -215,7 +211,7 @@ def factory(lab: Lab) -> Iterator[Figure]:
         for name, bouts in runs.items():
             if name == "pack" and not setting:  # without `cycle_s`, either the arm or the box may be meant
                 continue
-            case = Counted(name, _total(bouts), len(truth[name]))
+            case = Counted(name, total_count(bouts), len(truth[name]))
             yield Figure(f"factory's {name}{setting}: cycles off", "1", f"{case.error:g}", [repr(case)])
         mistimed = 1 - _timed_rightly(runs["press"], truth["press"]) / len(truth["press"])
         yield Figure(f"factory's press{setting}: share not timed within 0.1 s", "0.1", f"{mistimed:.3f}")
@@ -236,7 +232,7 @@ def first_frames(lab: Lab) -> Iterator[Figure]:
     plain = lab.filmed("sets") + lab.filmed("kth", ["boxing", "handclapping", "handwaving"])
     drops = range(_DROPPED_FRAMES + 1)
     shots = [shot.changed("later", cut, first=1 + n, last=_TO_THE_END) for shot in plain for n in drops]
-    totals = [_total(bouts) for bouts in lab.watch(shots)]
+    totals = [total_count(bouts) for bouts in lab.watch(shots)]
     counts = {shot.name: totals[i * len(drops) : (i + 1) * len(drops)] for i, shot in enumerate(plain)}
     misses = [f"{name}: {found}" for name, found in counts.items() if max(found) - min(found) > 1]
     yield Figure(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.accuracy.lab import Figure, Lab, watch
+from benchmarks.accuracy.lab import Figure, Lab, total_count, watch
 from benchmarks.accuracy.shots import Shot
 from benchmarks.scenes import mechanisms, weather
 from benchmarks.scenes.mechanisms import Slider, Way, sliding
@@ -83,7 +83,7 @@ def idle(seed: int, each: int = 6) -> list[Shot]:
 def every_kind(lab: Lab) -> Iterator[Figure]:
     cases = kinds(lab.seed)
     runs = lab.each([(partial(watch, None, cycle_s=case.cycle_s), case.shot) for case in cases])
-    counts = [sum(bout.stop.count for bout in bouts) for bouts in runs]
+    counts = [total_count(bouts) for bouts in runs]
     misses = [
         f"{case.shot.name}: {count}, not {case.cycles}"
         for case, count in zip(cases, counts, strict=True)

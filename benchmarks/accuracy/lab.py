@@ -47,6 +47,10 @@ class Seen(NamedTuple):
         return f"{self.start.activity} x{self.stop.count} {self.start.t:.1f}-{self.stop.t:.1f}"
 
 
+def total_count(bouts: Sequence[Seen]) -> int:
+    return sum(bout.stop.count for bout in bouts)
+
+
 def watch(
     model: Model | None, trace: Trace, cycle_s: float | None = None, memory: Memory | None = None
 ) -> list[Seen]:

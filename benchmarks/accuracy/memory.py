@@ -7,7 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from benchmarks.accuracy.cycles import Counted, labels, relative_error, trimmed_ucf
-from benchmarks.accuracy.lab import Figure, Lab, watch
+from benchmarks.accuracy.lab import Figure, Lab, total_count, watch
 from benchmarks.accuracy.shots import Shot, filmed
 from benchmarks.scenes.mechanisms import Slider, sliding
 from repcam.cycles.memory import MOST_TEMPLATES, Kept, Memory
@@ -54,7 +54,7 @@ def random_job(seed: int) -> tuple[Shot, int]:
 
 def random_jobs(lab: Lab) -> Iterator[Figure]:
     shots, truths = zip(*(random_job(lab.scene_seed(10, number)) for number in range(100)), strict=True)
-    fresh = [sum(bout.stop.count for bout in bouts) for bouts in lab.watch(shots)]
+    fresh = [total_count(bouts) for bouts in lab.watch(shots)]
     rests_s = np.random.default_rng(lab.seed).uniform(10, 60, len(shots)).tolist()
     day, begins = joined(
         [part for shot, s in zip(shots, rests_s, strict=True) for part in (shot.trace(lab.cache), s)]
@@ -82,7 +82,7 @@ def in_batches(activity: str, rest_s: float, seed: int) -> scenes.Scene:
 
 
 def _repeated(rest_s: float, trace: Trace) -> int:
-    return sum(bout.stop.count for bout in watch(None, joined([trace, rest_s] * _BATCHES)[0]))
+    return total_count(watch(None, joined([trace, rest_s] * _BATCHES)[0]))
 
 
 def batches(lab: Lab) -> Iterator[Figure]:
@@ -92,7 +92,7 @@ def batches(lab: Lab) -> Iterator[Figure]:
         for number, (name, rest_s) in enumerate(product(scenes.ACTIVITIES, _RESTS_S))
     ]
     cases = [
-        Counted(shot.name, sum(bout.stop.count for bout in bouts), _BATCHES * _BATCH)
+        Counted(shot.name, total_count(bouts), _BATCHES * _BATCH)
         for shot, bouts in zip(shots, lab.watch(shots), strict=True)
     ]
     misses = [repr(case) for case in cases if case.error]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from benchmarks.accuracy.false_starts import false_starts
-from benchmarks.accuracy.lab import KTH_ON_THE_SPOT, Figure, Lab, Seen, watch
+from benchmarks.accuracy.lab import KTH_ON_THE_SPOT, Figure, Lab, Seen, total_count, watch
 from benchmarks.accuracy.shots import Shot, frozen
 from benchmarks.scenes.nuisances import NUISANCES
 from repcam.recognition.model import Model
@@ -55,7 +55,8 @@ def _compare(lab: Lab, what: str, shots: list[Shot], models: list[Model | None])
     ]
     named = [_names(bouts) == _names(usual) for _, bouts, usual in cases]
     counted = [
-        abs(_total(bouts) - _total(usual)) <= max(0.05 * _total(usual), 1) for _, bouts, usual in cases
+        abs(total_count(bouts) - total_count(usual)) <= max(0.05 * total_count(usual), 1)
+        for _, bouts, usual in cases
     ]
     yield Figure(
         f"{what} under nuisances, through `run`: name kept; count within 5% or 1",
@@ -71,7 +72,3 @@ def _compare(lab: Lab, what: str, shots: list[Shot], models: list[Model | None])
 
 def _names(bouts: list[Seen]) -> set[str]:
     return {bout.start.activity for bout in bouts}
-
-
-def _total(bouts: list[Seen]) -> int:
-    return sum(bout.stop.count for bout in bouts)
