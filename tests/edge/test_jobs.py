@@ -42,7 +42,7 @@ def test_a_job_that_follows_without_a_rest_in_the_same_place_loses_nothing():
 
 
 def test_known_work_counts_in_batches_of_one_and_two():
-    one = trace_frames(sliding([Slider(STROKE, [0.2])], 25, after_s=0.2))
+    one = one_stroke(0.8)
     assert counts(joined([*[one] * 6, 60.0, one, 60.0, one, one, 60.0, one, 5.0])[0]) == [6, 1, 2, 1]
 
 
